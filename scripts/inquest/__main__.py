@@ -1,0 +1,3 @@
+from inquest.cli.main import main
+
+raise SystemExit(main())

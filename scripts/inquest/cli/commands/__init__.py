@@ -1,0 +1,1 @@
+"""One module a command: `configure(parser)` declares its flags, and `run(args)` returns a Reply."""

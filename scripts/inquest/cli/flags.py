@@ -1,0 +1,81 @@
+"""Flags and value types that several commands share."""
+
+from __future__ import annotations
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from inquest.system.commands import TIMEOUT, Command
+from inquest.system.errors import BadInput
+from inquest.system.folders import project_root
+
+Number = TypeVar("Number", int, float)
+
+
+def text(value: str) -> str:
+    if not value.strip():
+        raise ArgumentTypeError("it is blank")
+    return value.strip()
+
+
+def number(kind: type[Number], least: float, most: float = math.inf) -> Callable[[str], Number]:
+    def read(value: str) -> Number:
+        try:
+            parsed = kind(value)
+            if least <= parsed <= most and math.isfinite(parsed):
+                return parsed
+        except (ValueError, OverflowError):
+            pass
+        span = f"from {least:g} to {most:g}" if most < math.inf else f"of {least:g} or more"
+        raise ArgumentTypeError(f"{value!r} is not a {'whole ' if kind is int else ''}number {span}")
+
+    read.__name__ = kind.__name__  # The manifest and the reference name a flag's type after its reader.
+    return read
+
+
+def add_workdir(parser: ArgumentParser) -> None:
+    parser.add_argument("--workdir", metavar="DIR", help="the project, or a package in it (default: here)")
+
+
+def add_case(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--debug-id", type=text, metavar="ID", help="the case's id or slug (default: the open one)"
+    )
+    add_workdir(parser)
+
+
+def add_timeout(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=number(float, 0.001),
+        default=TIMEOUT,
+        metavar="SECONDS",
+        help=f"the time limit of each run (default: {TIMEOUT:g})",
+    )
+
+
+def add_command(parser: ArgumentParser) -> None:
+    """The command takes an argument list after `--`, and `--timeout`. Read it with `command(args)`."""
+    add_timeout(parser)
+    parser.set_defaults(takes_command=True)
+    parser.epilog = "The command to run goes last, after `--`, as an argument list."
+
+
+def workdir(args: Namespace) -> Path:
+    folder = Path(args.workdir or ".").expanduser()
+    if not folder.is_dir():
+        raise BadInput("no_folder", f"--workdir {folder} is not a folder.", "Give the project's folder.")
+    return folder.resolve()
+
+
+def root(args: Namespace) -> Path:
+    return project_root(workdir(args))
+
+
+def command(args: Namespace) -> Command:
+    if not args.words or not args.words[0].strip():
+        raise BadInput("usage", "No command was given.", "Put it last, after `--`: `-- pytest -x`.")
+    return Command(tuple(args.words), workdir(args))

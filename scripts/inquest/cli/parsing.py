@@ -1,0 +1,75 @@
+"""From the words on the command line to a command's arguments."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from inquest.cli.table import COMMANDS, module_of
+from inquest.system.errors import BadInput
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises on bad usage where argparse would exit. Subcommands' parsers are of this class too."""
+
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a later release adds a like flag.
+        super().__init__(allow_abbrev=False, **options)
+        self.add_argument(
+            "--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON object"
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise BadInput("usage", f"{message[:1].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def parser_of(name: str) -> Parser:
+    if name not in COMMANDS:
+        from difflib import get_close_matches
+
+        near = get_close_matches(name, COMMANDS, 1)
+        following = f"Try `inquest {near[0]}`." if near else "See `inquest --help`."
+        raise BadInput("usage", f"There is no command {name!r}.", following)
+    parser = Parser(prog=f"inquest {name}", description=COMMANDS[name])
+    module_of(name).configure(parser)
+    return parser
+
+
+def split(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Inquest's own words, and those after `--`."""
+    cut = words.index("--") if "--" in words else len(words)
+    return list(words[:cut]), list(words[cut + 1 :])
+
+
+def parse(name: str, words: Sequence[str]) -> argparse.Namespace:
+    parser = parser_of(name)
+    own, given = split(words) if parser.get_default("takes_command") else (list(words), [])
+    args = parser.parse_args(_attach_values(own, parser))
+    args.words = given
+    return args
+
+
+def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    groups = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
+    return dict(groups[0].choices) if groups else {}
+
+
+def _flags(parser: argparse.ArgumentParser) -> dict[str, bool]:
+    """Each flag of the command and its subcommands, and whether it takes one value."""
+    flags = {flag: action.nargs is None for action in parser._actions for flag in action.option_strings}
+    for child in subcommands(parser).values():
+        flags.update(_flags(child))
+    return flags
+
+
+def _attach_values(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
+    """`--symptom -x` becomes `--symptom=-x`: argparse takes a value with a leading dash for a flag."""
+    flags = _flags(parser)
+    joined: list[str] = []
+    for word in words:
+        if joined and flags.get(joined[-1]) and word.startswith("-") and word not in (*flags, "--"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

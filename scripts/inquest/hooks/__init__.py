@@ -1,0 +1,1 @@
+"""What Inquest does on Claude Code's events: one module an event."""

@@ -1,0 +1,1 @@
+"""Claude Code itself: its agents, prompts, transcripts and installs."""

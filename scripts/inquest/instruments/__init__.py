@@ -1,0 +1,1 @@
+"""Facts from the running program: diagnose, locate, trace, bisect, compare."""

@@ -1,0 +1,1 @@
+"""What closed cases taught: lessons, their recall, and friction notes."""

@@ -1,0 +1,1 @@
+"""Judging a fix: the reproduction, the suite, tampering, and the verdict."""

@@ -1,0 +1,1 @@
+"""Other programs' output: test results and stack traces."""

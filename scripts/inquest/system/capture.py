@@ -1,0 +1,89 @@
+"""Keeping a command's output in bounded memory: its head, its tail, the error, and a masked log."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Callable
+from typing import IO
+
+from inquest.system import patterns
+from inquest.system.redaction import Masker, mask
+from inquest.system.text import plain
+
+HEAD = 4_000
+ERROR = 4_000
+TAIL = 16_000
+LOG_LIMIT = 64 * 2**20
+
+_LONGEST_LINE = 2**18
+_OVERLAP = 4_000
+_ERROR_WORDS = r"Traceback \(most|Error\b|Exception\b|panic|FAIL|error(?:\[\w+\])?:|not ok "
+
+
+class Capture:
+    """Takes bytes as they come, and hands them on in blocks of whole lines."""
+
+    def __init__(
+        self, log: IO[bytes] | None, match: str | None, on_text: Callable[[str], None] | None
+    ) -> None:
+        self.matched: str | None = None
+        self._log, self._match, self._on_text = log, match, on_text
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._masker = Masker()
+        self._pending = self._head = self._error = self._tail = self._searched = ""
+        self._size = 0
+
+    def feed(self, data: bytes) -> None:
+        text = self._pending + self._decoder.decode(data)
+        cut = text.rfind("\n") + 1
+        if not cut and len(text) > _LONGEST_LINE:
+            cut = text.rfind(" ") + 1 or len(text)
+        self._pending = text[cut:]
+        if cut:
+            self._take(text[:cut])
+
+    def finish(self) -> str:
+        """The output, masked and plain, with the middle left out when it is long."""
+        self._take(self._pending + self._decoder.decode(b"", final=True))
+        # The tail is masked with room before it, so that the cut can't halve a credential.
+        tail = mask(plain(self._tail))
+        if self._size <= HEAD + TAIL:
+            return tail
+        tail = tail[-TAIL:]
+        tail = tail[tail.find("\n", 0, 500) + 1 :]
+        if self._log and self._size > LOG_LIMIT:
+            self._log.write(
+                f"\n[… the log stops at {LOG_LIMIT:,} characters; its end follows …]\n{tail}".encode()
+            )
+        gap = "\n[… output left out …]\n"
+        error = self._error + gap if self._error and self._error[:200] not in tail else ""
+        return self._head + gap + error + tail
+
+    def _take(self, block: str) -> None:
+        if self._on_text:
+            self._on_text(block)
+        if self._match and self.matched is None:
+            self._search(self._match, block)
+        if self._size < LOG_LIMIT:
+            self._keep(self._masker(plain(block)))
+        self._tail = (self._tail + block)[-3 * TAIL :]
+        self._size += len(block)
+
+    def _search(self, pattern: str, block: str) -> None:
+        """The last lines of the blocks before are searched again, for a pattern that spans lines."""
+        text = self._searched + plain(block)
+        found = patterns.search(pattern, text)
+        self.matched = None if found is None else mask(found)
+        self._searched = text if len(text) <= _OVERLAP else text[-_OVERLAP:].partition("\n")[2]
+
+    def _keep(self, masked: str) -> None:
+        if self._log:
+            self._log.write(masked.encode())
+        room = HEAD - len(self._head)
+        self._head += masked[:room]
+        if self._error:
+            self._error += masked[: ERROR - len(self._error)]
+        elif found := re.compile(_ERROR_WORDS).search(masked, room):
+            start = max(masked.rfind("\n", 0, found.start()) + 1, found.start() - 200)
+            self._error = masked[start : start + ERROR]

@@ -1,0 +1,113 @@
+"""Running a user's command: no input, a time limit, bounded output, and no child left behind."""
+
+from __future__ import annotations
+
+import os
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.system.capture import Capture
+from inquest.system.commands import TIMEOUT, Command
+from inquest.system.families import Family
+
+CANNOT_EXECUTE = 126
+NOT_FOUND = 127
+
+# How long to wait for a descendant that couldn't be ended, and still holds the pipe.
+_GRACE = 1.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded."""
+
+    exit_code: int
+    output: str
+    seconds: float
+    timed_out: bool = False
+    matched: str | None = None
+    log: Path | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0 and not self.timed_out
+
+    @property
+    def could_not_start(self) -> bool:
+        return self.exit_code in (CANNOT_EXECUTE, NOT_FOUND)
+
+
+def run(
+    command: Command,
+    *,
+    timeout: float = TIMEOUT,
+    env: Mapping[str, str] | None = None,
+    log: Path | None = None,
+    match: str | None = None,
+    on_text: Callable[[str], None] | None = None,
+) -> Outcome:
+    """Run with `env` added to Inquest's own. A program that can't start exits 126 or 127, as in a shell.
+
+    `match` is looked for in all of the output. `on_text` gets all of it too, raw and unmasked, in
+    blocks of whole lines.
+    """
+    started = time.monotonic()
+    with ExitStack() as stack:
+        if log:
+            log.parent.mkdir(parents=True, exist_ok=True)
+        capture = Capture(stack.enter_context(log.open("wb")) if log else None, match, on_text)
+        try:
+            family = stack.enter_context(Family(command, env or {}, subprocess.PIPE))
+        except OSError as error:
+            code = NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE
+            return Outcome(code, f"{error.filename or command.argv[0]}: {error.strerror}\n", 0.0)
+        timed_out = _pump(family, capture, timeout)
+        code = family.process.wait()
+        seconds = time.monotonic() - started
+        return Outcome(
+            code if code >= 0 else 128 - code, capture.finish(), seconds, timed_out, capture.matched, log
+        )
+
+
+def _pump(family: Family, capture: Capture, timeout: float) -> bool:
+    """Feed the output to `capture` on this thread, where a pattern can be timed. True on a timeout."""
+    chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
+    ended, expired = threading.Event(), threading.Event()
+
+    def read() -> None:
+        assert family.process.stdout
+        with family.process.stdout as pipe:
+            while chunk := os.read(pipe.fileno(), 2**16):
+                chunks.put(chunk)
+        chunks.put(b"")
+
+    def reap() -> None:
+        family.process.wait()
+        timer.cancel()
+        family.kill()
+        ended.set()
+
+    def expire() -> None:
+        expired.set()
+        family.kill()
+
+    timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
+    for thread in (timer, threading.Thread(target=read), threading.Thread(target=reap)):
+        thread.daemon = True
+        thread.start()
+    while True:
+        was_over = ended.is_set()
+        with suppress(queue.Empty):
+            if chunk := chunks.get(timeout=_GRACE):
+                capture.feed(chunk)
+                continue
+            was_over = True
+        if was_over:
+            ended.wait()
+            return expired.is_set()

@@ -1,0 +1,1 @@
+"""What each command does: it composes the subjects and records the result."""

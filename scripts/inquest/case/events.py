@@ -1,0 +1,282 @@
+"""What can happen in a case. These classes are the journal's format: add fields with defaults, change none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Optional
+
+
+class Goal(str, Enum):
+    FIX = "find_and_fix"
+    DIAGNOSE = "find_root_cause_only"
+
+
+class Fate(str, Enum):
+    OPEN = "open"
+    TESTING = "testing"
+    CONFIRMED = "confirmed"
+    REFUTED = "refuted"
+
+
+class CheckpointType(str, Enum):
+    VERIFY = "human-verify"
+    ACTION = "human-action"
+    DECISION = "decision"
+
+
+class Assurance(str, Enum):
+    PROVED = "proved"
+    OBSERVED = "observed"
+    USER_CONFIRMED = "user_confirmed"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Event:
+    """Its kind in the journal is its class's name. Paths in it are relative to the project's root."""
+
+
+@dataclass(frozen=True)
+class Started(Event):
+    """`baseline` is a snapshot. `source` names the file or check that a case was made from, if any."""
+
+    title: str
+    symptom: str
+    slug: str = ""
+    workdir: str = "."
+    baseline: str = ""
+    commit: str = ""
+    goal: Goal = Goal.FIX
+    tdd: bool = False
+    max_cycles: int = 6
+    specialist: bool = True
+    time_budget_minutes: float = 30
+    issue_id: str = ""
+    expected: str = ""
+    actual: str = ""
+    errors: str = ""
+    reproduction: str = ""
+    timeline: str = ""
+    source: str = ""
+    batch: str = ""
+
+
+@dataclass(frozen=True)
+class Resumed(Event):
+    """Binds the case to the conversation that wrote it. A `goal` reopens a diagnosed case."""
+
+    goal: Optional[Goal] = None
+    max_cycles: int = 0
+    baseline: str = ""
+
+
+@dataclass(frozen=True)
+class Step(Event):
+    """A note. What it says is asserted, not captured."""
+
+    hypothesis: str
+    action: str
+    evidence: str = ""
+    counter_evidence: str = ""
+    implication: str = ""
+    next: str = ""
+    category: str = ""
+    spec: str = ""
+    friction: bool = False
+
+
+@dataclass(frozen=True)
+class Proposed(Event):
+    id: str
+    text: str
+    score: float = 0.5
+    cost: float = 3
+    test: str = ""
+    expecting: str = ""
+
+
+@dataclass(frozen=True)
+class Judged(Event):
+    id: str
+    fate: Fate
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Captured(Event):
+    """Evidence that Inquest itself saw: an experiment's output, or an instrument's finding."""
+
+    source: str
+    checked: str
+    found: str
+    log: str = ""
+    exit_code: Optional[int] = None
+
+
+@dataclass(frozen=True)
+class Diagnosed(Event):
+    """What the error's own text says."""
+
+    error: str
+    category: str = ""
+    specialist_hint: str = ""
+    file: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Reproduced(Event):
+    """A run of `repro`. Commands are masked text for people; their keys (`system.trust`) replay them."""
+
+    command: str
+    key: str
+    reproduced: bool
+    failures: int = 0
+    runs: int = 1
+    signature: str = ""
+    fingerprint: dict[str, Any] = field(default_factory=dict)
+    tests: tuple[str, ...] = ()
+    tree: str = ""
+    folder: str = "."
+    match: str = ""
+    hang: bool = False
+    once: bool = False
+    timeout: float = 600
+    serve: str = ""
+    serve_key: str = ""
+    ready: str = ""
+    suite: str = ""
+    suite_key: str = ""
+    output: str = ""
+    log: str = ""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    status: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """One of the proof's three runs: `red`, `green` or `revert`."""
+
+    name: str
+    exit_code: int
+    output: str
+
+
+@dataclass(frozen=True)
+class Verified(Event):
+    """A proof, and the snapshot that it holds for. `diff` is the fix, cut to size."""
+
+    verdict: str
+    tree: str
+    checks: tuple[CheckResult, ...] = ()
+    fix_files: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+    runs: tuple[RunResult, ...] = ()
+    diff: str = ""
+
+
+@dataclass(frozen=True)
+class Undone(Event):
+    paths: tuple[str, ...]
+    patch: str
+
+
+@dataclass(frozen=True)
+class Asked(Event):
+    """A checkpoint. `after_passes` marks the one that the third failed pass opens."""
+
+    type: CheckpointType
+    ask: str
+    options: tuple[str, ...] = ()
+    after_passes: bool = False
+
+
+@dataclass(frozen=True)
+class Answered(Event):
+    """`tree` is the snapshot that the user confirmed."""
+
+    text: str
+    confirmed: Optional[bool] = None
+    tree: str = ""
+
+
+@dataclass(frozen=True)
+class Closed(Event):
+    file: str
+    line: int
+    fix: str
+    root_cause: str = ""
+    hypothesis_chain: tuple[str, ...] = ()
+    counter_evidence: tuple[str, ...] = ()
+    verification: str = ""
+    assurance: Assurance = Assurance.NONE
+    files_changed: tuple[str, ...] = ()
+    commit: str = ""
+    lesson: str = ""
+
+
+@dataclass(frozen=True)
+class Abandoned(Event):
+    why: str
+    remaining: str = ""
+    recommend: str = ""
+
+
+@dataclass(frozen=True)
+class CycleBegan(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class CycleEnded(Event):
+    returned: str
+
+
+@dataclass(frozen=True)
+class Delegated(Event):
+    """A subagent, by the host's id for it, took up the case."""
+
+    agent: str
+
+
+@dataclass(frozen=True)
+class Reviewed(Event):
+    text: str
+
+
+@dataclass(frozen=True)
+class Salvaged(Event):
+    """What an interrupted conversation had found and not recorded. `key` names the interruption."""
+
+    key: str
+    text: str = ""
+    path: str = ""
+
+
+@dataclass(frozen=True)
+class StopHeld(Event):
+    """The Stop hook asked for a proof."""
+
+
+@dataclass(frozen=True)
+class Imported(Event):
+    """Another tool's file. `unplaced` is its text that no other event holds; `path` is a whole copy."""
+
+    format: str
+    digest: str
+    path: str = ""
+    unplaced: str = ""
+
+
+@dataclass(frozen=True)
+class Unknown(Event):
+    """An event from a later release. Its line stays in the journal."""
+
+
+KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in Event.__subclasses__()}

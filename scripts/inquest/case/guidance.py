@@ -1,0 +1,83 @@
+"""What to do next in a case: the sentence after `Next:`."""
+
+from __future__ import annotations
+
+from inquest.case import events
+from inquest.case.events import CheckpointType, Fate, Goal
+from inquest.case.state import Case
+
+CLOSE = 'close --root-cause-file FILE --root-cause-line N --root-cause "why" --fix "what"'
+
+
+def next_step(case: Case, named: bool = False) -> str:
+    """With `named`, each command carries the case's id."""
+    sentence = _ended(case) or _waiting(case) or _closing(case) or _working(case)
+    return sentence.format(id=f" --debug-id {case.debug_id}" if named else "", own=case.debug_id)
+
+
+def _ended(case: Case) -> str:
+    if case.is_open:
+        return ""
+    if case.in_cycle:
+        return "End with the output of `inquest report --debug-id {own}`."
+    if case.is_diagnosed:
+        return "Tell the user the cause. If they want it fixed: `inquest resume --debug-id {own} --goal find_and_fix`."
+    if case.closed:
+        return "Tell the user the cause, the fix and how it was checked. `inquest report` has it in full."
+    return "Tell the user what was ruled out and what remains. `inquest report{id}` has it in full."
+
+
+def _waiting(case: Case) -> str:
+    if not case.checkpoint:
+        return ""
+    if case.in_cycle:
+        return (
+            "A debugger ends here, with the output of `inquest report --debug-id {own}`. "
+            'Whoever talks to the user asks them, then runs `inquest answer{id} "their words"`.'
+        )
+    verdict = " --confirmed` (or `--rejected`)" if case.checkpoint.type is CheckpointType.VERIFY else "`"
+    return f'Put the question to the user and wait. Then `inquest answer{{id}} "their words"{verdict}.'
+
+
+def _closing(case: Case) -> str:
+    close = CLOSE.replace("close", "inquest close{id}")
+    if case.goal is Goal.DIAGNOSE:
+        return (
+            f"`{close}`, with the suggested direction as the fix." if case.with_fate(Fate.CONFIRMED) else ""
+        )
+    if case.proof and case.proof.verdict in ("proved", "test_corrected"):
+        return f"`{close}`"
+    if case.confirmation:
+        return f"`{close}`" if case.hypotheses else f'`{close} --hypothesis-chain "…" --counter-evidence "…"`'
+    return ""
+
+
+def _working(case: Case) -> str:
+    for tested in case.with_fate(Fate.TESTING):
+        return (
+            f"Run one experiment that could refute {tested.id} (`inquest run{{id}} -- CMD`), then "
+            f'`inquest hypothesis confirm {tested.id}{{id}} --evidence "…"`, or `refute` it.'
+        )
+    if not (case.reproduction or case.hypotheses or case.last(events.Closed) or case.decisions):
+        return _reproduce(case)
+    if case.ranking and not case.with_fate(Fate.CONFIRMED):
+        return f"`inquest hypothesis test {case.ranking[0].id}{{id}}`"
+    add = '`inquest hypothesis add{id} "a cause that can be tested"`'
+    if case.goal is Goal.DIAGNOSE:
+        return f"Read the code that it runs, then {add}. Edit no source."
+    if not case.reproduction:
+        return _reproduce(case)
+    if case.hypotheses and not case.with_fate(Fate.CONFIRMED):
+        return f"All hypotheses so far are refuted. Read the evidence again, then {add}."
+    unsure = "" if case.hypotheses else f" If the cause isn't plain yet, {add}."
+    return f"Fix the cause, then `inquest verify{{id}}`.{unsure}"
+
+
+def _reproduce(case: Case) -> str:
+    what = "a new failing test" if case.started.tdd else "a command that fails because of this bug"
+    otherwise = (
+        '`inquest hypothesis add{id} "…"`'
+        if case.goal is Goal.DIAGNOSE
+        else 'fix it and `inquest checkpoint{id} --type human-verify --ask "…"`'
+    )
+    return f"`inquest repro{{id}} -- CMD`, with {what}. If no command can show it, {otherwise}."

@@ -1,0 +1,123 @@
+"""The journal: one JSON line an event, appended and synced. Everything else is made from it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from inquest.case.events import KINDS, Event, Unknown
+from inquest.system.errors import BadInput
+from inquest.system.records import from_json, to_json
+from inquest.system.redaction import mask
+from inquest.system.text import encodable
+
+FORMAT_VERSION = 1
+
+# A pattern is replayed, and `password=\w+` would not survive masking.
+_VERBATIM = ("match",)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An event, its time, and the conversation that wrote it ("" outside Claude Code)."""
+
+    event: Event
+    at: datetime
+    session: str = ""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`damaged` numbers the lines that can't be read. `size` is where the next line goes."""
+
+    entries: tuple[Entry, ...]
+    damaged: tuple[int, ...] = ()
+    torn: bool = False
+    size: int = 0
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc)
+
+
+def stamp(at: datetime) -> str:
+    return at.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def read(path: Path) -> Contents:
+    data = path.read_bytes()
+    entries, damaged = [], []
+    *lines, last = data.split(b"\n")
+    for number, line in enumerate(lines, 1):
+        if entry := _parse(line, path):
+            entries.append(entry)
+        elif line.strip():
+            damaged.append(number)
+    if entry := _parse(last, path):  # Whole but for its line end, which an editor may have dropped.
+        return Contents((*entries, entry), tuple(damaged), size=len(data))
+    return Contents(tuple(entries), tuple(damaged), torn=bool(last.strip()), size=len(data) - len(last))
+
+
+def first(path: Path) -> Entry | None:
+    with path.open("rb") as file:
+        return _parse(file.readline(), path)
+
+
+def append(path: Path, size: int, entries: Sequence[Entry]) -> tuple[Entry, ...]:
+    """Write at `size`, over any torn line, and return the entries as stored. The caller holds the lock."""
+    lines = [_serialise(entry) for entry in entries]
+    with path.open("a+b", buffering=0) as file:
+        file.truncate(size)
+        file.seek(max(size - 1, 0))
+        pending = (b"" if file.read(1) in (b"", b"\n") else b"\n") + b"".join(lines)
+        try:
+            while pending:
+                pending = pending[file.write(pending) :]
+            os.fsync(file.fileno())
+        except OSError as error:
+            file.truncate(size)  # The command will say that it failed, so none of it may stay.
+            error.filename = str(path)
+            raise
+    return tuple(filter(None, (_parse(line, path) for line in lines)))
+
+
+def _serialise(entry: Entry) -> bytes:
+    data = {key: value if key in _VERBATIM else _masked(value) for key, value in to_json(entry.event).items()}
+    line = {
+        "format_version": FORMAT_VERSION,
+        "at": entry.at.isoformat(),
+        "session": entry.session,
+        "kind": type(entry.event).__name__,
+        "data": data,
+    }
+    return encodable(json.dumps(line, ensure_ascii=False)).encode() + b"\n"
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    return mask(value) if isinstance(value, str) else value
+
+
+def _parse(line: bytes, path: Path) -> Entry | None:
+    try:
+        record = json.loads(line)
+        if record["format_version"] > FORMAT_VERSION:
+            raise too_new(path, record["format_version"])
+        event = from_json(KINDS[record["kind"]], record["data"]) if record["kind"] in KINDS else Unknown()
+        at = datetime.fromisoformat(record["at"].replace("Z", "+00:00")).astimezone(timezone.utc)
+        return Entry(event, at, str(record.get("session", "")))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
+        return None
+
+
+def too_new(path: Path, version: object) -> BadInput:
+    message = f"{path} has format {version}, from a newer Inquest; this one reads format {FORMAT_VERSION}."
+    return BadInput("newer_format", message, "Update the plugin. Nothing was written.")

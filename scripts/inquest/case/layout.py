@@ -1,0 +1,51 @@
+"""Where one case's files are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.system.folders import STORE
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+    debug_id: str
+
+    @property
+    def folder(self) -> Path:
+        return self.root / STORE / "cases" / self.debug_id
+
+    @property
+    def marker(self) -> Path:
+        """There while the case is open, and holding its conversation's id: all that a shell guard can read."""
+        return self.root / STORE / "open" / self.debug_id
+
+    @property
+    def journal(self) -> Path:
+        return self.folder / "journal.jsonl"
+
+    @property
+    def lock(self) -> Path:
+        return self.folder / "lock"
+
+    @property
+    def debug_file(self) -> Path:
+        return self.folder / "debug.md"
+
+    @property
+    def hypotheses_file(self) -> Path:
+        return self.folder / "HYPOTHESES.md"
+
+    @property
+    def state_file(self) -> Path:
+        return self.folder / "state.json"
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder / "scratch"
+
+    @property
+    def logs(self) -> Path:
+        return self.folder / "logs"

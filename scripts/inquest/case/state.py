@@ -1,0 +1,228 @@
+"""A case as its journal tells it. Nothing here reads a file or the clock."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum
+from functools import cached_property
+from typing import TypeVar
+
+from inquest.case import events
+from inquest.case.events import Event, Fate, Goal
+from inquest.case.journal import Entry
+
+Kind = TypeVar("Kind", bound=Event)
+
+FAILED_VERDICTS = ("not_fixed", "regressed", "tampered")
+
+
+class Status(str, Enum):
+    INVESTIGATING = "investigating"
+    AWAITING_USER = "awaiting_user"
+    FIXING = "fixing"
+    RESOLVED = "resolved"
+    ABANDONED = "abandoned"
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    id: str
+    text: str
+    score: float
+    cost: float
+    test: str
+    expecting: str
+    at: datetime
+    status: Fate = Fate.OPEN
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    cycle: int
+    asked: events.Asked
+    answered: events.Answered
+
+
+@dataclass(frozen=True)
+class Case:
+    """The first entry is always `Started`."""
+
+    debug_id: str
+    entries: tuple[Entry, ...]
+
+    def timed(self, kind: type[Kind]) -> Iterator[tuple[Kind, Entry]]:
+        return ((entry.event, entry) for entry in self.entries if isinstance(entry.event, kind))
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return [event for event, _ in self.timed(kind)]
+
+    def last(self, kind: type[Kind]) -> Kind | None:
+        return next((entry.event for entry in reversed(self.entries) if isinstance(entry.event, kind)), None)
+
+    def latest_of(self, *kinds: type[Event]) -> Event | None:
+        return next((entry.event for entry in reversed(self.entries) if isinstance(entry.event, kinds)), None)
+
+    @cached_property
+    def started(self) -> events.Started:
+        return next(self.timed(events.Started))[0]
+
+    @property
+    def created_at(self) -> datetime:
+        return self.entries[0].at
+
+    @property
+    def updated_at(self) -> datetime:
+        return max(self.created_at, self.entries[-1].at)
+
+    @cached_property
+    def bound(self) -> Entry:
+        """The start or the latest resume."""
+        return [self.entries[0], *(entry for _, entry in self.timed(events.Resumed))][-1]
+
+    @property
+    def session(self) -> str:
+        """The conversation that the case belongs to, or "" for none."""
+        return self.bound.session
+
+    @cached_property
+    def goal(self) -> Goal:
+        return [self.started.goal, *(event.goal for event in self.all(events.Resumed) if event.goal)][-1]
+
+    @property
+    def baseline(self) -> str:
+        """A snapshot. "" for an imported case that nobody has resumed."""
+        taken = [self.started.baseline, *(event.baseline for event in self.all(events.Resumed))]
+        return next(filter(None, reversed(taken)), "")
+
+    @cached_property
+    def ending(self) -> events.Closed | events.Abandoned | None:
+        for entry in reversed(self.entries):
+            if isinstance(entry.event, (events.Closed, events.Abandoned)):
+                return entry.event
+            if isinstance(entry.event, events.Resumed) and entry.event.goal:
+                break
+        return None
+
+    @property
+    def is_open(self) -> bool:
+        return self.ending is None
+
+    @property
+    def closed(self) -> events.Closed | None:
+        return self.ending if isinstance(self.ending, events.Closed) else None
+
+    @property
+    def is_diagnosed(self) -> bool:
+        return self.closed is not None and self.goal is Goal.DIAGNOSE
+
+    @property
+    def checkpoint(self) -> events.Asked | None:
+        """The question that waits for the user."""
+        latest = self.latest_of(events.Asked, events.Answered, events.Closed, events.Abandoned)
+        return latest if isinstance(latest, events.Asked) else None
+
+    @cached_property
+    def status(self) -> Status:
+        if self.ending:
+            return Status.RESOLVED if self.closed else Status.ABANDONED
+        if self.checkpoint:
+            return Status.AWAITING_USER
+        has_cause = self.with_fate(Fate.CONFIRMED) or self.last(events.Closed)
+        has_tried = self.last(events.Verified) or any(
+            d.answered.confirmed is not None for d in self.decisions
+        )
+        return Status.FIXING if self.goal is Goal.FIX and (has_cause or has_tried) else Status.INVESTIGATING
+
+    @cached_property
+    def hypotheses(self) -> dict[str, Hypothesis]:
+        known: dict[str, Hypothesis] = {}
+        for entry in self.entries:
+            event = entry.event
+            if isinstance(event, events.Proposed):
+                known[event.id] = Hypothesis(**vars(event), at=entry.at)
+            elif isinstance(event, events.Judged) and event.id in known:
+                known[event.id] = replace(
+                    known[event.id], status=event.fate, evidence=event.evidence, at=entry.at
+                )
+        return known
+
+    def with_fate(self, fate: Fate) -> list[Hypothesis]:
+        return [hypothesis for hypothesis in self.hypotheses.values() if hypothesis.status is fate]
+
+    @property
+    def ranking(self) -> list[Hypothesis]:
+        """The open hypotheses by likelihood over cost."""
+        return sorted(self.with_fate(Fate.OPEN), key=lambda one: -one.score / max(one.cost, 1))
+
+    @cached_property
+    def reproduction(self) -> events.Reproduced | None:
+        """The latest command that was seen to fail. One that didn't fail replaces nothing."""
+        return next((event for event in reversed(self.all(events.Reproduced)) if event.reproduced), None)
+
+    @cached_property
+    def proof(self) -> events.Verified | None:
+        """The latest proof, unless the reproduction was replaced after it."""
+        for entry in reversed(self.entries):
+            if isinstance(entry.event, events.Verified):
+                return entry.event
+            if entry.event is self.reproduction:
+                break
+        return None
+
+    @cached_property
+    def passes(self) -> int:
+        """How many changed trees `verify` has turned down."""
+        seen = {self.baseline}
+        count = 0
+        for entry in self.entries:
+            event = entry.event
+            if isinstance(event, events.Verified) and event.verdict in FAILED_VERDICTS:
+                count += event.tree not in seen
+                seen.add(event.tree)
+            elif isinstance(event, events.Reproduced) and event.reproduced:
+                seen.add(event.tree)
+        return count
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        decisions, cycle, asked = [], 0, None
+        for entry in self.entries:
+            cycle += isinstance(entry.event, events.CycleBegan)
+            if isinstance(entry.event, events.Asked):
+                asked = entry.event
+            elif isinstance(entry.event, events.Answered) and asked:
+                decisions.append(Decision(cycle, asked, entry.event))
+        return decisions
+
+    @property
+    def confirmation(self) -> Decision | None:
+        """The latest `human-verify` checkpoint, if the user confirmed it."""
+        checks = [d for d in self.decisions if d.asked.type is events.CheckpointType.VERIFY]
+        return checks[-1] if checks and checks[-1].answered.confirmed else None
+
+    @property
+    def cycle(self) -> int:
+        return len(self.all(events.CycleBegan))
+
+    @property
+    def max_cycles(self) -> int:
+        raised = [event.max_cycles for event in self.all(events.Resumed) if event.max_cycles]
+        return [self.started.max_cycles, *raised][-1]
+
+    @property
+    def in_cycle(self) -> bool:
+        """Whether a debugger is out."""
+        return isinstance(self.latest_of(events.CycleBegan, events.CycleEnded), events.CycleBegan)
+
+    @property
+    def out_of_cycles(self) -> bool:
+        return self.cycle >= self.max_cycles
+
+    @property
+    def category(self) -> str:
+        """The error's class: what a step said, else what the error's text suggests."""
+        found = [*self.all(events.Diagnosed), *self.all(events.Step)]
+        return next(filter(None, (getattr(event, "category", "") for event in reversed(found))), "")

@@ -1,0 +1,64 @@
+"""Where an instrument's finding goes: into the open case if there is one, and past 40 lines into a file."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.case import rules
+from inquest.case.events import Captured
+from inquest.system.errors import InquestError
+from inquest.system.files import write_atomic
+from inquest.system.redaction import mask
+from inquest.system.text import clip
+from inquest.workflow import selection
+from inquest.workflow.cases import Handle
+
+LINES = 40
+
+# Room for the line that names the file, two warnings and `Next:`.
+_SHOWN = LINES - 4
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`text` is masked and fits the reply. `path` has all of it, when it didn't fit."""
+
+    text: str
+    path: Path | None
+
+
+def case_for(root: Path, name: str | None) -> Handle | None:
+    """The case to record in, or None. Call it before the work, so that a wrong `--debug-id` costs no run."""
+    if name:
+        handle = selection.find(root, name)
+        rules.require_open(handle.case)
+        return handle
+    try:
+        return selection.find(root) if selection.open_cases(root) else None
+    except InquestError:
+        return None
+
+
+def output_path(handle: Handle | None, name: str, suffix: str = ".txt") -> Path:
+    """A new path for a file that outlives the command: among the case's logs, else outside the project."""
+    if handle:
+        return handle.new_log(name, suffix)
+    descriptor, path = tempfile.mkstemp(suffix, f"inquest-{name}-")
+    os.close(descriptor)
+    return Path(path)
+
+
+def keep(handle: Handle | None, instrument: str, checked: str, text: str, whole: str = "") -> Finding:
+    """Record `text`. `whole`, when given, is the longer form that goes to the file."""
+    lines = mask(text).splitlines()
+    shown = [clip(line, 300) for line in lines[:_SHOWN]]
+    path = None
+    if whole or shown != lines:
+        path = output_path(handle, instrument)
+        write_atomic(path, mask(whole or text), mode=0o600)
+    if handle:
+        handle.record(Captured(instrument, checked, "\n".join(shown), handle.short(path)))
+    return Finding("\n".join(shown + [f"All of it: {path}"] * bool(path)), path)

@@ -1,0 +1,49 @@
+"""Files whose bytes on disk differ from git's: converted line ends, LFS and other filters."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+
+from inquest.system import git
+from inquest.system.snapshots.objects import LINK, SUBMODULE, Entry, Objects, lines
+from inquest.system.snapshots.repository import Repository
+
+_FILTERS = ("filter", "ident", "working-tree-encoding")
+_LINE_ENDS = ("text", "eol", "crlf")
+
+
+def converted(repository: Repository, objects: Objects, entries: Mapping[str, Entry]) -> set[str]:
+    """Those of `entries` that a checkout may not hold byte for byte."""
+    paths = [path for path, entry in entries.items() if entry.mode not in (LINK, SUBMODULE)]
+    fields = repository.rows("check-attr", "-z", "--stdin", "--all", stdin=lines(paths, "\0"))
+    rules = [rule for rule in zip(fields[::3], fields[1::3], fields[2::3]) if rule[2] != "unset"]
+    filtered = {path for path, name, _ in rules if name in _FILTERS}
+    always = repository.enables("core.autocrlf")
+    texts = paths if always else list({path for path, name, _ in rules if name in _LINE_ENDS})
+    # Converting line ends changes the size, which is far cheaper to learn than the content.
+    sizes = objects.sizes(entries[path].blob for path in texts) if texts else []
+    return filtered | {path for path, size in zip(texts, sizes) if size != _size(f"{repository.root}/{path}")}
+
+
+def checked_out(repository: Repository, path: str, blob: str) -> bytes:
+    """The blob as it would be on disk, with the line ends that the user's file has now."""
+    done = git.call(repository.root, "cat-file", "--filters", f"--path={path}", blob)
+    content = git.git(repository.root, "cat-file", "blob", blob) if done.returncode else done.stdout
+    with suppress(OSError), (repository.root / path).open("rb") as file:
+        first = file.readline(2**16)
+        if first.endswith(b"\n") and b"\0" not in first and b"\0" not in content:
+            unix = content.replace(b"\r\n", b"\n")
+            if first.endswith(b"\r\n"):
+                return content if b"\r\n" in content else unix.replace(b"\n", b"\r\n")
+            if unix == git.git(repository.root, "cat-file", "blob", blob):
+                return unix
+    return content
+
+
+def _size(path: str) -> int | None:
+    try:
+        return os.lstat(path).st_size
+    except OSError:
+        return None

@@ -1,0 +1,198 @@
+"""The private git object store. It reads the user's objects, and writes only its own."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from inquest.system import git
+from inquest.system.files import write_atomic
+from inquest.system.snapshots.repository import Repository, split
+
+FILE, LINK, SUBMODULE = "100644", "120000", "160000"
+
+# This file outranks every .gitattributes, so bytes go in and come out as they are.
+_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n"
+
+
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """One path that differs between two trees. The side that lacks it has an empty mode and blob."""
+
+    path: str
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+
+    @property
+    def added(self) -> bool:
+        return not self.old_mode
+
+    @property
+    def deleted(self) -> bool:
+        return not self.new_mode
+
+    @property
+    def new(self) -> Entry | None:
+        return None if self.deleted else Entry(self.new_mode, self.new_blob)
+
+
+class Objects:
+    def __init__(self, home: Path, repository: Repository | None) -> None:
+        self.home = home
+        self._repository = repository
+        self._lenders = [repository.objects] if repository else []
+        self._algorithm = repository.algorithm if repository else "sha1"
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return hashlib.new(self._algorithm, b"tree 0\0").hexdigest()
+
+    def borrow(self, repository: Repository) -> None:
+        if repository.objects not in self._lenders:
+            self._lenders.append(repository.objects)
+
+    def git(
+        self, *arguments: str, stdin: bytes = b"", index: Path | None = None, at: Path | None = None
+    ) -> bytes:
+        """Run git on the store, with `at` as its working tree."""
+        environment = self._environment(index, at)
+        return git.git(at or self.home, *arguments, env=environment, stdin=stdin)
+
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        return git.call(self.home, *arguments, env=self._environment(None, None), stdin=stdin)
+
+    def entries(self, tree: str) -> dict[str, Entry]:
+        rows = (row.partition("\t") for row in split(self.git("ls-tree", "-r", "-z", tree)))
+        return {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+
+    def changes(self, old: str, new: str) -> tuple[Change, ...]:
+        fields = split(self.git("diff-tree", "-r", "-z", "--no-renames", old, new)) if old != new else []
+        return tuple(
+            Change(path, *(word if word.strip("0") else "" for word in facts[1:].split()[:4]))
+            for facts, path in zip(fields[::2], fields[1::2])
+        )
+
+    def sizes(self, blobs: Iterable[str]) -> list[int]:
+        """Each blob's size, or -1 for one that is missing."""
+        rows = self.git("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=lines(blobs))
+        return [int(row) if row.isdigit() else -1 for row in rows.splitlines()]
+
+    def add(self, content: bytes) -> str:
+        return self.git("hash-object", "-w", "--stdin", stdin=content).decode().strip()
+
+    def edit(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
+        """`tree` with these paths set or, for None, removed."""
+        if not edits:
+            return tree
+        with self._spare_index() as index:
+            self.git("read-tree", tree, index=index)
+            self.stage(edits, index)
+            return self.git("write-tree", "--missing-ok", index=index).decode().strip()
+
+    def stage(self, edits: Mapping[str, Entry | None], index: Path) -> None:
+        gone = Entry("0", "0" * len(self.empty_tree))
+        ordered = sorted(edits.items(), key=lambda edit: (edit[1] is not None, edit[0]))
+        rows = ("{} {}\t".format(*entry or gone) + path for path, entry in ordered)
+        self.git("update-index", "-z", "--index-info", stdin=lines(rows, "\0"), index=index)
+
+    def extract(self, entries: Mapping[str, Entry], folder: Path) -> None:
+        """Write these files under `folder`, in place of whatever is in their way."""
+        with self._spare_index() as index:
+            self.stage(entries, index)
+            self.git("-c", "checkout.workers=0", "checkout-index", "--all", "--force", index=index, at=folder)
+
+    def pack(self, trees: Iterable[str], but: Iterable[str] = ()) -> str:
+        """Make the objects of `trees` the store's own, so that no `git gc` of the user's can take them."""
+        wanted = lines([*trees, *(f"^{tree}" for tree in but)])
+        prefix = str(self.home / "objects" / "pack" / "pack")
+        return self.git("pack-objects", "--revs", "--window=0", "-q", prefix, stdin=wanted).decode().strip()
+
+    def keep_only(self, trees: Iterable[str]) -> None:
+        kept = self.pack(trees)
+        for path in (self.home / "objects").glob("pack/*"):
+            if kept not in path.name:
+                path.chmod(0o600)  # Windows won't delete a read-only file.
+                path.unlink()
+        for folder in (self.home / "objects").glob("??"):
+            for path in folder.iterdir():
+                path.chmod(0o600)
+            shutil.rmtree(folder)
+
+    @contextmanager
+    def _spare_index(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="inquest-index-") as folder:
+            yield Path(folder, "index")
+
+    def _environment(self, index: Path | None, at: Path | None) -> dict[str, str]:
+        if not (self.home / "HEAD").exists() or not (self.home / "refs").is_dir():
+            self._create()
+        # Named anew on each call, since the project may have moved.
+        lenders = (
+            '"' + path.as_posix().replace("\\", "\\\\").replace('"', '\\"') + '"' for path in self._lenders
+        )
+        return {
+            "GIT_DIR": str(self.home),
+            "GIT_WORK_TREE": str(at or self.home),
+            "GIT_INDEX_FILE": str(index or self.home / "no-index"),
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(lenders),
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_DIFF_OPTS": "",
+        }
+
+    def _create(self) -> None:
+        """By hand, which is quicker than `git init` and brings no template's hooks along."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in ("objects/pack", "refs"):
+            (self.home / folder).mkdir(parents=True, exist_ok=True)
+        write_atomic(self.home / "info" / "attributes", _ATTRIBUTES)
+        write_atomic(self.home / "config", self._settings())
+        write_atomic(self.home / "HEAD", "ref: refs/heads/none\n")
+
+    def _settings(self) -> str:
+        """Whatever in the user's global settings could hide an edit or start a program is turned off."""
+        theirs = self._repository.settings if self._repository else {}
+        posix = str(os.name != "nt").lower()
+        inherited = {
+            "filemode": posix,
+            "symlinks": posix,
+            "ignorecase": "false",
+            "precomposeunicode": "false",
+        }
+        core = {
+            **{name: theirs.get(f"core.{name}", usual) for name, usual in inherited.items()},
+            **dict.fromkeys(("autocrlf", "fsmonitor", "ignorestat", "splitindex"), "false"),
+            **dict.fromkeys(("sparsecheckout", "untrackedcache"), "false"),
+            **dict.fromkeys(("trustctime", "longpaths"), "true"),
+            "checkstat": "default",
+            "compression": "1",
+            "hookspath": "no-hooks",
+        }
+        text = "[core]\n" + "".join(f"{name} = {value}\n" for name, value in core.items())
+        return text + format_settings(self._algorithm) + "[pack]\npackSizeLimit = 0\n"
+
+
+def format_settings(algorithm: str) -> str:
+    """What a repository's settings must say about its kind of hash."""
+    if algorithm == "sha1":
+        return "[core]\nrepositoryformatversion = 0\n"
+    return f"[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {algorithm}\n"
+
+
+def lines(items: Iterable[str], end: str = "\n") -> bytes:
+    return os.fsencode("".join(item + end for item in items))

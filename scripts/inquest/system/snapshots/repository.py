@@ -1,0 +1,60 @@
+"""What Inquest reads from one of the user's repositories."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from inquest.system import git
+
+_FALSE = ("false", "no", "off", "0")
+
+
+@dataclass(frozen=True)
+class Repository:
+    """In a linked worktree, `own` has its HEAD and index, and `common` the objects and refs."""
+
+    root: Path
+    own: Path
+    common: Path
+
+    @classmethod
+    def at(cls, root: Path) -> Repository | None:
+        """The repository whose top level is `root`, if there is one."""
+        own = root / ".git"
+        if own.is_file():
+            own = root / _first_line(own).removeprefix("gitdir: ")
+        if not (own / "HEAD").exists():
+            return None
+        common = own / _first_line(own / "commondir") if (own / "commondir").exists() else own
+        return cls(root, own.resolve(), common.resolve())
+
+    @property
+    def objects(self) -> Path:
+        return self.common / "objects"
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        rows = (row.partition("\n") for row in split(git.call(self.root, "config", "--list", "-z").stdout))
+        return {name: value if valued else "true" for name, valued, value in rows}
+
+    @property
+    def algorithm(self) -> str:
+        return self.settings.get("extensions.objectformat", "sha1")
+
+    def enables(self, setting: str) -> bool:
+        return self.settings.get(setting, "false").lower() not in _FALSE
+
+    def rows(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        """The output of a git command that was given `-z`. It starts no file system monitor."""
+        return split(git.git(self.root, "-c", "core.fsmonitor=", *arguments, stdin=stdin))
+
+
+def split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _first_line(path: Path) -> str:
+    return os.fsdecode(path.read_bytes()).partition("\n")[0].rstrip("\r")

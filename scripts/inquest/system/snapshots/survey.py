@@ -1,0 +1,91 @@
+"""Which of a project's files belong in a snapshot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inquest.system.folders import STORE
+from inquest.system.snapshots.objects import SUBMODULE, Objects
+from inquest.system.snapshots.repository import Repository, split
+
+# Never anybody's work, even in a project that forgot to ignore them. A tracked one still counts.
+GENERATED = (
+    STORE,
+    "node_modules",
+    "__pycache__",
+    "*.pyc",
+    "*.egg-info",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".coverage",
+    ".tox",
+    ".nox",
+    ".venv",
+    ".DS_Store",
+)
+# With no repository, nothing says what is build output, so the usual names stand in.
+BUILT = ("target/", "dist/", "/build/", ".cache/", ".gradle/", ".next/", ".hg/", ".svn/", "*.o", "*.class")
+# A folder that holds one of these is an environment or a cache, whatever its name.
+MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta/history")
+
+
+@dataclass
+class Survey:
+    """Paths from the project's root. A tracked file is listed even when it has been deleted."""
+
+    files: set[str] = field(default_factory=set)
+    repositories: dict[str, Repository] = field(default_factory=dict)
+    worktrees: set[str] = field(default_factory=set)
+
+
+def survey(root: Path, objects: Objects) -> Survey:
+    found = Survey()
+    _visit(root, "", objects, found)
+    return found
+
+
+def in_store(path: str) -> bool:
+    return STORE in path and STORE in path.split("/")
+
+
+def _visit(root: Path, prefix: str, objects: Objects, found: Survey) -> None:
+    repository = Repository.at(root / prefix)
+    if repository:
+        found.repositories[prefix] = repository
+    files, inner = _list(root / prefix, repository, objects)
+    found.files.update(prefix + path for path in files if not in_store(path))
+    for folder in inner:
+        nested = Repository.at(root / prefix / folder)
+        if nested and repository and nested.common == repository.common:
+            found.worktrees.add(prefix + folder)  # Another checkout of this project is no part of it.
+        elif (root / prefix / folder).is_dir() and not (root / prefix / folder).is_symlink():
+            _visit(root, f"{prefix}{folder}/", objects, found)
+        else:
+            found.files.add(prefix + folder)
+
+
+def _list(folder: Path, repository: Repository | None, objects: Objects) -> tuple[list[str], set[str]]:
+    """One repository's files, and the folders in it that are repositories themselves."""
+    passed_over = GENERATED if repository else GENERATED + BUILT
+    listing = (
+        "ls-files",
+        "-z",
+        "-t",
+        "--others",
+        "--exclude-standard",
+        *(f"-x{name}" for name in passed_over),
+    )
+    rows = repository.rows(*listing, "--stage") if repository else split(objects.git(*listing, at=folder))
+    tracked = [row.partition("\t")[2] for row in rows if row[0] != "?" and row[2:8] != SUBMODULE]
+    inner = {row.partition("\t")[2] for row in rows if row[0] != "?" and row[2:8] == SUBMODULE}
+    untracked = _unmarked([row[2:] for row in rows if row[0] == "?"])
+    inner.update(path[:-1] for path in untracked if path.endswith("/"))
+    return tracked + [path for path in untracked if not path.endswith("/")], inner
+
+
+def _unmarked(paths: list[str]) -> list[str]:
+    marked = tuple(path[: -len(name)] for name in MARKERS for path in paths if path.endswith(f"/{name}"))
+    return [path for path in paths if not path.startswith(marked)]

@@ -1,0 +1,92 @@
+"""The working tree as a git tree. An index of the store's own remembers what needs no reading again."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from inquest.system.errors import BadInput
+from inquest.system.snapshots.conversions import converted
+from inquest.system.snapshots.objects import SUBMODULE, Entry, Objects, lines
+from inquest.system.snapshots.repository import Repository, split
+from inquest.system.snapshots.survey import survey
+
+
+def record(root: Path, objects: Objects) -> str:
+    """The tree of what is on disk now. The caller holds the store's lock."""
+    found = survey(root, objects)
+    index = objects.home / "index"
+    (objects.home / "index.lock").unlink(missing_ok=True)  # Left by a run that was killed.
+    try:
+        if not index.exists() and "" in found.repositories:
+            _seed(index, found.repositories[""], objects)
+        return _update(index, root, found.files, objects)
+    except BadInput:
+        # The index is only a cache: it may be torn, or name objects that have been pruned.
+        index.unlink(missing_ok=True)
+        return _update(index, root, found.files, objects)
+
+
+def _seed(index: Path, repository: Repository, objects: Objects) -> None:
+    """Start from the user's index, less every entry that doesn't vouch for the bytes on disk."""
+    draft = index.with_name("seed")
+    draft.with_suffix(".lock").unlink(missing_ok=True)
+    try:
+        # Its time comes along: git rereads any file that is as new as the index itself.
+        shutil.copy2(repository.own / "index", draft)
+    except FileNotFoundError:
+        return
+    entries, doubtful = {}, set()
+    for row in split(objects.git("ls-files", "-z", "-v", "--stage", index=draft, at=repository.root)):
+        facts, _, path = row.partition("\t")
+        tag, mode, blob, _ = facts.split()
+        entries[path] = Entry(mode, blob)
+        if tag != "H" or mode == SUBMODULE:
+            doubtful.add(path)
+    if doubtful := doubtful | converted(repository, objects, entries):
+        objects.stage(dict.fromkeys(doubtful), draft)
+    os.replace(draft, index)
+
+
+def _update(index: Path, root: Path, files: set[str], objects: Objects) -> str:
+    def git(*arguments: str, stdin: bytes = b"") -> bytes:
+        return objects.git(*arguments, stdin=stdin, index=index, at=root)
+
+    known = set(split(git("ls-files", "-z")))
+    touched = set(split(git("diff-files", "-z", "--name-only")))
+    fresh = _readable(root, (files - known) | (files & touched))
+    if gone := (known - files) | (touched - fresh):
+        objects.stage(dict.fromkeys(gone), index)
+    if fresh:
+        git(
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+            stdin=lines(sorted(fresh), "\0"),
+        )
+    return git("write-tree").decode().strip()
+
+
+def _readable(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those that git can store: files and links, reached through real folders."""
+
+    @cache
+    def is_real(folder: str) -> bool:
+        return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(root / folder))
+
+    kept = set()
+    for path in paths:
+        with suppress(OSError):
+            mode = os.lstat(whole := f"{root}/{path}").st_mode
+            storable = stat.S_ISLNK(mode) or (stat.S_ISREG(mode) and os.access(whole, os.R_OK))
+            if storable and is_real(path.rpartition("/")[0]):
+                kept.add(path)
+    return kept

@@ -7,10 +7,14 @@ MOST_SENTENCES, MOST_WORDS = 16, 70
 _last: "dict[str, list[set[str]]]" = {}
 
 
-def weights(name: str) -> "dict[str, int]":
-    """A file whose lines are a weight and the features that have it."""
+def weights(question: str) -> "dict[str, int]":
+    return parse_weights(data("weights/" + question))
+
+
+def parse_weights(text: str) -> "dict[str, int]":
+    """Each line is a weight and the features that have it."""
     found: dict[str, int] = {}
-    for line in data("weights/" + name).splitlines():
+    for line in text.splitlines():
         weight, *features = line.split(" ")
         found.update(dict.fromkeys(features, int(weight)))
     return found

@@ -1,0 +1,83 @@
+"""Reading an error, and finding where it starts in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from inquest.instruments.diagnose.categories import classify, specialist_for
+from inquest.instruments.diagnose.model import Category, Cause, Diagnosis, Error, Place
+from inquest.instruments.diagnose.origins import last_change, source_around
+from inquest.instruments.diagnose.places import Placer
+from inquest.readers.traces import Raised, Trace, Weight, read_traces
+from inquest.system.redaction import mask
+from inquest.system.text import clip, encodable, one_line
+
+__all__ = ["Category", "Cause", "Diagnosis", "Error", "Place", "diagnose", "summary"]
+
+FRAME_LIMIT = 200
+
+
+def diagnose(text: str, root: Path) -> Diagnosis | None:
+    """None when the text holds no error."""
+    traces = read_traces(text)
+    if not traces:
+        return None
+    trace = traces[0]
+    placer = Placer(root, trace.all_frames)
+    error, *causes = (_placed(raised, placer) for raised in (trace.error, *trace.causes))
+    # A framework's wrapper may have none of the user's frames, while the error that it wraps does.
+    origin = next((link.origin for link in (error, *causes) if link.origin), None)
+    category, reason = classify([str(link) for link in (error, *causes)])
+    return Diagnosis(
+        language=trace.language,
+        error=Error(error.type, error.message),
+        frames=error.frames,
+        origin=origin,
+        causes=tuple(causes),
+        category=category,
+        category_reason=reason,
+        specialist_hint=specialist_for(trace.language, [str(link) for link in (error, *causes)]),
+        source=source_around(root, origin) if origin else (),
+        last_change=last_change(root, origin) if origin else None,
+        other_errors=_others(traces),
+    )
+
+
+def summary(diagnosis: Diagnosis) -> str:
+    """At most six lines."""
+    origin = diagnosis.origin
+    lines = [f"Error: {diagnosis.error}"]
+    if origin:
+        lines.append(f"Origin: {origin}")
+        lines += [f"    {row.text.strip()}" for row in diagnosis.source if row.line == origin.line]
+    if diagnosis.causes:
+        deepest = diagnosis.causes[-1]
+        lines.append(
+            f"Cause: {one_line(str(deepest), 120)}" + (f" ({deepest.origin})" if deepest.origin else "")
+        )
+    if diagnosis.last_change:
+        lines.append(f"Last change: {diagnosis.last_change}")
+    lines.append(f"Class: {diagnosis.category.value} ({diagnosis.category_reason})")
+    return "\n".join(clip(line, 200) for line in lines)
+
+
+def _safe(text: str) -> str:
+    return one_line(encodable(mask(text)), 500)
+
+
+def _placed(raised: Raised, placer: Placer) -> Cause:
+    places = [placer.place(frame) for frame in raised.frames]
+    origin = next((place for place in places if place.in_project), None)
+    return Cause(_safe(raised.type), _safe(raised.message), tuple(places[:FRAME_LIMIT]), origin)
+
+
+def _others(traces: Sequence[Trace]) -> tuple[str, ...]:
+    """The text's other errors, each once. Two readers may both have seen the one that was chosen."""
+    seen = {raised.message for raised in (traces[0].error, *traces[0].causes)}
+    others = {
+        str(Error(trace.error.type, trace.error.message)): None
+        for trace in traces[1:]
+        if trace.weight >= Weight.RAISED and trace.error.frames and trace.error.message not in seen
+    }
+    return tuple(_safe(text) for text in list(others)[:10])

@@ -1,0 +1,84 @@
+"""A diagnosis: an error, placed in the project."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Category(Enum):
+    TYPE = "type"
+    LOGIC = "logic"
+    ENVIRONMENT = "environment"
+    CONCURRENCY = "concurrency"
+
+
+@dataclass(frozen=True)
+class Error:
+    type: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.type}: {self.message}" if self.message else self.type
+
+
+@dataclass(frozen=True)
+class Place:
+    """If `found`, `file` is the project's own path for it; otherwise it is spelled as in the text."""
+
+    file: str
+    line: int | None
+    function: str
+    in_project: bool
+    found: bool = False
+
+    def __str__(self) -> str:
+        where = f"{self.file}:{self.line}" if self.line else self.file
+        return " in ".join(filter(None, (where, self.function)))
+
+
+@dataclass(frozen=True)
+class Cause:
+    type: str
+    message: str
+    frames: tuple[Place, ...]
+    origin: Place | None
+
+    def __str__(self) -> str:
+        return str(Error(self.type, self.message))
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """`commit` is empty for an edit that is not committed yet."""
+
+    commit: str
+    author: str
+    date: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.commit[:8]} {self.date} {self.author}: {self.subject}" if self.commit else self.subject
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Frames are innermost first, and causes nearest first. All of the text in it is masked."""
+
+    language: str
+    error: Error
+    frames: tuple[Place, ...]
+    origin: Place | None
+    causes: tuple[Cause, ...]
+    category: Category
+    category_reason: str
+    specialist_hint: str
+    source: tuple[SourceLine, ...] = ()
+    last_change: Change | None = None
+    other_errors: tuple[str, ...] = ()

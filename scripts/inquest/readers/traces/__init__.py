@@ -1,0 +1,48 @@
+"""Errors and stack traces, as people paste them."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import replace
+
+from inquest.readers.traces.cleaning import clean
+from inquest.readers.traces.excerpts import excerpt_of
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight
+from inquest.readers.traces.table import readers_for
+
+__all__ = ["Frame", "Raised", "Trace", "Weight", "read_trace", "read_traces"]
+
+# Languages that share a runtime's format are told apart by the user's own files.
+_DIALECTS = {
+    "javascript": dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "typescript"),
+    "java": {".kt": "kotlin", ".kts": "kotlin", ".scala": "scala", ".groovy": "groovy", ".clj": "clojure"},
+    "c": {**dict.fromkeys((".cpp", ".cc", ".cxx", ".hpp", ".hh", ".C", ".cu"), "cpp"), ".rs": "rust"},
+}
+
+
+def read_trace(text: str) -> Trace | None:
+    """The error that the text is most likely about."""
+    return next(iter(read_traces(text)), None)
+
+
+def read_traces(text: str) -> list[Trace]:
+    """Every error in the text, the likeliest first."""
+    lines = clean(excerpt_of(text))
+    found = [trace for reader in readers_for("\n".join(["", *lines])) for trace in reader.read(lines)]
+    return [_in_dialect(trace) for trace in sorted(found, key=_rank, reverse=True)]
+
+
+def _rank(trace: Trace) -> tuple[bool, bool, bool, int, int]:
+    frames = trace.all_frames
+    own = any(not frame.library and frame.line for frame in frames)
+    order = trace.at if trace.weight is Weight.RAISED else -trace.at
+    serious = trace.weight >= Weight.RAISED
+    return serious and bool(frames), trace.weight is not Weight.WARNING, own, trace.weight, order
+
+
+def _in_dialect(trace: Trace) -> Trace:
+    dialects = _DIALECTS.get(trace.language, {})
+    own = [frame for frame in trace.all_frames if not frame.library]
+    # A header belongs to C and C++ alike.
+    suffixes = (suffix for frame in own if (suffix := posixpath.splitext(frame.file)[1]) != ".h")
+    return replace(trace, language=dialects.get(next(suffixes, ""), trace.language))

@@ -1,0 +1,86 @@
+"""One-line diagnostics of compilers, type checkers, bundlers and linkers."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from inquest.readers.traces import native
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight
+from inquest.readers.traces.paths import path_of
+
+_LANGUAGES = {
+    suffix: language
+    for language, suffixes in {
+        "c": ".c .h .m",
+        "cpp": ".cc .cpp .cxx .hpp .hh .tcc .cu .ipp",
+        "typescript": ".ts .tsx .mts .cts .vue",
+        "javascript": ".js .jsx .mjs .cjs",
+        "java": ".java",
+        "kotlin": ".kt .kts",
+        "csharp": ".cs .razor .cshtml",
+        "go": ".go",
+        "rust": ".rs",
+        "python": ".py .pyi",
+    }.items()
+    for suffix in suffixes.split()
+}
+_FILE = r"(?P<file>(?:file://)?/?(?:[A-Za-z]:)?[^:\s][^:]{0,300}?)"
+_LINE = r"(?P<line>\d{1,9})"
+_LEVEL = r"(?:fatal )?(?P<level>error|warning|ERROR)"
+_CODE = r"(?:[ \[](?P<code>[A-Z]{1,4}\d+)\]?)?"
+_FORMATS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        # gcc, clang, javac, mypy, esbuild; with a dash, `tsc --pretty` and pyright
+        rf"(?:Error: |ERROR in )?{_FILE}:{_LINE}(?::\d+)?(?::| -) {_LEVEL}{_CODE}: (?P<message>.*)",
+        # tsc, MSVC, csc
+        rf"(?:\d+>)?{_FILE}\({_LINE}(?:,\d+){{0,3}}\) ?: {_LEVEL}{_CODE} ?: (?P<message>.*)",
+        rf"{_FILE}:\[{_LINE},\d+\] (?P<message>.*)",  # Maven
+        rf"e: {_FILE}:(?: \()?{_LINE}(?::\d+|, \d+\):) (?P<message>.*)",  # kotlinc
+        rf"(?:vet: )?(?P<file>\S+\.go):{_LINE}:\d+: (?P<message>.*)",
+        rf"(?:\S+ld: )?{_FILE}:(?:{_LINE}:?)?(?:\(\S+\):)? (?P<message>(?:undefined reference|multiple definition).*)",
+    )
+)
+# The place on one line and the error on the next: Next.js, webpack's ts-loader, GoogleTest.
+_PLACE_ABOVE = re.compile(rf"(?:ERROR in )?(?P<file>\S+):{_LINE}(?::[\d-]+|: (?P<failure>Failure))$")
+_SAID_BELOW = re.compile(r"(?:Type error|Module not found|(?P<code>TS\d+)): (?P<message>.*)")
+_INSTANTIATED = re.compile(rf"{_FILE}:{_LINE}:\d+: +(?:required from|note: in instantiation of)")
+
+
+def read(lines: Sequence[str]) -> Iterator[Trace]:
+    texts = [line.strip() for line in lines]
+    for index, text in enumerate(texts):
+        if ":" not in text:
+            continue
+        fields = _fields(text, "".join(texts[index + 1 : index + 2]))
+        if not fields:
+            continue
+        frames = [_frame(fields["file"], fields.get("line"))]
+        if frames[0].library:  # An error inside a template: the user's line is the one that asked for it.
+            near = filter(None, map(_INSTANTIATED.match, texts[max(index - 12, 0) : index + 30]))
+            frames += [_frame(found["file"], found["line"]) for found in near]
+        suffixes = (posixpath.splitext(frame.file)[1] for frame in reversed(frames))
+        if language := next((_LANGUAGES[suffix] for suffix in suffixes if suffix in _LANGUAGES), None):
+            minor = fields.get("level") == "warning"
+            kind = fields.get("code") or ("warning" if minor else "error")
+            error = Raised(kind, fields["message"], tuple(frames))
+            yield Trace(language, error, weight=Weight.WARNING if minor else Weight.FATAL, at=index)
+
+
+def _fields(text: str, below: str) -> dict[str, str]:
+    if found := next(filter(None, (pattern.match(text) for pattern in _FORMATS)), None):
+        return found.groupdict("")
+    if place := _PLACE_ABOVE.match(text):
+        if place["failure"]:
+            return {**place.groupdict(""), "code": "AssertionError", "message": below}
+        if said := _SAID_BELOW.match(below):
+            return {**place.groupdict(""), **said.groupdict("")}
+    return {}
+
+
+def _frame(file: str, line: str | None) -> Frame:
+    file = path_of(file)
+    library = "node_modules" in file or native.frame(file, 0).library
+    return Frame(file, int(line) if line else None, library=library)

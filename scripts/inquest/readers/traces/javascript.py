@@ -1,0 +1,161 @@
+"""JavaScript's stacks: V8 (Node, Deno, Bun, Chrome), Firefox and Safari, and what test runners make of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight
+from inquest.readers.traces.paths import path_of, slashed
+
+_SOURCE = re.compile(
+    r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|html?|coffee|bundle)$|^https?://|^node:|^ext:|^\[|^REPL"
+)
+_LIBRARY = re.compile(
+    r"(?:^|/)node_modules[/_]|^(?:node|bun|ext|deno|native):|^internal/|^<|-extension://|/\.(?:yarn|pnpm|vite)/"
+    r"|^(?:events|module|net|fs|timers|vm|_\w+_\w+)\.js$|^/var/runtime/|webpack/(?:bootstrap|runtime)"
+    r"|//(?:cdn[\w.]*|unpkg\.com|esm\.sh|deno\.land|jsr\.io|code\.jquery\.com|[\w.]+\.googleapis\.com)/"
+    r"|(?:^|/)(?:react(?:-dom[\w-]*)?|scheduler|jquery[\d.-]*|vue|zone|polyfills|(?:chunk-)?vendors?|framework"
+    r"|runtime-(?:core|dom)|angular|lodash)(?:[.~-][\w.-]{0,60})?\.m?js$|^(?:core\.mjs|chunk-[A-Z0-9]{8}\.js)$"
+)
+_POSITION = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::\d{1,9})?$")
+_GECKO = re.compile(r"(?P<function>[^@\s]*(?: code)?) ?@ ?(?P<place>\S+)$")
+_BARE = re.compile(r"(?P<function>[\w.<>$]+(?: \[as \w+\])?) (?:\((?P<place>.+)\)|(?P<url>https?://\S+))$")
+_NAME = r"(?:[A-Z][\w$.]{0,80})?(?:Error|Exception|Rejection)"
+_HEADING = re.compile(rf"(?<![\w$./-])(?P<type>{_NAME})(?: \[(?P<code>\w+)\])?(?:: ?(?P<message>.*)|$| \{{$)")
+_CUSTOM = re.compile(r"(?:Uncaught )?(?P<type>[A-Z][a-z]+[A-Z]\w*|error)(?: \[\w+\])?: (?P<message>.*)")
+_TEST = re.compile(r"● (?!Console)|FAIL |\d+\) |not ok \d|✖ |× ")
+_CAUSE = re.compile(r"\[cause\]:|(?i:caused by:?)|\[errors\]:|(?:cause|original|parent|originalError): ")
+_EXCERPT = re.compile(r"(?:> ?)?\d* *\||\^+$")
+_LOOK_BACK = 200
+
+
+def read(lines: Sequence[str]) -> Iterator[Trace]:
+    trace: Trace | None = None
+    end = 0
+    for start, stop, frames in _stacks(lines):
+        before = [line.strip() for line in lines[max(end, start - _LOOK_BACK) : start]]
+        raised = _raised(before, frames)
+        if trace and _continues(before, lines[end - 1]):
+            trace = replace(trace, causes=(*trace.causes, raised)[:50])
+        else:
+            if trace:
+                yield trace
+            trace = Trace("javascript", raised, weight=_weight(before, raised), at=start)
+        end = stop
+    if trace:
+        yield trace
+    else:
+        yield from _stackless(lines)
+
+
+def _stacks(lines: Sequence[str]) -> Iterator[tuple[int, int, list[Frame]]]:
+    frames: list[Frame] = []
+    start = 0
+    for index, line in enumerate([*lines, ""]):
+        text = line.strip()
+        if found := _frame_in(text):
+            start = start if frames else index
+            frames.append(found)
+        elif frames and not (text.startswith(("at ", "... ", "---")) or text.endswith("[native code]")):
+            # Vitest puts the source between the first frame and the rest.
+            if not _EXCERPT.match(text):
+                yield start, index, frames
+                frames = []
+
+
+def _frame_in(text: str) -> Frame | None:
+    if ":" not in text:
+        return None
+    if text.startswith("at "):
+        function, opened, place = text[3:].rstrip(" {,").partition(" (")
+        if not (opened and place.endswith(")")):
+            function, place = "", text[3:].rstrip(" {,").removeprefix("async ") + ")"
+        # `eval at f (file:1:2), <anonymous>:3:4` is placed where eval was called.
+        evaluated = place.startswith("eval at ")
+        return _frame(place.rpartition(" (")[2].partition(")")[0] if evaluated else place[:-1], function)
+    if text.startswith("❯ "):
+        function, _, place = text[2:].rpartition(" ")
+        return _frame(place, function)
+    if found := _GECKO.match(text):
+        return _frame(found["place"], found["function"])
+    if found := _BARE.match(text):
+        return _frame(found["place"] or found["url"], found["function"])
+    return None
+
+
+def _frame(place: str, function: str) -> Frame | None:
+    found = _POSITION.match(place)
+    file = path_of(found["file"]).partition("?")[0] if found else ""
+    if not (found and (_SOURCE.search(file) or re.search(r"/[\w-]+:\d+:\d+$", place))):
+        return None
+    library = bool(_LIBRARY.search(slashed(file)))
+    return Frame(file, int(found["line"]), function.removeprefix("async "), library)
+
+
+def _raised(before: Sequence[str], frames: list[Frame]) -> Raised:
+    test = max((at for at, text in enumerate(before) if _TEST.match(text)), default=-1)
+    said = [text for text in before[test + 1 :] if text and not _EXCERPT.match(text)]
+    kind, message = _heading(said, in_test=test >= 0)
+    # A syntax error's place is not on the stack: Node prints it above, and Babel in the message.
+    if kind == "SyntaxError" and (place := _thrown_at(before) or _place_in(message)):
+        frames = [place, *frames]
+    return Raised(kind, message, tuple(frames))
+
+
+def _heading(said: Sequence[str], in_test: bool) -> tuple[str, str]:
+    fields = dict(found.groups() for text in said if (found := re.match(r"(name|error): '?(.*?)'?$", text)))
+    if "stack: |-" in said and "error" in fields:  # TAP
+        message = fields["error"]
+        if message == "|-":
+            message = next(iter(said[said.index("error: |-") + 1 :]), "") if "error: |-" in said else ""
+        return fields.get("name", "Error"), message
+    if in_test and said and said[0].startswith(("expect(", "assert")):
+        return "AssertionError", " ".join(said[:3])
+    for text in said if in_test else reversed(said):
+        if found := _HEADING.search(text):
+            return found["type"], found["message"] or ""
+    if custom := next(filter(None, map(_CUSTOM.match, reversed(said[-5:]))), None):
+        return custom["type"], custom["message"]
+    return "Error", said[0 if in_test else -1] if said else ""
+
+
+def _thrown_at(before: Sequence[str]) -> Frame | None:
+    """Node's `file:line`, above the source line and its caret."""
+    places = (_frame(text, "") for text in reversed(before[-12:]) if re.search(r"\.\w+:\d+$", text))
+    return next(filter(None, places), None)
+
+
+def _place_in(message: str) -> Frame | None:
+    found = re.match(r"(\S+\.\w+): .*\((\d{1,9}):\d+\)$", message)
+    return _frame(f"{found[1]}:{found[2]}", "") if found else None
+
+
+def _continues(before: Sequence[str], last_frame: str) -> bool:
+    """Whether a stack belongs to the error before it, as its cause or as one of its properties."""
+    if any(_TEST.match(text) for text in before):
+        return False
+    inside = last_frame.endswith(("{", ",")) and "}" not in before
+    return inside or any(_CAUSE.match(text) for text in before[:30])
+
+
+def _weight(before: Sequence[str], raised: Raised) -> Weight:
+    if any(_TEST.match(text) for text in before):
+        return Weight.FATAL
+    if any(
+        re.match(r"console\.\w+$|Trace\b|(?:\(node:\d+\) .{0,20})?\w*Warning: ", text)
+        for text in before[-12:]
+    ):
+        return Weight.WARNING if raised.type == "Error" else Weight.RAISED
+    return Weight.RAISED
+
+
+def _stackless(lines: Sequence[str]) -> Iterator[Trace]:
+    """A console's one-line error, with its place at either end."""
+    for index, line in enumerate(lines):
+        if found := _HEADING.search(line):
+            words = line.split()
+            ends = (_frame(word.strip("()"), "") for word in (words[0], words[-1]))
+            if place := next(filter(None, ends), None) or _thrown_at(lines[max(index - 6, 0) : index]):
+                yield Trace("javascript", Raised(found["type"], found["message"] or "", (place,)), at=index)

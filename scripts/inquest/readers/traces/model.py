@@ -1,0 +1,58 @@
+"""What every language's reader returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Protocol
+
+
+class Weight(IntEnum):
+    """How surely an error is the one that its log was pasted for."""
+
+    MENTION = 0  # An error's name, with no stack.
+    WARNING = 1
+    RAISED = 2  # The program may have gone on, so of several the last counts.
+    FATAL = 3  # A crash, a failed test or a failed build. Later ones follow from it, so the first counts.
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`library` is a guess from the text alone. `package` is the folder that a JVM class's name implies."""
+
+    file: str
+    line: int | None
+    function: str = ""
+    library: bool = False
+    package: str = ""
+
+
+@dataclass(frozen=True)
+class Raised:
+    """One error of a chain. Frames are innermost first."""
+
+    type: str
+    message: str
+    frames: tuple[Frame, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The error finally raised, and its causes, nearest first. `at` is where it starts among the lines."""
+
+    language: str
+    error: Raised
+    causes: tuple[Raised, ...] = ()
+    weight: Weight = Weight.RAISED
+    at: int = 0
+
+    @property
+    def all_frames(self) -> tuple[Frame, ...]:
+        return tuple(frame for raised in (self.error, *self.causes) for frame in raised.frames)
+
+
+class Reader(Protocol):
+    """A module that finds one family of formats in cleaned lines."""
+
+    def read(self, lines: Sequence[str]) -> Iterator[Trace]: ...

@@ -1,0 +1,52 @@
+// Adds a reporter, this module's export, to Vitest's command line.
+"use strict";
+
+const { Channel, isNarrowed, isProgram, namePattern, wantedFiles } = require("./channel.cjs");
+
+const NAME_FILTER = /^(-t|--testNamePattern|--test-name-pattern)(=|$)/;
+const OTHER_COMMANDS = ["bench", "init", "list", "--version", "-v", "--help", "-h"];
+
+const has = (pattern) => process.argv.some((word) => pattern.test(word));
+
+class Reporter {
+  static attach() {
+    if (!isProgram(/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/) || OTHER_COMMANDS.includes(process.argv[2])) return;
+    const reporters = [...(has(/^--reporters?(=|$)/) ? [] : ["default"]), __filename];
+    Reporter.filtered = has(NAME_FILTER);
+    const pattern = isNarrowed && !Reporter.filtered && namePattern();
+    const words = [...wantedFiles(), ...reporters.map((name) => `--reporter=${name}`)];
+    if (pattern) words.push(`--testNamePattern=${pattern}`);
+    const rest = process.argv.indexOf("--");
+    process.argv.splice(rest < 0 ? process.argv.length : rest, 0, ...words);
+  }
+
+  onInit(vitest) {
+    this.vitest = vitest;
+    this.channel = new Channel("vitest");
+  }
+
+  // Vitest 3 and later.
+  onTestRunEnd(_, errors) {
+    this.onFinished(undefined, errors);
+  }
+
+  onFinished(_, errors = []) {
+    if (this.reported) return;
+    this.reported = true;
+    for (const file of this.vitest.state.getFiles()) this.report(file.filepath, [], file);
+    for (const error of errors) this.channel.result(error.VITEST_TEST_PATH, ["unhandled error"], "error", error);
+    this.channel.close();
+  }
+
+  report(file, titles, task) {
+    const { state, errors: [error] = [] } = task.result || {};
+    if (task.tasks) {
+      for (const child of task.tasks) this.report(file, [...titles, child.name], child);
+      if (error && !/^No test (suite )?found in/.test(error.message)) this.channel.result(file, titles, "error", error);
+    } else if (state === "pass") this.channel.result(file, titles, task.fails ? "xfailed" : "passed");
+    else if (state === "fail") this.channel.result(file, titles, "failed", error);
+    else if (!Reporter.filtered) this.channel.result(file, titles, "skipped");
+  }
+}
+
+module.exports = Reporter;

@@ -132,7 +132,7 @@ def test_other_kinds_of_checkout(project, tmp_path, kind):
     project.commit({"a": "1"})
     other = Project(tmp_path / "o:th er", repository=False)
     if kind == "worktree":
-        project.git("worktree", "add", "-q", str(other.root))
+        project.git("worktree", "add", "-q", "--detach", str(other.root))
     elif kind == "sha256":
         other.git("init", "-q", "--object-format=sha256")
         other.commit({"a": "1"})

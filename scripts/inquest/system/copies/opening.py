@@ -1,0 +1,135 @@
+"""Opening a copy, and what can be done with one."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from inquest.system.commands import Command
+from inquest.system.copies import disk, outside, places, repositories, variables
+from inquest.system.copies.contents import Contents, Ledger
+from inquest.system.copies.ignored import ignored_paths, scratch_folders, shared_paths
+from inquest.system.copies.mirror import Mirror
+from inquest.system.copies.relocation import Relocation
+from inquest.system.errors import BadInput
+from inquest.system.snapshots import Snapshots
+from inquest.system.snapshots.survey import survey
+
+_MOST_NEIGHBOURS = 500
+
+
+@contextmanager
+def open_copy(snapshots: Snapshots, *, keep: str = "") -> Iterator[Copy]:
+    """A copy that is empty or out of date until its first `show`.
+
+    With `keep`, it stays for the next opening under that name. Otherwise it is removed at the end.
+    """
+    with places.claim(snapshots.root, keep) as place:
+        ledger = Ledger.load(place / "ledger")
+        try:
+            yield Copy(snapshots, place, ledger)
+        finally:
+            if keep:
+                ledger.save(place / "ledger")
+
+
+def discard_copy(root: Path, keep: str) -> None:
+    places.discard(root.resolve(), keep)
+
+
+class Copy:
+    """Run a command here as `run(copy.translate(command), env=copy.env)`."""
+
+    def __init__(self, snapshots: Snapshots, place: Path, ledger: Ledger) -> None:
+        project = self._project = snapshots.root
+        self.root = place / "in" / project.name
+        self.root.mkdir(parents=True, exist_ok=True)
+        found = survey(project, snapshots.objects)
+        self._ignored = ignored_paths(project, found)
+        self._repositories, self._imitated = found.repositories, set[str]()
+        managed, target = outside.managed_environment(project), outside.cargo_target(project)
+        copied = [*outside.linked_folders(project, self._ignored), *outside.environments(project), managed]
+        self._outside = {folder: places.stand_in(place, folder) for folder in copied if folder}
+        moves = {project: self.root, **self._outside}
+        settings = {"VIRTUAL_ENV": str(moves[managed])} if managed else {}
+        if target:
+            settings["CARGO_TARGET_DIR"] = str(moves.setdefault(target, places.stand_in(place, target)))
+        self._relocation = Relocation(moves)
+        self.env: Mapping[str, str] = {
+            **variables.moved_variables(self._relocation, self.root),
+            **variables.python_redirect(self._relocation, place / "python"),
+            **settings,
+        }
+        shared = {f"{project}/{path}" for path in shared_paths(project)}
+        self._mirror = Mirror(self._relocation, ledger.born, shared)
+        self._contents = Contents(snapshots, self.root, ledger, self._mirror)
+        self._link_neighbours(place)
+
+    def show(self, tree: str, *, commit: str = "") -> None:
+        """Hold exactly `tree` and the user's ignored files, whatever earlier runs did here.
+
+        Git there sees `commit` as HEAD, when one is given, and at first the user's own.
+        """
+        ignored = [*self._ignored, *scratch_folders(self._project)]
+        with _room_needed(self.root):
+            self.root.mkdir(exist_ok=True)
+            self._contents.show(tree, ignored, {f"{prefix}.git" for prefix in self._repositories})
+            self._mirror.update((str(source), str(target)) for source, target in self._outside.items())
+            self._provide_git()
+        if commit and "" in self._repositories:
+            repositories.move_head(self.root, commit)
+
+    def translate(self, command: Command) -> Command:
+        for word in command.words:
+            self._relocation.learn(word)
+        words = [self._relocation.in_shell_line(word) for word in command.words]
+        if not command.shell and words:
+            words[0] = self._program(words[0])
+        return Command(tuple(words), Path(self._relocation.path(str(command.cwd.absolute()))), command.shell)
+
+    def restore(self, text: str) -> str:
+        """Output from the copy, as it would have read in the project."""
+        return self._relocation.backward(text)
+
+    def _program(self, word: str) -> str:
+        """A program on the PATH may be a link into the project, as after `npm link`."""
+        found = None if os.path.dirname(word) else shutil.which(word, path=self.env.get("PATH"))
+        moved = self._relocation.path(found) if found and os.path.isabs(found) else found
+        return moved if moved and moved != found else word
+
+    def _provide_git(self) -> None:
+        for prefix, repository in self._repositories.items():
+            folder = self.root / prefix
+            current = prefix in self._imitated and (folder / ".git").is_dir()
+            if not current and folder.is_dir() and folder.resolve() == folder:
+                repositories.imitate(repository, folder)
+                self._imitated.add(prefix)
+
+    def _link_neighbours(self, place: Path) -> None:
+        """So that `../library`, in a command or a manifest, leads where it does from the project."""
+        theirs = disk.listing(str(self._project.parent))
+        for name in disk.listing(str(self.root.parent)).keys() - {self.root.name}:
+            disk.remove(str(self.root.parent / name))
+        for name, entry in theirs.items() if len(theirs) <= _MOST_NEIGHBOURS else ():
+            if name not in (self.root.name, ".git", place.parent.name):
+                with suppress(OSError):
+                    disk.link(self._relocation.path(entry.path), str(self.root.parent / name))
+
+
+@contextmanager
+def _room_needed(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        advice = (
+            "Set TMPDIR to a larger disk, or INQUEST_SHARE to the large ignored folders that runs only read."
+        )
+        raise BadInput(
+            "no_room", f"The disk filled up while the project was copied to {root}.", advice
+        ) from error

@@ -1,0 +1,101 @@
+"""What belongs to a project though it lies outside: environments, and build folders."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from inquest.system.copies import kinds
+from inquest.system.copies.relocation import Relocation
+
+_INSTALL_RECORDS = ("*.pth", "*.egg-link", "*.dist-info/direct_url.json")
+_POETRY_HOMES = ("~/.cache/pypoetry", "~/Library/Caches/pypoetry", "~/AppData/Local/pypoetry/Cache")
+_CARGO_SETTING = re.compile(r"""^[ \t]*(?:build\.)?target-dir[ \t]*=[ \t]*["']([^"'\n]+)""", re.MULTILINE)
+
+
+def linked_folders(root: Path, ignored: Iterable[str]) -> list[Path]:
+    """Where an ignored link such as `.venv` or `node_modules` leads."""
+    links = (root / path for path in ignored if os.path.islink(f"{root}/{path}"))
+    return _elsewhere(root, (link for link in links if kinds.is_written_to(str(link))))
+
+
+def environments(root: Path) -> list[Path]:
+    """The virtual environments in use that a sync or an install in the copy would point at the copy."""
+    named = [Path(name) for name in (os.environ.get("VIRTUAL_ENV"),) if name]
+    on_path = [Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder)]
+    own = [folder for folder in _elsewhere(root, named + on_path) if _has_installed(folder, root)]
+    synced = [root / os.environ.get("UV_PROJECT_ENVIRONMENT", "")]
+    return _elsewhere(root, [*own, *synced])
+
+
+def managed_environment(root: Path) -> Path | None:
+    """The one that Poetry or Pipenv keeps for the project. They find it by the project's path."""
+    if os.environ.get("VIRTUAL_ENV") or (root / ".venv").exists():
+        return None
+    found = [*_poetry_environments(root), *_pipenv_environments(root)]
+    return max(found, key=lambda folder: folder.stat().st_mtime).resolve() if found else None
+
+
+def cargo_target(root: Path) -> Path | None:
+    """Cargo's build folder, when a variable or a setting puts it outside the project."""
+    variables = (os.environ.get(name) for name in ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"))
+    if chosen := next(filter(None, variables), None):
+        return _if_outside(root, root / chosen)
+    homes = [folder / ".cargo" for folder in (root, *root.parents)]
+    homes.append(Path(os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo")))
+    for settings in (home / name for home in homes for name in ("config.toml", "config")):
+        if found := _CARGO_SETTING.search(_text(settings)):
+            follows_the_copy = settings.is_relative_to(root) and not found[1].startswith(("/", ".."))
+            return None if follows_the_copy else (settings.parents[1] / found[1]).resolve()
+    return None
+
+
+def _has_installed(environment: Path, root: Path) -> bool:
+    if not (environment / "pyvenv.cfg").is_file():
+        return False
+    relocation = Relocation({root: environment})
+    sites = (*environment.glob("lib/*/site-packages"), *environment.glob("Lib/site-packages"))
+    for record in (path for site in sites for name in _INSTALL_RECORDS for path in site.glob(name)):
+        if relocation.forward(text := _text(record)) != text:
+            return True
+    return False
+
+
+def _poetry_environments(root: Path) -> Iterator[Path]:
+    if not (root / "pyproject.toml").exists():
+        return
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).digest()
+    mark = base64.urlsafe_b64encode(digest).decode()[:8]
+    cache = os.environ.get("XDG_CACHE_HOME")
+    homes = [os.environ.get("POETRY_CACHE_DIR"), cache and f"{cache}/pypoetry", *_POETRY_HOMES]
+    shelves = [os.environ.get("POETRY_VIRTUALENVS_PATH"), *(f"{home}/virtualenvs" for home in homes if home)]
+    for shelf in filter(None, shelves):
+        yield from Path(os.path.expanduser(shelf)).glob(f"*-{mark}-py*")
+
+
+def _pipenv_environments(root: Path) -> Iterator[Path]:
+    if (root / "Pipfile").exists():
+        shelf = Path(os.path.expanduser(os.environ.get("WORKON_HOME", "~/.local/share/virtualenvs")))
+        yield from (note.parent for note in shelf.glob("*/.project") if _text(note).strip() == str(root))
+
+
+def _elsewhere(root: Path, folders: Iterable[Path]) -> list[Path]:
+    """The real paths of those that neither lie in the project nor hold it."""
+    real = filter(None, (_if_outside(root, folder) for folder in folders))
+    return [folder for folder in dict.fromkeys(real) if not root.is_relative_to(folder)]
+
+
+def _if_outside(root: Path, folder: Path) -> Path | None:
+    real = Path(os.path.realpath(folder))
+    return None if real.is_relative_to(root) else real
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text(encoding="utf-8", errors="replace")
+    return ""

@@ -1,4 +1,4 @@
-"""What can happen in a case. These classes are the journal's format: add fields with defaults, change none."""
+"""What can happen in a case. These are the journal's format: add fields with defaults, change none."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ def _ended(case: Case) -> str:
     if case.in_cycle:
         return "End with the output of `inquest report --debug-id {own}`."
     if case.is_diagnosed:
-        return "Tell the user the cause. If they want it fixed: `inquest resume --debug-id {own} --goal find_and_fix`."
+        return "Tell the user the cause. To fix it: `inquest resume --debug-id {own} --goal find_and_fix`."
     if case.closed:
         return "Tell the user the cause, the fix and how it was checked. `inquest report` has it in full."
     return "Tell the user what was ruled out and what remains. `inquest report{id}` has it in full."

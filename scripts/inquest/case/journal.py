@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
 
 from inquest.case.events import KINDS, Event, Unknown
 from inquest.system.errors import BadInput
 from inquest.system.records import from_json, to_json
-from inquest.system.redaction import mask
+from inquest.system.redaction import masked
 from inquest.system.text import encodable
 
 FORMAT_VERSION = 1
@@ -87,7 +86,7 @@ def append(path: Path, size: int, entries: Sequence[Entry]) -> tuple[Entry, ...]
 
 
 def _serialise(entry: Entry) -> bytes:
-    data = {key: value if key in _VERBATIM else _masked(value) for key, value in to_json(entry.event).items()}
+    data = {key: value if key in _VERBATIM else masked(value) for key, value in to_json(entry.event).items()}
     line = {
         "format_version": FORMAT_VERSION,
         "at": entry.at.isoformat(),
@@ -96,14 +95,6 @@ def _serialise(entry: Entry) -> bytes:
         "data": data,
     }
     return encodable(json.dumps(line, ensure_ascii=False)).encode() + b"\n"
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_masked(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
-    return mask(value) if isinstance(value, str) else value
 
 
 def _parse(line: bytes, path: Path) -> Entry | None:

@@ -19,7 +19,7 @@ class Layout:
 
     @property
     def marker(self) -> Path:
-        """There while the case is open, and holding its conversation's id: all that a shell guard can read."""
+        """There while the case is open, with its conversation's id, for the hooks' shell guards."""
         return self.root / STORE / "open" / self.debug_id
 
     @property

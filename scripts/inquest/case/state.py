@@ -149,6 +149,11 @@ class Case:
                 )
         return known
 
+    @property
+    def next_hypothesis_id(self) -> str:
+        """Past the highest, since a damaged line may have taken one away."""
+        return f"H{max((int(name[1:]) for name in self.hypotheses if name[1:].isdecimal()), default=0) + 1}"
+
     def with_fate(self, fate: Fate) -> list[Hypothesis]:
         return [hypothesis for hypothesis in self.hypotheses.values() if hypothesis.status is fate]
 

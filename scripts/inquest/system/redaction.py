@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from functools import cache
+from typing import Any
 
 MASK = "[masked]"
 
@@ -45,6 +46,7 @@ _NAMES = (
     r"|(?:api|access|private|account|signing|encryption|auth|master|license)[_-]?key"
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
+_AFTER_HINT = r"[\w-]{0,10}\\?['\"]?[ \t]{0,3}[:=]"
 _ASSIGNED = (
     rf"(?i)(?P<name>{_NAMES})\\?['\"]?[ \t]{{0,3}}(?:=>|:=|[:=])(?!=)[ \t]{{0,3}}"
     r"(?:b?(?P<quote>\\?['\"])(?P<quoted>(?:(?!(?P=quote))[^\n]){1,2000})(?P=quote)|(?P<bare>[^\s'\",;&]+))"
@@ -74,8 +76,8 @@ class Masker:
         lowered = text.lower()
         for hints, pattern in _RULES:
             if any(hint in lowered for hint in hints):
-                text = re.sub(pattern, lambda found: _masked(found, "secret"), text)
-        if any(hint in lowered for hint in _NAME_HINTS):
+                text = re.sub(pattern, lambda found: _blanked(found, "secret"), text)
+        if any(hint in lowered and re.search(hint + _AFTER_HINT, lowered) for hint in _NAME_HINTS):
             text = re.sub(_ASSIGNED, _assignment, text)
         return text
 
@@ -99,6 +101,15 @@ def mask(text: str) -> str:
     return Masker()(text)
 
 
+def masked(value: Any) -> Any:
+    """A JSON value with each of its strings masked."""
+    if isinstance(value, list):
+        return [masked(item) for item in value]
+    if isinstance(value, dict):
+        return {key: masked(item) for key, item in value.items()}
+    return mask(value) if isinstance(value, str) else value
+
+
 def is_secret_name(name: str) -> bool:
     """Whether a variable or key of this name usually holds a credential."""
     return re.search(rf"(?i)(?:{_NAMES})$", name) is not None
@@ -110,7 +121,7 @@ def _secrets_in_environment() -> tuple[str, ...]:
     return tuple(sorted((value for value in values if not os.path.isabs(value)), key=len, reverse=True))
 
 
-def _masked(found: re.Match[str], group: str) -> str:
+def _blanked(found: re.Match[str], group: str) -> str:
     return (
         found.string[found.start() : found.start(group)] + MASK + found.string[found.end(group) : found.end()]
     )
@@ -122,4 +133,4 @@ def _assignment(found: re.Match[str]) -> str:
     shortest = 3 if re.search("(?i)pass|pwd|secret", found["name"]) else 8
     if len(found[group]) < shortest or (group == "bare" and re.match(_NOT_A_VALUE, found[group])):
         return found.group()
-    return _masked(found, group)
+    return _blanked(found, group)

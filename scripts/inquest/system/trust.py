@@ -19,8 +19,7 @@ from inquest.system.folders import STORE, relative
 
 def remember(root: Path, command: Command) -> str:
     """Trust the command from now on, and return its key."""
-    record = {"words": command.words, "shell": command.shell, "folder": relative(command.cwd, root)}
-    key = hashlib.sha256(json.dumps(record).encode()).hexdigest()[:20]
+    key, record = key_of(root, command), _record(root, command)
     if recall(root, key) is None:
         draft = _path(root, f"{key}-{os.getpid()}")
         write_atomic(draft, "", mode=0o600)
@@ -32,6 +31,10 @@ def remember(root: Path, command: Command) -> str:
         os.utime(draft, ns=(made.st_atime_ns, made.st_mtime_ns))
         os.replace(draft, _path(root, key))
     return key
+
+
+def key_of(root: Path, command: Command) -> str:
+    return hashlib.sha256(json.dumps(_record(root, command)).encode()).hexdigest()[:20]
 
 
 def recall(root: Path, key: str) -> Command | None:
@@ -46,6 +49,10 @@ def recall(root: Path, key: str) -> Command | None:
         return Command(words, root / record["folder"], record["shell"])
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def _record(root: Path, command: Command) -> dict[str, object]:
+    return {"words": command.words, "shell": command.shell, "folder": relative(command.cwd, root)}
 
 
 def _path(root: Path, key: str) -> Path:

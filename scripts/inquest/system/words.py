@@ -9,12 +9,12 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUNS = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ENDINGS = ("ingly", "ing", "edly", "ed", "es", "ly", "s", "e")
-_FILLER_TEXT = (
-    "a about after all also an and any are as at be because been before being but by can could did do does for "
-    "from get gets got had has have how i if in into is it its just may maybe me might my of on or our perhaps "
-    "probably s should so some t than that the their them then there these they this to too us very was we "
-    "were what when where which while why will with would you your"
-)
+_FILLER_TEXT = """
+a about after all also an and any are as at be because been before being but by can could did do does for
+from get gets got had has have how i if in into is it its just may maybe me might my of on or our perhaps
+probably s should so some t than that the their them then there these they this to too us very was we were
+what when where which while why will with would you your
+"""
 _FILLER = frozenset(_FILLER_TEXT.split())
 
 

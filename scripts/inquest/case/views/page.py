@@ -1,0 +1,136 @@
+"""A case as one self-contained web page. It has no script, and loads nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+from inquest.case import events
+from inquest.case.evidence import root_cause_of
+from inquest.case.journal import stamp
+from inquest.case.state import Case
+from inquest.case.views.reports import kind_of
+from inquest.case.views.timeline import timeline
+from inquest.system.text import last_lines, plain
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_RUNS = {"red": "Before the fix", "green": "With the fix", "revert": "With the fix taken out"}
+_DIFF_LINES = (("+++", "file"), ("---", "file"), ("diff ", "file"), ("+", "add"), ("-", "del"), ("@@", "at"))
+
+
+class _Html(str):
+    """Markup that `_tag` made. Any other string is text, and is escaped."""
+
+
+def _tag(name: str, *children: str | Iterable[str], kind: str = "") -> _Html:
+    flat = (item for child in children for item in ([child] if isinstance(child, str) else child))
+    inside = "".join(item if isinstance(item, _Html) else escape(plain(item)) for item in flat)
+    attribute = f' class="{escape(kind)}"' if kind else ""
+    return _Html(f"<{name}{attribute}>{inside}</{name}>")
+
+
+def page(case: Case) -> str:
+    style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
+    sections = {
+        "Proof": _proof(case),
+        "The fix": _diff(case.proof.diff) if case.proof and case.proof.diff else [],
+        "Hypotheses": _hypotheses(case),
+        "Specialist review": [_tag("p", review.text, kind="prose") for review in case.all(events.Reviewed)],
+        "Timeline": _timeline(case),
+    }
+    body = [_tag("section", _tag("h2", name), parts) for name, parts in sections.items() if parts]
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f"{_tag('title', case.started.title)}<style>\n{style}</style></head>\n"
+        f"{_tag('body', _tag('main', _header(case), body))}</html>\n"
+    )
+
+
+def _badge(text: str) -> _Html:
+    return _tag("span", text.replace("_", " "), kind=f"badge {text}")
+
+
+def _header(case: Case) -> _Html:
+    closed = case.closed
+    standing = "diagnosed" if case.is_diagnosed else closed.assurance.value if closed else case.status.value
+    facts = {
+        "Symptom": case.started.symptom,
+        "Root cause": root_cause_of(case),
+        "Suggested fix" if case.is_diagnosed else "Fix": closed.fix if closed else "",
+        "Verification": closed.verification if closed and standing != "proved" else "",
+        "Waiting for": case.checkpoint.ask if case.checkpoint else "",
+        "Stopped because": case.ending.why if isinstance(case.ending, events.Abandoned) else "",
+    }
+    badges = ["not_proved" if standing == "none" else standing, *(case.proof.caveats if case.proof else ())]
+    return _tag(
+        "header",
+        _tag("p", f"{kind_of(case).heading} · {case.debug_id}", kind="quiet"),
+        _tag("h1", case.started.title, " ", map(_badge, badges)),
+        _tag("dl", *((_tag("dt", name), _tag("dd", text)) for name, text in facts.items() if text)),
+    )
+
+
+def _proof(case: Case) -> list[_Html]:
+    red, proof = case.reproduction, case.proof
+    command = [_tag("p", "Reproduction: ", _tag("code", red.command))] if red else []
+    if not proof:
+        return command + ([_tag("pre", last_lines(red.output, 25))] if red else [])
+    runs = (
+        _tag(
+            "figure",
+            _tag("figcaption", _RUNS.get(run.name, run.name), _tag("span", f"exit {run.exit_code}")),
+            _tag("pre", last_lines(run.output, 25) or "(no output)"),
+            kind="failed" if run.exit_code else "passed",
+        )
+        for run in proof.runs
+    )
+    checks = [(check.name, _badge(check.status), check.detail) for check in proof.checks]
+    verdict = _tag("p", "Verdict: ", _badge(proof.verdict))
+    return [*command, _tag("div", runs, kind="runs"), _table(("Check", "Result", "Detail"), checks), verdict]
+
+
+def _diff(diff: str) -> list[_Html]:
+    lines = (
+        _tag(
+            "span",
+            line + "\n",
+            kind=next((kind for start, kind in _DIFF_LINES if line.startswith(start)), ""),
+        )
+        for line in diff.splitlines()
+        if not line.startswith("index ")
+    )
+    return [_tag("pre", lines, kind="diff")]
+
+
+def _hypotheses(case: Case) -> list[_Html]:
+    rows = [
+        (one.id, _badge(one.status.value), _tag("div", one.text, _tag("p", one.evidence, kind="quiet")))
+        for one in case.hypotheses.values()
+    ]
+    return [_table(("#", "Fate", "Hypothesis and evidence"), rows)] if rows else []
+
+
+def _timeline(case: Case) -> list[_Html]:
+    items = (
+        _tag(
+            "li",
+            _tag("time", stamp(moment.at)[5:-1].replace("T", " ")),
+            _tag("div", _tag("b", moment.what), " ", moment.about, _more(moment.detail)),
+        )
+        for moment in timeline(case)
+    )
+    return [_tag("ol", items), _tag("p", "Times are UTC.", kind="quiet")]
+
+
+def _more(detail: str) -> str:
+    if "\n" not in detail.strip():
+        return _tag("p", detail, kind="quiet") if detail else ""
+    return _tag("details", _tag("summary", "Details"), _tag("pre", detail))
+
+
+def _table(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> _Html:
+    body = (_tag("tr", (_tag("td", cell) for cell in row)) for row in rows)
+    return _tag("table", _tag("thead", _tag("tr", (_tag("th", head) for head in heads))), _tag("tbody", body))

@@ -1,0 +1,40 @@
+"""What the commands that act on a case share: finding it, and answering with its state and next step."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Mapping
+from typing import Any
+
+from inquest.case import journal, rules
+from inquest.case.guidance import next_step
+from inquest.case.views.brief import brief
+from inquest.case.views.state_file import state_of
+from inquest.cli import flags
+from inquest.cli.reply import Reply
+from inquest.workflow import selection
+from inquest.workflow.cases import Handle
+
+
+def case_of(args: Namespace, *, or_ended: bool = False) -> Handle:
+    return selection.find(flags.root(args), args.debug_id, or_ended=or_ended)
+
+
+def case_reply(
+    handle: Handle, text: str, fields: Mapping[str, Any] | None = None, following: str = ""
+) -> Reply:
+    standing = {"debug_id": handle.case.debug_id, "status": handle.case.status}
+    return Reply({**standing, **(fields or {})}, text, following or handle.next, handle.warnings)
+
+
+def brief_reply(handle: Handle) -> Reply:
+    layout, case = handle.layout, handle.case
+    fields = {**state_of(layout, case), "brief": brief(layout, case)}
+    return case_reply(handle, brief(layout, case, with_next=False), fields, next_step(case, named=True))
+
+
+def over_budget(handle: Handle, advice: str = "") -> bool:
+    """Whether the time budget is spent. If so, the reply gets a warning."""
+    if warning := rules.budget_warning(handle.case, journal.now()):
+        handle.warnings.append(f"{warning} {advice}".strip())
+    return bool(warning)

@@ -1,0 +1,61 @@
+"""`inquest hypothesis add|test|confirm|refute`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from inquest.case.events import Fate, Proposed
+from inquest.cli import flags
+from inquest.cli.case_replies import case_of, case_reply
+from inquest.cli.reply import Reply
+from inquest.system.text import listed
+from inquest.workflow import notes
+
+_MOVES = {
+    "test": (Fate.TESTING, "Put a hypothesis under test. Only one can be at a time."),
+    "confirm": (Fate.CONFIRMED, "Record that a hypothesis held."),
+    "refute": (Fate.REFUTED, "Rule a hypothesis out."),
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    moves = parser.add_subparsers(dest="move", required=True)
+    adding = moves.add_parser("add", description="Add a cause that an experiment could refute.")
+    add = adding.add_argument
+    add("text", type=flags.text, metavar="TEXT", help="the cause")
+    add("--score", type=flags.number(float, 0, 1), default=0.5, help="its likelihood, 0 to 1 (default: 0.5)")
+    add(
+        "--cost",
+        type=flags.number(float, 1, 5),
+        default=3,
+        help="the cost of testing it, 1 to 5 (default: 3)",
+    )
+    add("--test", type=str.strip, default="", metavar="TEXT", help="the experiment")
+    add(
+        "--expecting",
+        type=str.strip,
+        default="",
+        metavar="TEXT",
+        help="what it shows if the hypothesis is true",
+    )
+    flags.add_case(adding)
+    for name, (fate, description) in _MOVES.items():
+        move = moves.add_parser(name, description=description)
+        move.add_argument("id", type=flags.text, metavar="H", help="the hypothesis, such as H1")
+        if fate is not Fate.TESTING:
+            move.add_argument(
+                "--evidence", required=True, type=flags.text, metavar="TEXT", help="what showed it"
+            )
+        flags.add_case(move)
+
+
+def run(args: Namespace) -> Reply:
+    handle = case_of(args)
+    if args.move == "add":
+        one = notes.propose(handle, Proposed("", args.text, args.score, args.cost, args.test, args.expecting))
+    else:
+        one = notes.judge(handle, args.id, _MOVES[args.move][0], getattr(args, "evidence", ""))
+    ranking = [other.id for other in handle.case.ranking]
+    state = {Fate.OPEN: "added", Fate.TESTING: "under test"}.get(one.status, one.status.value)
+    text = f"{one.id} is {state}." + f" Open, best first: {listed(ranking, 10)}." * bool(ranking)
+    return case_reply(handle, text, {"hypothesis_id": one.id, "status": one.status, "ranking": ranking})

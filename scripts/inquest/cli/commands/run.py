@@ -1,0 +1,42 @@
+"""`inquest run -- CMD`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from inquest.cli import flags
+from inquest.cli.case_replies import case_of, case_reply
+from inquest.cli.reply import Reply
+from inquest.system.text import clip, fenced
+from inquest.workflow import notes
+
+_HEAD, _TAIL = 10, 24
+
+
+def configure(parser: ArgumentParser) -> None:
+    flags.add_case(parser)
+    flags.add_command(parser)
+
+
+def run(args: Namespace) -> Reply:
+    command = flags.command(args)
+    handle = case_of(args)
+    outcome, evidence_id = notes.experiment(handle, command, args.timeout)
+    if outcome.timed_out:
+        handle.warnings.append(f"It was stopped after {args.timeout:g} seconds. --timeout gives it longer.")
+    elif outcome.could_not_start:
+        handle.warnings.append(
+            "The command didn't start. After `--` it is an argument list; for a shell line, use `sh -c`."
+        )
+    lines = [clip(line, 400) for line in outcome.output.splitlines()]
+    if len(lines) > _HEAD + _TAIL:
+        lines[_HEAD:-_TAIL] = [f"[… the rest is in {outcome.log} …]"]
+    shown = fenced("Output", "\n".join(lines), 20_000) if lines else "It printed nothing."
+    fields = {
+        "exit_code": outcome.exit_code,
+        "evidence_id": evidence_id,
+        "timed_out": outcome.timed_out,
+        "output": outcome.output,
+        "log": outcome.log,
+    }
+    return case_reply(handle, f"Exit {outcome.exit_code}, recorded as {evidence_id}.\n{shown}", fields)

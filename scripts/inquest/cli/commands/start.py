@@ -1,0 +1,90 @@
+"""`inquest start`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from inquest.case.events import Goal, Started
+from inquest.cli import flags
+from inquest.cli.case_replies import case_reply
+from inquest.cli.reply import Reply
+from inquest.system.folders import project_root
+from inquest.workflow import leads, selection
+from inquest.workflow.start import start
+
+_DETAILS = {
+    "slug": "a short name for the case (default: from the title)",
+    "issue_id": "its id in a tracker",
+    "expected": "what should happen",
+    "actual": "what happens instead",
+    "errors": "the error's text, as it was printed",
+    "reproduction": "how a person makes it happen (never run)",
+    "timeline": "when it began",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--title", required=True, type=flags.text, help="the bug in a few words")
+    add("--symptom", required=True, type=flags.text, help="what goes wrong, as the user told it")
+    flags.add_workdir(parser)
+    add(
+        "--time-budget-minutes",
+        type=flags.number(float, 0),
+        default=30,
+        metavar="N",
+        help="warn after this long (default: 30)",
+    )
+    add(
+        "--goal",
+        choices=[goal.value for goal in Goal],
+        default=Goal.FIX.value,
+        help="fix it, or only diagnose it",
+    )
+    add("--tdd", action="store_true", help="allow no source edit until a failing test is recorded")
+    add(
+        "--max-cycles",
+        type=flags.number(int, 1),
+        default=6,
+        metavar="N",
+        help="debuggers to send at most (default: 6)",
+    )
+    add("--no-specialist", action="store_true", help="end a managed case with no specialist's review")
+    add(
+        "--base",
+        type=flags.text,
+        metavar="REV",
+        help="take the baseline from this commit, as when the fix is already in",
+    )
+    for name, meaning in _DETAILS.items():
+        add(f"--{name.replace('_', '-')}", type=str.strip, default="", metavar="TEXT", help=meaning)
+
+
+def run(args: Namespace) -> Reply:
+    budget = int(args.time_budget_minutes) if args.time_budget_minutes % 1 == 0 else args.time_budget_minutes
+    wanted = Started(
+        args.title,
+        args.symptom,
+        goal=Goal(args.goal),
+        tdd=args.tdd,
+        max_cycles=args.max_cycles,
+        specialist=not args.no_specialist,
+        time_budget_minutes=budget,
+        **{name: getattr(args, name) for name in _DETAILS},
+    )
+    handle = start(flags.workdir(args), wanted, args.base)
+    if (origin := project_root(Path.cwd())) != handle.root:
+        selection.leave_pointer(handle, origin)
+    found = leads.gather(handle, f"{args.symptom}\n{args.errors}")
+    layout, slug = handle.layout, handle.case.started.slug
+    fields = {
+        "slug": slug,
+        "state_path": layout.state_file,
+        "debug_file": layout.debug_file,
+        "scratch_dir": layout.scratch,
+        "time_budget_minutes": budget,
+        "related_lessons": found.lessons,
+    }
+    scratch = f"Scratch folder, for throwaway scripts: {layout.scratch}"
+    return case_reply(handle, f"Opened {layout.debug_id} ({slug}).\n{scratch}\n{found.text}", fields)

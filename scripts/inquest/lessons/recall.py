@@ -1,0 +1,90 @@
+"""Lessons that bear on a symptom, each with what has become of its code."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.lessons import index, shelf
+from inquest.lessons.lesson import Lesson, Place
+from inquest.lessons.likeness import Query, likeness, query_terms, weights
+from inquest.lessons.shelf import Shelved
+from inquest.system import git
+from inquest.system.errors import BadInput
+from inquest.system.files import read_text
+
+# Beside a much better lesson, a weak one is a distraction.
+_SHARE_OF_BEST = 0.5
+
+
+@dataclass(frozen=True)
+class Lead:
+    """`drift` says how the lesson's code has moved or gone, and is empty when it hasn't."""
+
+    id: str
+    title: str
+    path: Path
+    root_cause: Place
+    proved: bool
+    cause: str
+    fix: str
+    ruled_out: tuple[str, ...]
+    caveats: tuple[str, ...]
+    drift: str
+
+
+def recall(root: Path, query: Query, most: int = 3) -> tuple[list[Lead], list[str]]:
+    """The related lessons, best first, and a sentence for each file that was skipped."""
+    asked = query_terms(query)
+    found = index.candidates(root, asked)
+    weight = weights(found.frequencies, found.lessons)
+    judged = ((likeness(query, frozenset(asked), one, weight), one.id) for one in found.profiles)
+    ranked = sorted((-one.score, name) for one, name in judged if one.related)[:most]
+    names = [name for score, name in ranked if score <= _SHARE_OF_BEST * ranked[0][0]]
+    return [lead_of(root, shelf.read(shelf.folder(root) / name)) for name in names], found.problems
+
+
+def lead_of(root: Path, shelved: Shelved, *, follow: bool = True) -> Lead:
+    """Without `follow`, a file that is gone isn't searched for."""
+    lesson = shelved.lesson
+    return Lead(
+        shelved.id,
+        lesson.title,
+        shelved.path,
+        lesson.root_cause,
+        lesson.proved,
+        lesson.cause,
+        lesson.fix,
+        lesson.ruled_out or (() if lesson.debug_id else lesson.counter_evidence),
+        lesson.caveats,
+        _drift(root, lesson, follow),
+    )
+
+
+def source_lines(root: Path, file: str) -> list[str] | None:
+    """A project file's lines, stripped. None when it is missing, or lies outside the project."""
+    try:
+        path = (root / file).resolve()
+        if path.is_relative_to(root) and path.is_file():
+            return [line.strip() for line in read_text(path).split("\n")]
+    except (BadInput, ValueError, OSError):
+        pass
+    return None
+
+
+def _drift(root: Path, lesson: Lesson, follow: bool) -> str:
+    file, line = lesson.root_cause.file, lesson.root_cause.line
+    lines = source_lines(root, file)
+    if not file or (lines is not None and not lesson.anchor):
+        return ""
+    if lines is not None and lesson.anchor in lines:
+        return (
+            ""
+            if lines[line - 1 : line] == [lesson.anchor]
+            else f"moved to {file}:{lines.index(lesson.anchor) + 1}"
+        )
+    if follow and len(lesson.anchor) >= 12 and lesson.anchor.isprintable():
+        places = git.ask(root, "grep", "--untracked", "-IlF", "-e", lesson.anchor, "--", ":!.inquest") or ""
+        if len(places.splitlines()) == 1:
+            return f"moved to {places}"
+    return f"{file} is gone" if lines is None else f"that line is gone from {file}"

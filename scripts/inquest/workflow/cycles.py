@@ -1,0 +1,58 @@
+"""Sending debuggers out and taking their returns. Each answer tells the manager its one next move."""
+
+from __future__ import annotations
+
+from inquest.case import cycles, events
+from inquest.case.cycles import Action
+from inquest.case.state import Case
+from inquest.case.views.state_file import specialist_hint
+from inquest.system import settings
+from inquest.workflow.cases import Handle
+
+
+def begin(handle: Handle) -> None:
+    """A cycle that was never ended belonged to a debugger or a manager that died. It counts."""
+    lost = [events.CycleEnded(cycles.NO_REPORT)]
+    if handle.case.in_cycle and handle.case.out_of_cycles:
+        handle.record(*lost)
+    handle.decide(lambda case: [*(lost if case.in_cycle else []), events.CycleBegan()])
+
+
+def end(handle: Handle, claimed: str) -> None:
+    def take(case: Case) -> list[events.Event]:
+        returned = cycles.judge_return(case, claimed)
+        handle.warnings += filter(None, [returned.warning])
+        return [events.CycleEnded(returned.kind)]
+
+    handle.decide(take)
+
+
+def instruction(handle: Handle, *, just_begun: bool = False) -> str:
+    own = f"--debug-id {handle.case.debug_id}"
+    report = f"`inquest report {own}`"
+    action = cycles.action_of(handle.case)
+    if action is Action.WAIT and not just_begun:
+        end = f"`inquest cycle end {own} --return {cycles.NO_REPORT}`"
+        return f"A debugger was sent out and never came back. Unless it is yours and still running: {end}."
+    if action is Action.WAIT:
+        return (
+            f'Send the agent `inquest:debugger` just this: "Run `inquest brief {own}` in {handle.root}." '
+            f"When it is back, `inquest cycle end {own} --return KIND`, with its report's heading as KIND, "
+            f"or {cycles.NO_REPORT} if it gave none."
+        )
+    if action is Action.ASK_USER:
+        return (
+            f"The user must answer the checkpoint in {report}. An agent hands that report back and ends. "
+            f'The main conversation asks them, runs `inquest answer {own} "their words"`, and carries on.'
+        )
+    if action is Action.REVIEW:
+        return f"{_review(handle, own)} Then end with the output of {report}."
+    return f"`inquest cycle begin {own}`" if action is Action.BEGIN else f"End with the output of {report}."
+
+
+def _review(handle: Handle, own: str) -> str:
+    hint = specialist_hint(handle.case)
+    if skill := settings.load(handle.root).specialists.get(hint):
+        return f'Review the fix with the skill `{skill}`, and store that with `inquest review {own} "TEXT"`.'
+    told = f"Review case {handle.case.debug_id} in {handle.root}. Language: {hint or 'unknown'}."
+    return f'Send the agent `inquest:specialist` just this: "{told}"'

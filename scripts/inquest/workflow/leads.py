@@ -1,0 +1,59 @@
+"""What `start` and `repro` offer unasked: what the error's text says, and lessons that look alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from inquest.case import events
+from inquest.instruments.diagnose import diagnose, summary
+from inquest.lessons.likeness import Query
+from inquest.lessons.recall import Lead, recall
+from inquest.system.text import fenced, one_line
+from inquest.workflow.cases import Handle
+
+
+@dataclass(frozen=True)
+class Leads:
+    """`text` is for the reply, and is empty when there is nothing to say. `lessons` is `related_lessons`."""
+
+    text: str
+    lessons: list[Lead]
+
+
+def gather(handle: Handle, output: str, signature: str = "") -> Leads:
+    """Read the error in `output` and record what it says. Problems go to the handle's warnings."""
+    started = handle.case.started
+    diagnosis = diagnose(output, handle.root)
+    files: tuple[str, ...] = ()
+    if diagnosis:
+        origin = diagnosis.origin
+        error = one_line(": ".join(filter(None, (diagnosis.error.type, diagnosis.error.message))), 300)
+        place = (origin.file, origin.line or 0) if origin else ("", 0)
+        handle.record(events.Diagnosed(error, diagnosis.category.value, diagnosis.specialist_hint, *place))
+        signature, files = error, place[:1] if origin else ()
+    told = f"{started.title}\n{started.symptom[:1000]}\n{started.actual[:500]}"
+    lessons, problems = recall(
+        handle.root, Query(told if diagnosis else f"{told}\n{started.errors}", signature, files)
+    )
+    handle.warnings += problems[:3]
+    read = fenced("From the error's text", summary(diagnosis)) if diagnosis else ""
+    return Leads("\n".join(filter(None, (read, describe(lessons)))), lessons)
+
+
+def describe(lessons: list[Lead]) -> str:
+    if not lessons:
+        return ""
+    return fenced("Past lessons, as leads to test", "\n".join(map(_described, lessons)), 4000)
+
+
+def _described(lead: Lead) -> str:
+    place = f"{lead.root_cause.file}:{lead.root_cause.line}" if lead.root_cause.file else ""
+    standing = ", ".join(["proved" if lead.proved else "not proved", *lead.caveats])
+    facts = {
+        "cause": " ".join(filter(None, (place, lead.cause))),
+        "its code": lead.drift,
+        "fix": lead.fix,
+        "ruled out": "; ".join(one_line(text, 100) for text in lead.ruled_out),
+    }
+    lines = [f"  {name}: {one_line(text, 300)}" for name, text in facts.items() if text]
+    return "\n".join([f"{lead.id} ({standing}): {one_line(lead.title, 100)}", *lines])

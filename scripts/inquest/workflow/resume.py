@@ -1,0 +1,51 @@
+"""Taking up a case in this conversation."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from inquest.case import events, journal, rules
+from inquest.case.events import Goal
+from inquest.case.state import Case
+from inquest.system.errors import Refused
+from inquest.system.folders import STORE
+from inquest.workflow import selection
+from inquest.workflow.cases import Handle
+
+
+def choose(root: Path, name: str | None, *, reopening: bool) -> Handle:
+    """Unlike other commands, this one may mean the only open case when that is another conversation's."""
+    opened = [] if name else selection.open_cases(root)
+    if len(opened) == 1 and not reopening:
+        return opened[0]
+    return selection.find(root, name, or_ended=reopening)
+
+
+def of_state_file(root: Path, path: Path) -> Handle:
+    """The case that the file is a view of. Another tool's state is imported first."""
+    folder = path.resolve().parent
+    if path.exists() and folder.parent.parent.name == STORE:
+        return selection.find(folder.parents[2], folder.name)
+    from inquest.workflow.imports import import_case
+
+    return import_case(root, path)
+
+
+def resume(handle: Handle, *, take: bool = False, goal: Goal | None = None, max_cycles: int = 0) -> None:
+    """A case that came from elsewhere has no baseline here, so it gets one now."""
+    case = handle.case
+    rules.admit(case, events.Resumed(goal))
+    lacks_baseline = not (case.baseline and handle.snapshots.has(case.baseline))
+    baseline = handle.snapshots.take() if lacks_baseline else ""
+
+    def bind(case: Case) -> list[events.Event]:
+        if case.is_open and not take and rules.used_elsewhere(case, handle.session, journal.now()):
+            raise Refused(
+                "case_in_use",
+                f"Another conversation used {case.debug_id} in the last ten minutes.",
+                f"If that one has stopped: `inquest resume --debug-id {case.debug_id} --take`.",
+            )
+        return [events.Resumed(goal, max_cycles, baseline)]
+
+    handle.decide(bind)
+    handle.layout.scratch.mkdir(exist_ok=True)

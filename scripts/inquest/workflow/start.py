@@ -1,0 +1,37 @@
+"""Opening a case."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from inquest.case import journal, store
+from inquest.case.events import Started
+from inquest.system import git
+from inquest.system.folders import project_root, relative
+from inquest.system.redaction import mask
+from inquest.system.text import slugify
+from inquest.workflow.cases import Handle, conversation, snapshots_of
+
+
+def start(workdir: Path, wanted: Started, base: str | None = None) -> Handle:
+    """The baseline is the revision `base`, else the one that `wanted` has, else the working tree."""
+    root = project_root(workdir)
+    commit = git.commit_of(root, base) if base else git.head(root) or ""
+    store.prepare(root)
+    snapshots = snapshots_of(root)
+    started = replace(
+        wanted,
+        slug=slug_for(wanted.slug or wanted.title),
+        workdir=relative(workdir, root),
+        baseline=snapshots.of_revision(commit) if base else wanted.baseline or snapshots.take(),
+        commit=commit,
+    )
+    created = store.create(root, [journal.Entry(started, journal.now(), conversation())])
+    handle = Handle(root, created.case.debug_id)
+    handle.warnings += created.warnings
+    return handle
+
+
+def slug_for(text: str) -> str:
+    return slugify(mask(text)) or "case"

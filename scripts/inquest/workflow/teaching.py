@@ -1,0 +1,90 @@
+"""The lesson that a closing case leaves."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from inquest.case import events, journal
+from inquest.case.events import Assurance, Fate
+from inquest.case.state import Case
+from inquest.lessons import approval
+from inquest.lessons.lesson import Lesson, Place, Replay
+from inquest.lessons.recall import source_lines
+from inquest.system.files import decode
+from inquest.system.records import from_json, to_json
+from inquest.system.redaction import mask, masked
+from inquest.system.text import clip, code_block, one_line
+from inquest.workflow.cases import Handle
+
+_SCRIPT_BYTES = 32 * 1024
+
+
+def lesson_id(case: Case) -> str:
+    """The id's random end keeps two branches' lessons of one title apart, so that they merge."""
+    return f"{case.started.slug}-{case.debug_id[-6:]}"
+
+
+def lesson_of(handle: Handle, case: Case, closed: events.Closed) -> Lesson:
+    proved = closed.assurance is Assurance.PROVED
+    proof = case.proof if closed.assurance in (Assurance.PROVED, Assurance.OBSERVED) else None
+    diagnosed, red = case.last(events.Diagnosed), case.reproduction
+    lines = (source_lines(handle.root, closed.file) or [])[closed.line - 1 : closed.line]
+    diff = code_block(clip(proof.diff, 4000), "diff") if proof and proof.diff else ""
+    lesson = Lesson(
+        title=one_line(case.started.title),
+        symptom=clip(case.started.symptom, 2000),
+        signature=diagnosed.error if diagnosed else red.signature if red else "",
+        root_cause=Place(closed.file, closed.line),
+        cause=closed.root_cause,
+        hypothesis_chain=closed.hypothesis_chain,
+        counter_evidence=closed.counter_evidence,
+        ruled_out=tuple(one_line(one.text) for one in case.with_fate(Fate.REFUTED)[-20:]),
+        fix=closed.fix,
+        verification=_portable(handle, closed.verification),
+        proved=proved,
+        assurance=closed.assurance.value,
+        caveats=proof.caveats if proof else (),
+        files_changed=closed.files_changed[:50],
+        anchor=lines[0] if lines and len(lines[0]) < 300 and mask(lines[0]) == lines[0] else "",
+        date=f"{journal.now():%Y-%m-%d}",
+        debug_id=case.debug_id,
+        body=f"# {one_line(case.started.title)}\n\n{diff}",
+    )
+    replay = _replay(handle, red) if proved and red else None
+    if replay:
+        approval.approve(handle.root, replay)
+    return replace(from_json(Lesson, masked(to_json(lesson))), reproduction=replay)
+
+
+def _replay(handle: Handle, red: events.Reproduced) -> Replay:
+    scripts = _scripts(handle, f"{red.command} {red.serve}")
+    return Replay(
+        command=_portable(handle, red.command),
+        folder=red.folder,
+        key=red.key,
+        match=red.match,
+        hang=red.hang,
+        once=red.once,
+        runs=red.runs,
+        timeout=red.timeout,
+        serve=_portable(handle, red.serve),
+        ready=red.ready,
+        scripts={path: _portable(handle, mask(text)) for path, text in scripts.items()},
+    )
+
+
+def _scripts(handle: Handle, command: str) -> dict[str, str]:
+    """The scratch files that the command names, and those that they name. The scratch folder won't last."""
+    small = (path for path in handle.layout.scratch.rglob("*") if path.is_file())
+    pending = [path for path in small if path.stat().st_size <= _SCRIPT_BYTES and path.suffix != ".pyc"]
+    found: dict[str, str] = {}
+    while named := [
+        path for path in pending if any(path.stem in text for text in (command, *found.values()))
+    ]:
+        pending = [path for path in pending if path not in named]
+        found.update({handle.short(path): decode(path.read_bytes()) for path in named})
+    return dict(list(found.items())[:10])
+
+
+def _portable(handle: Handle, text: str) -> str:
+    return text.replace(str(handle.root), "{root}")

@@ -21,8 +21,9 @@ returns None, the model says "Done.". A reply is one of:
     Heavy(reply)                            reports a full context, so the host compacts next
 
 `agents={"marker": script}` scripts each subagent whose system prompt, else whose first message, holds
-the marker. Requests for a summary (`Heavy`, or the prompt "/compact" with `resume`) take nothing from
-any script: they are answered with `summary`.
+the marker. A subagent runs in the background unless its call has `run_in_background=False`. Requests
+for a summary (`Heavy`, or the prompt "/compact" with `resume`) take nothing from any script: they are
+answered with `summary`.
 
 A request has `system`, `messages`, `tools` (names), `model`, `body`, `agent_id` (None in the main
 conversation), `text` (all of it), `first` and `latest` (before the model's first reply, after its last),
@@ -30,7 +31,8 @@ conversation), `text` (all of it), `first` and `latest` (before the model's firs
 
 `Host(..., plugin=None)` loads no plugin; `host.install()` then installs it as users do, from a git
 marketplace over HTTP. `host.cli("plugin", "list")` runs a subcommand, `host.write({name: content})`
-writes in the home folder, and `host.env` is the whole environment, open to changes.
+writes in the home folder, and `host.env` is the environment, open to changes. Whoever starts the binary
+by other means adds `confined(url)` to it.
 """
 
 import importlib.util
@@ -62,6 +64,11 @@ def binary():
     """The Claude Code that the development dependencies carry, never one from the PATH."""
     package = importlib.util.find_spec("claude_agent_sdk") or pytest.skip("claude-agent-sdk is not installed")
     return Path(package.origin).parent / "_bundled" / ("claude.exe" if os.name == "nt" else "claude")
+
+
+def confined(url):
+    """Variables that keep the host on this server. Without them even `plugin list` calls its provider."""
+    return {"ANTHROPIC_BASE_URL": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1,localhost"}
 
 
 @dataclass
@@ -152,12 +159,7 @@ class Host:
             words += ["--session-id", session_id or uuid.uuid4()]
         words += [*flags, *(["--allowedTools", *allow] if allow else []), "--", prompt]
         model = Model(script, agents or {}, summary)
-        with serve(model) as url:
-            try:
-                variables = {"ANTHROPIC_BASE_URL": url, **(env or {})}
-                code, out, err = self._execute(words, variables, kill_when or model.stalled.is_set, timeout)
-            finally:
-                model.released.set()
+        code, out, err = self._execute(words, model, env or {}, kill_when or model.stalled.is_set, timeout)
         if model.failures:
             raise model.failures[0]
         events = [json.loads(line) for line in out.split("\n")[:-1] if line.startswith("{")]
@@ -166,7 +168,7 @@ class Host:
 
     def cli(self, *words, check=True):
         """A subcommand such as `plugin list --json`, and its standard output."""
-        code, out, err = self._execute(words, {}, lambda: False, 120)
+        code, out, err = self._execute(words, Model((), {}, ""), {}, lambda: False, 120)
         assert not (check and code), out + err
         return out
 
@@ -182,12 +184,12 @@ class Host:
         plugins = json.loads(self.cli("plugin", "list", "--json"))
         return next(Path(plugin["installPath"]) for plugin in plugins if plugin["id"] == PLUGIN_ID)
 
-    def _execute(self, words, env, should_kill, timeout):
-        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    def _execute(self, words, model, env, should_kill, timeout):
+        with serve(model) as url, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             process = subprocess.Popen(
                 [self.binary, *map(str, words)],
                 cwd=self.cwd,
-                env={**self.env, **env},
+                env={**self.env, **confined(url), **env},
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,
@@ -200,6 +202,7 @@ class Host:
             finally:
                 process.kill()
                 process.wait()
+                model.released.set()
             out.seek(0)
             err.seek(0)
             return (

@@ -2,14 +2,16 @@
 
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.noticing.examples import Example
 from inquest.hooks.meaning.model import parse_weights, passages
 
 SCALE = 10  # A stored weight is a whole number of tenths.
-EPOCHS = 30
+EPOCHS = 16
+SMALLEST = 2  # Smaller weights change little, and each costs time to load.
+DROPOUT = 0.0
 RATE = 0.25
 ROLE_DECAY = 0.02
 TEXT_DECAY = 0.15
@@ -21,21 +23,26 @@ def rules(question):
     return parse_weights((Path(__file__).parent / "rules" / f"{question}.txt").read_text(encoding="utf-8"))
 
 
-def lengthened(examples):
-    """Examples that follow other requests, so that length alone is no evidence."""
+def lengthened(examples, read):
+    """Examples set among other requests, so that neither length nor place is evidence."""
     chance = random.Random(0)
-    calm = [example for example in examples if not (example.debugging or example.heavy)]
+    calm = defaultdict(list)
+    for example in examples:
+        settled = any("solved" in passage or "trace" in passage for passage in read(example.text))
+        if not (example.debugging or example.heavy or settled):
+            calm[example.language].append(example.text)
     longer = []
-    for example in examples[::3]:
-        peers = [other.text for other in calm if other.language == example.language]
-        text = "\n".join([*chance.sample(peers, chance.choice((1, 2, 4))), example.text])
-        longer.append(Example(text, example.language, example.debugging, example.heavy))
+    for example in examples[::2]:
+        lines = chance.sample(calm[example.language], chance.choice((1, 1, 2, 5)))
+        lines.insert(chance.randint(0, len(lines)), example.text)
+        longer.append(replace(example, text="\n".join(lines)))
     return longer
 
 
 def train(examples, question, prior, read=passages):
     """Weights for "debugging" or "heavy", which stay near the prior unless the examples disagree."""
-    rows = [(read(example.text), getattr(example, question)) for example in examples + lengthened(examples)]
+    examples = examples + lengthened(examples, read)
+    rows = [(read(example.text), getattr(example, question)) for example in examples]
     counts = Counter(feature for found, _ in rows for feature in set().union(*found))
     kept = {feature for feature, count in counts.items() if count > 2} | set(prior)
     rows = [([sorted(passage & kept) for passage in found], label) for found, label in rows if found]
@@ -43,7 +50,8 @@ def train(examples, question, prior, read=passages):
     pull = {name: (TEXT_DECAY if name[0] == "'" else ROLE_DECAY) * 10 / max(counts[name], 1) for name in kept}
     learned = _descend(rows, start, pull)
     learned["bias"] -= MARGIN[question]
-    return {feature: round(weight * SCALE) for feature, weight in learned.items() if round(weight * SCALE)}
+    rounded = {feature: round(weight * SCALE) for feature, weight in learned.items()}
+    return {feature: weight for feature, weight in rounded.items() if abs(weight) >= SMALLEST}
 
 
 def _descend(rows, start, pull):
@@ -53,6 +61,9 @@ def _descend(rows, start, pull):
         rate = RATE / (1 + epoch / 2)
         for found, label in chance.sample(rows, len(rows)):
             total, best = max((math.fsum(map(weights.get, passage)), passage) for passage in found)
+            if DROPOUT:
+                best = [feature for feature in best if feature == "bias" or chance.random() > DROPOUT]
+                total = math.fsum(map(weights.get, best))
             miss = label - 1 / (1 + math.exp(-total))
             for feature in best:
                 weights[feature] += rate * (miss - pull[feature] * (weights[feature] - start[feature]))

@@ -3,9 +3,8 @@
 import os
 
 _SCRIPTS = (("ru", "а", "я"), ("ja", "ぁ", "ヿ"), ("zh", "一", "鿿"), ("ko", "가", "힣"))
-_FOLDED = str.maketrans("áàâãäéèêëíîïóôõöúùûüçñё，、：", "aaaaaeeeeiiioooouuuucnе,,,", "'’´")
-_FOLDED.update(dict.fromkeys(map(ord, '.!?¿¡"“”`*()[]{}<>/=|-—–…。！？；（）「」『』【】'), 32))
-_FOLDED.update(dict.fromkeys(map(ord, ":;"), ord(",")))
+_FOLDED = str.maketrans("áàâãäéèêëíîïóôõöúùûüçñё，、：:;“”「」", 'aaaaaeeeeiiioooouuuucnе,,,,,""""', "'’´")
+_FOLDED.update(dict.fromkeys(map(ord, '.!?¿¡`*()[]{}<>/=|-—–…。！？；（）『』【】'), 32))
 _tables: "dict[str, dict[str, tuple[str, ...]]]" = {}
 
 
@@ -40,14 +39,20 @@ def roles_for(text: str) -> "dict[str, str]":
 
 def words_of(sentence: str) -> "list[str]":
     """Lower-case words and commas. In Chinese, Japanese and Korean each character is a word."""
-    text = sentence.lower().translate(_FOLDED).replace(",", " , ")
+    text = " ".join([word for word in sentence.lower().split() if not _is_path(word)])
+    text = text.translate(_FOLDED).replace(",", " , ").replace('"', ' " ')
     if not text.isascii():
         text = "".join([f" {letter} " if letter >= "\u2600" else letter for letter in text])
     return text.split()
 
 
+def _is_path(word: str) -> bool:
+    return "/" in word and "." in word[:-1] and word.isascii()
+
+
 def tag(words: "list[str]", roles: "dict[str, str]") -> "list[tuple[str, int, int]]":
     """The role, start and end of each known phrase, taking the longest from the left."""
+    ills = table("marks")["ill"]
     found = []
     start = 0
     while start < len(words):
@@ -57,6 +62,8 @@ def tag(words: "list[str]", roles: "dict[str, str]") -> "list[tuple[str, int, in
             if phrase in roles:
                 role, end = roles[phrase], stop
         role = role or _guess(words[start], roles)
+        if role in ills and words[:start].count('"') % 2 and '"' in words[end:]:
+            role = "quoted"
         if role:
             found.append((role, start, end))
         start = end

@@ -37,38 +37,44 @@ def _passages(sentences: "list[str]", failed: bool) -> "list[set[str]]":
     roles = roles_for("".join(sentences))
     found = [_features(sentence, roles) for sentence in sentences] + [{"trace"}] * failed
     frames = [passage.intersection(table("marks")["frame"]) for passage in found]
-    size = f"sentences={min(len(found) // 3, 3)}"
+    size = ("bias", "long") if len(found) > 5 else ("bias",)
     for index, passage in enumerate(found):
         passage.update(["before=" + role for frame in frames[:index] for role in frame])
         passage.update(["after=" + role for frame in frames[index + 1 :] for role in frame])
-        passage.update(("bias", size))
+        passage.update(size)
     return found
 
 
 def _features(sentence: str, roles: "dict[str, str]") -> "set[str]":
-    """`a` is a role, `^a` opens the sentence, `a$` ends it, `a+b` are close, `a>b` in order, `'a` is text."""
     words = words_of(sentence)
     del words[MOST_WORDS - 20 : -20]
     features = {"'" + word for word in words}
     features.update([f"'{first}_{second}" for first, second in zip(["^", *words], words)])
-    features.add(f"words={len(words).bit_length()}")
     if sentence.rstrip().endswith(("?", "？")):
         features.add("question")
+    return features | _patterns(tag(words, roles), len(words))
+
+
+def _patterns(tags: "list[tuple[str, int, int]]", length: int) -> "set[str]":
+    """`a` is a role, `^a` opens a clause, `a$` ends the sentence, `a+b` are close, `a>b` are in order."""
+    ills = table("marks")["ill"]
+    features: set[str] = set()
     seen: set[str] = set()
-    previous, edge = "", -9
-    for role, start, end in tag(words, roles):
+    previous, edge = "pause", 0
+    for role, start, end in tags:
         if role == "filler":
-            edge += (end - start) * (start == edge)
+            edge += end - start
             continue
         if role != "pause":
-            features.update([f"{earlier}>{role}" for earlier in seen])
-            features.update([role] if seen else [role, "first=" + role])
-            seen.add(role)
-            if start - edge < 3:
-                features.add(f"{previous}+{role}" if previous != "pause" else "^" + role)
-            if start == 0:
+            names = (role, "ill") if role in ills else (role,)
+            features.update([f"{earlier}>{name}" for earlier in seen for name in names])
+            features.update(names if seen else (*names, "first=" + role))
+            seen.update(names)
+            if previous != "pause" and start - edge < 3:
+                features.add(f"{previous}+{role}")
+            if previous == "pause" and start == edge:
                 features.add("^" + role)
-            if end == len(words):
+            if end == length:
                 features.add(role + "$")
         previous, edge = role, end
     return features

@@ -29,14 +29,17 @@ def read(text: str) -> "tuple[list[str], bool]":
     if len(text) > HEAD + TAIL:
         failed = any(mark in text for mark in marks["buried"])
         text = f"{text[:HEAD]}\n{text[-TAIL:]}"
-    failures = [mark for mark in marks["failure"] if mark in f"\n{text}\n"]
+    failures = [mark for mark in marks["failure"] if mark.strip() in text]
     sentences = []
     fenced = False
     for line in text.splitlines():
         bare = line.strip()
         fenced ^= bare.count("```") % 2 == 1
-        if _is_failure(bare, failures):
+        if _is_frame(bare):
             failed = True
+        elif (lead := _before_failure(bare, failures)) is not None:
+            failed = True
+            sentences += [lead] * (not fenced and lead.count(" ") > 2)
         elif bare and not fenced and not _is_pasted(bare):
             for stop in _STOPS:
                 bare = bare.replace(stop, stop + "\n")
@@ -44,9 +47,21 @@ def read(text: str) -> "tuple[list[str], bool]":
     return sentences, failed
 
 
-def _is_failure(line: str, failures: "list[str]") -> bool:
+def _is_frame(line: str) -> bool:
+    """Whether this is a place in a stack or a compiler's message, such as `at f (a.js:1:2)`."""
+    place, _, number = line.rstrip(")").rpartition(":")
+    if not number.isdigit() or "." not in place:
+        return False
+    return line.startswith("at ") or (" " not in line and "//" not in line and place.rpartition(":")[2].isdigit())
+
+
+def _before_failure(line: str, failures: "list[str]") -> "str | None":
+    """The words that lead up to a failure's mark, or None in a line that tells of no failure."""
     line = f"\n{line}\n"
-    return any(mark in line for mark in failures) and not any(m in line for m in table("marks")["harmless"])
+    starts = [line.find(mark) for mark in failures if mark in line]
+    if not starts or any(mark in line for mark in table("marks")["harmless"]):
+        return None
+    return line[: min(starts)].strip()
 
 
 def _is_pasted(line: str) -> bool:

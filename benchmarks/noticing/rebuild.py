@@ -1,0 +1,33 @@
+"""Write the files that are made from the examples: `python -m benchmarks.noticing.rebuild`."""
+
+import textwrap
+from itertools import groupby
+
+from benchmarks.harness import REPOSITORY
+from benchmarks.noticing import training, typos
+from benchmarks.noticing.examples import own_examples
+
+PACKAGE = REPOSITORY / "scripts" / "inquest" / "hooks" / "meaning"
+QUESTIONS = ("debugging", "heavy")
+
+
+def weights_text(weights):
+    ranked = sorted(weights, key=lambda feature: (-weights[feature], feature))
+    return "".join(
+        f"{weight} {line}\n"
+        for weight, features in groupby(ranked, weights.get)
+        for line in textwrap.wrap(" ".join(features), 400, break_on_hyphens=False)
+    )
+
+
+def main():
+    # The slips go first, since training reads the examples through them.
+    (PACKAGE / "words" / "typos.txt").write_bytes(typos.word_list().encode())
+    for question in QUESTIONS:
+        weights = training.train(own_examples(), question, training.rules(question))
+        (PACKAGE / "weights" / f"{question}.txt").write_bytes(weights_text(weights).encode())
+        print(f"{question}: {len(weights)} weights")
+
+
+if __name__ == "__main__":
+    main()

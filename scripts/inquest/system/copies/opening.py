@@ -20,6 +20,7 @@ from inquest.system.snapshots import Snapshots
 from inquest.system.snapshots.survey import survey
 
 _MOST_NEIGHBOURS = 500
+_SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
 
 
 @contextmanager
@@ -86,7 +87,10 @@ class Copy:
     def translate(self, command: Command) -> Command:
         for word in command.words:
             self._relocation.learn(word)
-        words = [self._relocation.in_shell_line(word) for word in command.words]
+        words = [
+            self._relocation.in_shell_line(word) if _is_line(command, at) else self._relocation.forward(word)
+            for at, word in enumerate(command.words)
+        ]
         if not command.shell and words:
             words[0] = self._program(words[0])
         return Command(tuple(words), Path(self._relocation.path(str(command.cwd.absolute()))), command.shell)
@@ -118,6 +122,14 @@ class Copy:
             if name not in (self.root.name, ".git", place.parent.name):
                 with suppress(OSError):
                     disk.link(self._relocation.path(entry.path), str(self.root.parent / name))
+
+
+def _is_line(command: Command, at: int) -> bool:
+    """Whether a shell will read this word, as after `bash -lc`."""
+    before = command.words[:at]
+    return command.shell or (
+        at > 1 and before[-1].endswith("c") and not _SHELLS.isdisjoint(map(os.path.basename, before))
+    )
 
 
 @contextmanager

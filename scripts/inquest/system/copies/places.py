@@ -26,7 +26,7 @@ _RESTING = "resting"
 
 @contextmanager
 def claim(root: Path, keep: str) -> Iterator[Path]:
-    """A folder for one copy, held until the block ends. While a kept one is in use, a passing one stands in."""
+    """A folder for one copy, held until the block ends. If a kept one is busy, another stands in."""
     shelf = _shelf(root)
     with ExitStack() as stack:
         with locked(shelf / "shelf.lock"):

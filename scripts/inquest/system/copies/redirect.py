@@ -27,6 +27,7 @@ def install(moves: "dict[str, str]") -> None:
         raise ImportError(path)
 
     here = os.path.dirname(os.path.abspath(__file__))
+    ahead = next((at for at, path in enumerate(sys.path) if os.path.abspath(path) == here), 0)
     sys.path[:] = [moved(path) for path in sys.path if os.path.abspath(path) != here]
     hooks = list(sys.path_hooks)
     sys.path_hooks.insert(0, find_in_copy)  # type: ignore[arg-type]
@@ -38,7 +39,7 @@ def install(moves: "dict[str, str]") -> None:
                 table[name] = moved(value)
             elif isinstance(value, list):
                 value[:] = [moved(item) if isinstance(item, str) else item for item in value]
-    _run_the_real_one()
+    _run_the_next(ahead)
 
 
 def _finder_tables() -> "list[dict[object, object]]":
@@ -49,12 +50,16 @@ def _finder_tables() -> "list[dict[object, object]]":
     return [value for name, value in fields if isinstance(value, dict) and not name.startswith("__")]
 
 
-def _run_the_real_one() -> None:
-    this = sys.modules.pop("sitecustomize")
+def _run_the_next(ahead: int) -> None:
+    """The `sitecustomize` that this one hides. One in the first `ahead` folders has run already."""
+    this, passed = sys.modules.pop("sitecustomize", None), sys.path[:ahead]
+    del sys.path[:ahead]
     try:
         __import__("sitecustomize")
     except ImportError as error:
         if error.name != "sitecustomize":
             raise
     finally:
-        sys.modules.setdefault("sitecustomize", this)
+        sys.path[:0] = passed
+        if this:
+            sys.modules.setdefault("sitecustomize", this)

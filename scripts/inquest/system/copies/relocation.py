@@ -15,11 +15,17 @@ _AFTER = r"(?![\w+@~-]|\.\w)"
 _PATH_START = re.compile(_BEFORE + "/")
 _PATH_STOP = re.compile(r"""[/\s'":;,)]|$""")
 _LONGEST_PATH = 1024
+_SHELL_PART = re.compile(r"""'[^']*'?|"(?:[^"\\]|\\.?)*"?|(?P<bare>(?:[^'"\\]|\\.?)+)""", re.DOTALL)
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"([^\w/.:+@,=~${}-])", r"\\\1", path)
+
 
 # The ways in which shells, URLs, JSON and Windows tools write a path.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
-    lambda path: re.sub(r"([^\w/.:+@,=-])", r"\\\1", path),
+    _escaped,
     lambda path: quote(os.fsencode(path)),
     lambda path: json.dumps(path)[1:-1],
     lambda path: path.replace(os.sep, "/"),
@@ -49,13 +55,14 @@ class Relocation:
         return self._backward(text)
 
     def in_shell_line(self, line: str) -> str:
-        """As `forward`, and also where the shell would first expand the home folder."""
-        home = os.path.expanduser("~")
-        below = {
-            source[len(home) :]: to for source, to in self.moves.items() if source.startswith(home + "/")
-        }
-        short = {start + rest: to for rest, to in below.items() for start in ("~", "$HOME", "${HOME}")}
-        return _Substitution(short)(self.forward(line))
+        """As `forward`, but also through the home folder's short names, and escaped outside quotes."""
+        home, pairs = os.path.expanduser("~"), {**self._aliases, **self.moves}
+        below = {old[len(home) :]: new for old, new in pairs.items() if old.startswith(home + "/")}
+        pairs.update(
+            {start + rest: new for rest, new in below.items() for start in ("~", "$HOME", "${HOME}")}
+        )
+        quoted, bare = _Substitution(pairs), _Substitution(pairs, escape=os.name != "nt")
+        return _SHELL_PART.sub(lambda part: (bare if part["bare"] else quoted)(part.group()), line)
 
     def path(self, path: str) -> str:
         """Where one absolute path leads in the copy."""
@@ -75,16 +82,17 @@ class Relocation:
                 path = stop.string[: stop.start()]
                 if self._moved(path) or (stop.group() == "/" and not os.path.isdir(path)):
                     break
-                if os.path.islink(path) or os.path.isdir(path):
-                    if self._moved(os.path.realpath(path)):
-                        yield path
-                        break
+                if os.path.exists(path) and self._moved(os.path.realpath(path)):
+                    yield path
+                    break
 
 
 class _Substitution:
-    def __init__(self, pairs: Mapping[str, str]) -> None:
+    def __init__(self, pairs: Mapping[str, str], *, escape: bool = False) -> None:
         # Where two spellings of a source coincide, the plain one decides.
         self._table = {spell(old): spell(new) for spell in reversed(_SPELLINGS) for old, new in pairs.items()}
+        if escape:
+            self._table.update({old: _escaped(new) for old, new in pairs.items()})
         choices = "|".join(map(re.escape, sorted(self._table, key=len, reverse=True)))
         self._pattern = re.compile(f"{_BEFORE}(?:{choices}){_AFTER}", re.MULTILINE)
 

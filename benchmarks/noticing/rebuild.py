@@ -4,7 +4,7 @@ import textwrap
 from itertools import groupby
 
 from benchmarks.harness import REPOSITORY
-from benchmarks.noticing import training, typos
+from benchmarks.noticing import roles, training
 from benchmarks.noticing.examples import own_examples
 
 PACKAGE = REPOSITORY / "scripts" / "inquest" / "hooks" / "meaning"
@@ -21,8 +21,9 @@ def weights_text(weights):
 
 
 def main():
-    # The slips go first, since training reads the examples through them.
-    (PACKAGE / "words" / "typos.txt").write_bytes(typos.word_list().encode())
+    # The indexes go first, since training reads the examples through them.
+    for script in roles.SCRIPTS:
+        (PACKAGE / "roles" / f"{script}.txt").write_bytes(roles.index_text(script).encode())
     for question in QUESTIONS:
         weights = training.train(own_examples(), question, training.rules(question))
         (PACKAGE / "weights" / f"{question}.txt").write_bytes(weights_text(weights).encode())

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from inquest.hooks.meaning.model import parse_weights, passages
+from inquest.hooks.meaning.model import passages
 
 SCALE = 10  # A stored weight is a whole number of tenths.
 EPOCHS = 16
@@ -20,7 +20,8 @@ MARGIN = {"debugging": 0.3, "heavy": 0.0}  # Taken from the bias, to favour prec
 
 def rules(question):
     """The weights that were set by reasoning alone."""
-    return parse_weights((Path(__file__).parent / "rules" / f"{question}.txt").read_text(encoding="utf-8"))
+    lines = (Path(__file__).parent / "rules" / f"{question}.txt").read_text(encoding="utf-8").splitlines()
+    return {feature: int(weight) for weight, *features in map(str.split, lines) for feature in features}
 
 
 def lengthened(examples, read):

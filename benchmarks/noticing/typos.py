@@ -26,9 +26,12 @@ def slips(word):
             yield head + tail
 
 
-def word_list():
-    lines = []
-    for role, words in WORDS.items():
-        for word in words.split():
-            lines.append(f"{role}: {', '.join(sorted(set(slips(word)) - {word, *REAL.split()}))}\n")
-    return "".join(lines)
+def misspellings():
+    """Each slip with the role of the word that was meant."""
+    return {
+        slip: role
+        for role, words in WORDS.items()
+        for word in words.split()
+        for slip in slips(word)
+        if slip not in REAL.split()
+    }

@@ -1,24 +1,25 @@
 """What a prompt means: a request to debug, a heavy task, or neither.
 
-This runs on every prompt, perhaps with no bytecode cache, so it imports only `os` and keeps its
+This runs on every prompt, perhaps with no bytecode cache, so it imports nothing else and keeps its
 knowledge in text files. docs/noticing.md explains the method.
 """
 
-from inquest.hooks.meaning.lexicon import table
+from inquest.hooks.meaning.lexicon import MARKS
 from inquest.hooks.meaning.model import passages, score, weights
 from inquest.hooks.meaning.prose import typed
 
 
 def is_debugging(prompt: str) -> bool:
     """Whether the prompt reports, or asks about, something that is broken now."""
-    return score(passages(typed(prompt)), weights("debugging")) > 0
+    found = passages(typed(prompt))
+    return score(found, weights("debugging", found)) > 0
 
 
 def is_heavy(prompt: str) -> bool:
     """Whether the prompt asks for work across many files, and has not asked for high effort already."""
     text = typed(prompt)
     found = passages(text)
-    if all(passage.isdisjoint(table("marks")["scale"]) for passage in found):
+    if all(passage.isdisjoint(MARKS["scale"]) for passage in found):
         return False
     asked = any("effort" in passage for passage in found) or "ultracode" in text[:50_000].lower()
-    return not asked and score(found, weights("heavy")) > 0
+    return not asked and score(found, weights("heavy", found)) > 0

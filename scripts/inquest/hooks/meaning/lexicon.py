@@ -1,68 +1,65 @@
-"""The word lists, which give phrases of every language one set of roles, such as `broken` or `build`."""
+"""Words, and the roles such as `broken` or `build` that phrases of every language share."""
 
-import os
-
-_SCRIPTS = (("ru", "а", "я"), ("ja", "ぁ", "ヿ"), ("zh", "一", "鿿"), ("ko", "가", "힣"))
-_FOLDED = str.maketrans("áàâãäéèêëíîïóôõöúùûüçñё，、：:;“”「」", 'aaaaaeeeeiiioooouuuucnе,,,,,""""', "'’´")
-_FOLDED.update(dict.fromkeys(map(ord, '.!?¿¡`*()[]{}<>/=|-—–…。！？；（）『』【】'), 32))
-_tables: "dict[str, dict[str, tuple[str, ...]]]" = {}
+_SCRIPTS = (("ru", "а", "я"), ("ko", "가", "힣"), ("ja", "ぁ", "ヿ"), ("zh", "一", "鿿"))
+_UNSPACED = "\u2600"  # From here up, each character counts as a word.
+_BLANKED = ".!?¿¡`*()[]{}<>/=|-—–…。！？；（）『』【】"
+_FOLDED = str.maketrans(
+    "áàâãäéèêëíîïóôõöúùûüçñё，、：:;“”「」" + _BLANKED,
+    'aaaaaeeeeiiioooouuuucnе,,,,,""""' + " " * len(_BLANKED),
+    "'’´",
+)
 
 
 def data(name: str) -> str:
-    with open(os.path.join(os.path.dirname(__file__), name + ".txt"), "rb") as file:
-        return file.read().decode().replace("\r", "")
+    # Importing `os` for the path would cost as much as everything else here.
+    with open(__file__.rpartition("lexicon.")[0] + name + ".txt", "rb") as file:
+        return file.read().decode()
 
 
-def table(name: str) -> "dict[str, tuple[str, ...]]":
-    """A file of `key: one¦two` lines, in which ⏎ is the edge of a line."""
-    if name not in _tables:
-        rows = _tables[name] = {}
-        for line in data(name).split("\n"):
-            key, _, values = line.replace("⏎", "\n").partition(": ")
-            rows[key] = rows.get(key, ()) + tuple(values.strip("¦").split("¦"))
-    return _tables[name]
+def _marks() -> "dict[str, tuple[str, ...]]":
+    marks: dict[str, tuple[str, ...]] = {}
+    for line in data("marks").splitlines():
+        key, _, values = line.replace("⏎", "\n").partition(": ")
+        marks[key] = marks.get(key, ()) + tuple(values.split("¦"))
+    return marks
 
 
-def roles_for(text: str) -> "dict[str, str]":
-    """Each phrase, less its spaces, with its role, in the languages that the text's scripts allow."""
+MARKS = _marks()
+
+
+def index_for(text: str) -> "dict[str, str]":
+    """For each first letter, a line of ` phrase=role` entries, in the scripts that the text uses."""
     letters = "" if text.isascii() else set(text)
-    languages = [name for name, low, high in _SCRIPTS if any(low <= letter <= high for letter in letters)]
-    if "ja" in languages and "zh" in languages:
-        languages.remove("zh")
-    roles: dict[str, str] = {}
-    for language in [*(languages or ("es", "pt", "de", "fr")), "typos", "en"]:
-        for line in data("words/" + language).replace(" ", "").split("\n"):
-            role, _, phrases = line.partition(":")
-            roles.update(dict.fromkeys(phrases.split(","), role))
-    return roles
+    scripts = [name for name, low, high in _SCRIPTS if any(low <= letter <= high for letter in letters)]
+    if "ja" in scripts and "zh" in scripts:
+        scripts.remove("zh")
+    return {line[:1]: line for name in ["latin", *scripts] for line in data("roles/" + name).split("\n")}
 
 
 def words_of(sentence: str) -> "list[str]":
-    """Lower-case words and commas. In Chinese, Japanese and Korean each character is a word."""
-    text = " ".join([word for word in sentence.lower().split() if not _is_path(word)])
-    text = text.translate(_FOLDED).replace(",", " , ").replace('"', ' " ')
+    """Lower-case words, commas and quotation marks, without accents or the paths of files."""
+    kept = [w for w in sentence.lower().split() if not ("/" in w and "." in w[:-1] and w.isascii())]
+    text = " ".join(kept).translate(_FOLDED).replace(",", " , ").replace('"', ' " ')
     if not text.isascii():
-        text = "".join([f" {letter} " if letter >= "\u2600" else letter for letter in text])
+        text = "".join([f" {letter} " if letter >= _UNSPACED else letter for letter in text])
     return text.split()
 
 
-def _is_path(word: str) -> bool:
-    return "/" in word and "." in word[:-1] and word.isascii()
-
-
-def tag(words: "list[str]", roles: "dict[str, str]") -> "list[tuple[str, int, int]]":
+def tag(words: "list[str]", index: "dict[str, str]") -> "list[tuple[str, int, int]]":
     """The role, start and end of each known phrase, taking the longest from the left."""
-    ills = table("marks")["ill"]
     found = []
     start = 0
     while start < len(words):
-        phrase, role, end = "", None, start + 1
-        for stop, word in enumerate(words[start : start + (9 if words[start] > "\u2600" else 5)], end):
+        line = index.get(words[start][0], "")
+        phrase, role, end = " ", "", start + 1
+        for stop, word in enumerate(words[start:], end):
             phrase += word
-            if phrase in roles:
-                role, end = roles[phrase], stop
-        role = role or _guess(words[start], roles)
-        if role in ills and words[:start].count('"') % 2 and '"' in words[end:]:
+            if phrase not in line:
+                break
+            if longer := _role(phrase, line):
+                role, end = longer, stop
+        role = role or _guess(words[start], line)
+        if role in MARKS["ill"] and words[:start].count('"') % 2 and '"' in words[end:]:
             role = "quoted"
         if role:
             found.append((role, start, end))
@@ -70,12 +67,18 @@ def tag(words: "list[str]", roles: "dict[str, str]") -> "list[tuple[str, int, in
     return found
 
 
-def _guess(word: str, roles: "dict[str, str]") -> "str | None":
+def _role(phrase: str, line: str) -> str:
+    return line.partition(phrase + "=")[2].partition(" ")[0]
+
+
+def _guess(word: str, line: str) -> str:
+    """The role of a word that is not listed, from its shape or its stem."""
     if word[0].isdigit():
         return "many" if word.rstrip("+").isdigit() and 1 < len(word) < 4 else "number"
     if word.endswith(("error", "exception")):
         return "thrown"
-    for size in range(min(len(word), 12), 3, -1):
-        if word[:size] + "*" in roles:
-            return roles[word[:size] + "*"]
-    return "pause" if word == "," else None
+    if len(word) > 3 and " " + word[:4] in line:
+        for size in range(min(len(word), 15), 3, -1):
+            if role := _role(f" {word[:size]}*", line):
+                return role
+    return "pause" if word == "," else ""

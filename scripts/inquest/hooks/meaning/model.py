@@ -1,23 +1,17 @@
 """A linear model: each passage is a set of features, and a prompt scores as its best passage."""
 
-from inquest.hooks.meaning.lexicon import data, roles_for, table, tag, words_of
+from inquest.hooks.meaning.lexicon import MARKS, data, index_for, tag, words_of
 from inquest.hooks.meaning.prose import read
 
 MOST_SENTENCES, MOST_WORDS = 16, 70
 _last: "dict[str, list[set[str]]]" = {}
 
 
-def weights(question: str) -> "dict[str, int]":
-    return parse_weights(data("weights/" + question))
-
-
-def parse_weights(text: str) -> "dict[str, int]":
-    """Each line is a weight and the features that have it."""
-    found: dict[str, int] = {}
-    for line in text.splitlines():
-        weight, *features = line.split(" ")
-        found.update(dict.fromkeys(features, int(weight)))
-    return found
+def weights(question: str, found: "list[set[str]]") -> "dict[str, int]":
+    """The weights of these passages' features, from lines that give a weight and all that have it."""
+    wanted = set().union(*found)
+    rows = map(str.split, data("weights/" + question).splitlines())
+    return {feature: int(row[0]) for row in rows for feature in wanted.intersection(row)}
 
 
 def score(found: "list[set[str]]", model: "dict[str, int]") -> int:
@@ -34,30 +28,29 @@ def passages(text: str) -> "list[set[str]]":
 
 def _passages(sentences: "list[str]", failed: bool) -> "list[set[str]]":
     del sentences[MOST_SENTENCES - 4 : -4]
-    roles = roles_for("".join(sentences))
-    found = [_features(sentence, roles) for sentence in sentences] + [{"trace"}] * failed
-    frames = [passage.intersection(table("marks")["frame"]) for passage in found]
+    index = index_for("".join(sentences))
+    found = [_features(sentence, index) for sentence in sentences] + [{"trace"}] * failed
+    frames = [passage.intersection(MARKS["frame"]) for passage in found]
     size = ("bias", "long") if len(found) > 5 else ("bias",)
-    for index, passage in enumerate(found):
-        passage.update(["before=" + role for frame in frames[:index] for role in frame])
-        passage.update(["after=" + role for frame in frames[index + 1 :] for role in frame])
+    for place, passage in enumerate(found):
+        passage.update(["before=" + role for frame in frames[:place] for role in frame])
+        passage.update(["after=" + role for frame in frames[place + 1 :] for role in frame])
         passage.update(size)
     return found
 
 
-def _features(sentence: str, roles: "dict[str, str]") -> "set[str]":
+def _features(sentence: str, index: "dict[str, str]") -> "set[str]":
     words = words_of(sentence)
     del words[MOST_WORDS - 20 : -20]
     features = {"'" + word for word in words}
     features.update([f"'{first}_{second}" for first, second in zip(["^", *words], words)])
     if sentence.rstrip().endswith(("?", "？")):
         features.add("question")
-    return features | _patterns(tag(words, roles), len(words))
+    return features | _patterns(tag(words, index), len(words))
 
 
 def _patterns(tags: "list[tuple[str, int, int]]", length: int) -> "set[str]":
     """`a` is a role, `^a` opens a clause, `a$` ends the sentence, `a+b` are close, `a>b` are in order."""
-    ills = table("marks")["ill"]
     features: set[str] = set()
     seen: set[str] = set()
     previous, edge = "pause", 0
@@ -66,7 +59,7 @@ def _patterns(tags: "list[tuple[str, int, int]]", length: int) -> "set[str]":
             edge += end - start
             continue
         if role != "pause":
-            names = (role, "ill") if role in ills else (role,)
+            names = (role, "ill") if role in MARKS["ill"] else (role,)
             features.update([f"{earlier}>{name}" for earlier in seen for name in names])
             features.update(names if seen else (*names, "first=" + role))
             seen.update(names)

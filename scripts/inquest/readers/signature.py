@@ -22,7 +22,8 @@ _EPILOGUE = re.compile(
 )
 _THROWN = re.compile(
     r"(?:E +|Uncaught |Exception in thread \"[^\"]{0,80}\" |Caused by: )?"
-    r"(?:[\w$]{1,60}\.){0,12}(?P<type>(?:[A-Z]\w{0,60})?(?:Error|Exception|Exit|Interrupt))(?: \[\w+\])?(?::|$)"
+    r"(?:[\w$]{1,60}\.){0,12}(?P<type>(?:[A-Z]\w{0,60})?(?:Error|Exception|Exit|Interrupt))"
+    r"(?: \[\w+\])?(?::|$)"
     r"|(?P<word>panic|fatal error): "
 )
 _ERROR_WORDS = re.compile(r"(?i)error|exception|fail|fatal|panic|assert|abort|fault|not ok|expected")

@@ -11,7 +11,7 @@ from inquest.system.processes import Outcome
 _ABSENT = re.compile(
     "|".join(
         (
-            r"^\S{0,300}[Pp]y(?:thon|py)[\w.]{0,9}: (?:No module named|can't open file|can't find '__main__')",
+            r"^\S{0,300}[Pp]y(?:thon|py)[\w.]{0,9}: (?:No module named|can't open file|can't find '__m)",
             r"^\S{0,300}[Pp]y(?:thon|py)[\w.]{0,9}: Error while finding module specification",
             r"^ERROR: (?:file or directory )?not found: ",
             r"^Could not find '",
@@ -28,7 +28,7 @@ _ABSENT = re.compile(
             r"^error: (?:no (?:test|bin|example) target named|could not find `Cargo\.toml`|no such command)",
             r"^error: (?:Failed to spawn: `|package ID specification)",
             r"^Command not found: ",
-            r"^(?:stat .{1,300}: (?:directory not found|no such file)|no Go files in|go: cannot find main mod)",
+            r"^(?:stat .{1,300}: (?:directory not found|no such file)|no Go files in|go: cannot find m)",
             r"^(?:ruby: No such file or directory --|Could not open input file:)",
             r"^Error: Unable to access jarfile|^error: file not found: ",
             r"No tests (?:were executed|found for given includes|matching pattern)",

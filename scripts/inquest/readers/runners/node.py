@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inquest.readers.runners import channel
-from inquest.readers.runners.reader import Launch, Reader, Report
+from inquest.readers.runners.reader import Launch, Reader, Report, text_of
 
 _SHIM = """#!/bin/sh
 case "$NODE_OPTIONS" in *{option}*) ;; *) export NODE_OPTIONS={option}" $NODE_OPTIONS" ;; esac
@@ -32,9 +32,7 @@ class Node(Reader):
 def _sets_options(launch: Launch) -> bool:
     scripts: list[Path | None] = [launch.nearest("package.json"), launch.nearest("Makefile")]
     scripts += [launch.command.cwd / word for word in launch.command.text.split() if word.endswith(".sh")]
-    return "NODE_OPTIONS" in launch.command.text or any(
-        b"NODE_OPTIONS" in path.read_bytes() for path in scripts if path and os.path.isfile(path)
-    )
+    return "NODE_OPTIONS" in launch.command.text or any("NODE_OPTIONS" in text_of(path) for path in scripts)
 
 
 def _with_shim(launch: Launch, option: str) -> Launch:

@@ -9,17 +9,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from inquest.readers.runners.absence import is_absent
+from inquest.readers.runners.cargo import Cargo
+from inquest.readers.runners.go import Go
+from inquest.readers.runners.junit import JUnit
 from inquest.readers.runners.node import Node
 from inquest.readers.runners.python import Python
 from inquest.readers.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
 from inquest.readers.runners.results import TestResult, TestRun
+from inquest.readers.runners.tap import Tap
 from inquest.system import processes
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.folders import relative
 from inquest.system.redaction import mask
 from inquest.system.text import clip, encodable, plain
 
-READERS: tuple[type[Reader], ...] = (Python, Node)
+READERS: tuple[type[Reader], ...] = (Python, Node, Go, Cargo, JUnit, Tap)
 
 _REPEAT = re.compile(r" \(#\d+\)$")
 

@@ -12,10 +12,8 @@ from itertools import islice
 from pathlib import Path
 
 from inquest.readers.runners.interpreters import has_pytest, python_for
-from inquest.readers.runners.reader import upwards
+from inquest.readers.runners.reader import text_of, upwards
 from inquest.system.commands import Command
-from inquest.system.errors import BadInput
-from inquest.system.files import read_text
 
 Words = tuple[str, ...]
 
@@ -64,7 +62,7 @@ def _loose_places(folders: list[Path]) -> list[Path]:
 
 def _package_script(folder: Path, root: Path) -> Words:
     try:
-        manifest = json.loads(_text(folder / "package.json"))
+        manifest = json.loads(text_of(folder / "package.json"))
         script = manifest["scripts"]["test"].strip()
     except (ValueError, KeyError, TypeError, AttributeError):
         return ()
@@ -98,7 +96,7 @@ def _python_files(folder: Path, root: Path) -> Words:
     if not tests:
         return ()
     python = python_for(folder, root)
-    settings = "".join(_text(folder / mark) for mark in _PYTHON_MARKS)
+    settings = "".join(text_of(folder / mark) for mark in _PYTHON_MARKS)
     if (folder / "manage.py").is_file() and "pytest" not in settings:
         return (*python, "manage.py", "test")
     if has_pytest(python, folder):
@@ -106,7 +104,7 @@ def _python_files(folder: Path, root: Path) -> Words:
             all(path.name in ("tests.py", "test.py") for path in tests) and "python_files" not in settings
         )
         return (*python, "-m", "pytest", *(path.relative_to(folder).as_posix() for path in tests if unseen))
-    cases = [path for path in tests if re.search("unittest|TestCase", _text(path))]
+    cases = [path for path in tests if re.search("unittest|TestCase", text_of(path))]
     if cases:
         return (*python, "-m", "unittest", "discover", *_discovery(cases, folder))
     return ("pytest",) if shutil.which("pytest") else ()
@@ -125,7 +123,7 @@ def _node_files(folder: Path, root: Path) -> Words:
     tests = (
         path for path in scripts if re.search(r"(?:^|[/._-])test[/.-]", path.relative_to(folder).as_posix())
     )
-    return ("node", "--test") if any("node:test" in _text(path) for path in islice(tests, 200)) else ()
+    return ("node", "--test") if any("node:test" in text_of(path) for path in islice(tests, 200)) else ()
 
 
 def _go(folder: Path, root: Path) -> Words:
@@ -135,16 +133,16 @@ def _go(folder: Path, root: Path) -> Words:
 
 
 def _cargo(folder: Path, root: Path) -> Words:
-    manifest = _text(folder / "Cargo.toml")
+    manifest = text_of(folder / "Cargo.toml")
     if not manifest or not any(
-        re.search(r"test\]|::test\(|```", _text(path)) for path in _files(folder, "*.rs")
+        re.search(r"test\]|::test\(|```", text_of(path)) for path in _files(folder, "*.rs")
     ):
         return ()
     return ("cargo", "test", "--no-fail-fast", *(("--workspace",) if "[workspace]" in manifest else ()))
 
 
 def _make(folder: Path, root: Path) -> Words:
-    rules = "\n".join(_text(folder / name) for name in ("GNUmakefile", "makefile", "Makefile"))
+    rules = "\n".join(text_of(folder / name) for name in ("GNUmakefile", "makefile", "Makefile"))
     targets = (name for name in ("test", "tests", "check") if re.search(rf"(?m)^{name} *:(?!=)", rules))
     return next((("make", target) for target in targets), ())
 
@@ -167,10 +165,3 @@ def _files(folder: Path, *patterns: str) -> Iterator[Path]:
         seen += len(names)
         if seen > FILE_LIMIT:
             return
-
-
-def _text(path: Path) -> str:
-    try:
-        return read_text(path)
-    except BadInput:
-        return ""

@@ -163,6 +163,13 @@ def _error_of(report: Any) -> tuple[str, str]:
     if hasattr(report, "inquest_error"):
         kind, message = report.inquest_error
         return kind, message or getattr(getattr(report.longrepr, "reprcrash", None), "message", "")
+    # From an xdist worker, or from collection, only text arrives.
+    crash = getattr(getattr(report.longrepr, "reprcrash", None), "message", "")
+    if crash.startswith("assert "):
+        return "AssertionError", crash
+    named = re.match(r"(?s)(?:[\w<>]+\.)*(\w+)(?:: (.*)|$)", crash)
+    if named:
+        return named.group(1), named.group(2) or ""
     text = str(report.longrepr)[-20_000:]
     found: list[tuple[str, str]] = _ERROR_LINE.findall(text)
     return found[-1] if found else ("", text)

@@ -50,7 +50,7 @@ class Listener:
         places = {name: place for place, name in enumerate(self.channel.only)}
         if not places:
             return suite
-        kept = [test for test in _flat(suite) if _name(test) in places or _is_load_failure(test)]
+        kept = [test for test in _flat(suite) if _is_wanted(test, places)]
         return sys.modules["unittest"].TestSuite(sorted(kept, key=lambda test: places.get(_name(test), -1)))
 
     def listen(self, result: Any) -> Any:
@@ -75,6 +75,8 @@ class Listener:
             self._result = (status, *error)
 
     def _stop(self, test: Any) -> None:
+        if self._test is None:  # Python 3.12.1 stops a skipped test that it never started.
+            return
         status, kind, message = self._result or ("passed", "", "")
         self._test = None
         self.channel.running("")
@@ -102,6 +104,16 @@ def _flat(suite: Any) -> Iterator[Any]:
             yield from _flat(member)
     else:
         yield suite
+
+
+def _is_wanted(test: Any, names: dict[str, int]) -> bool:
+    """A module that didn't load stands for its tests, and a set-up that failed for those it serves."""
+    own = _name(test)
+    if own in names:
+        return True
+    if _is_load_failure(test):
+        return any(name.startswith(f"{own}.") for name in names)
+    return any(own.startswith(name.partition(" (")[2][:-1] + ".") for name in names if name.endswith(")"))
 
 
 def _is_load_failure(test: Any) -> bool:

@@ -1,0 +1,64 @@
+"""The Test Anything Protocol, from any program that prints it with a plan."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from inquest.readers.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
+from inquest.readers.runners.results import Status, TestResult
+
+RESULT_LIMIT = 100_000
+
+_HINT = re.compile(r"ok(?: |\n|\r)|1\.\.\d|# |Bail|(?:error|message): ")
+_LINE = re.compile(
+    r"^(?: {0,40}# Subtest: (?P<group>.*)|1\.\.(?P<plan>\d{1,9})(?: *#.*)?|(?P<bail>Bail out!).*"
+    r"|(?P<indent> {0,40})(?P<verdict>ok|not ok)(?: (?P<number>\d{1,9}))?(?: (?:- )?(?P<name>.*))?"
+    r"|(?:# {0,9}| {2,40}(?:error|message): )(?P<note>\S.*))$",
+    re.MULTILINE,
+)
+_DIRECTIVE = re.compile(r"(?i)(?:^| )# ?(skip|todo|time=)")
+
+
+class Tap(Reader):
+    last_resort = True
+
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch)
+        self._results: list[TestResult] = []
+        self._groups: list[str] = []
+        self._planned: int | None = None
+        self._counted = 0
+        self._bailed = False
+
+    def feed(self, text: str) -> None:
+        if len(self._results) >= RESULT_LIMIT or not _HINT.search(text):
+            return
+        for line in _LINE.finditer(text.replace("\r", "")):
+            if line["verdict"]:
+                self._add(line)
+            elif line["group"] is not None:
+                self._groups[line.group().index("#") // 4 :] = [line["group"]]
+            elif line["plan"]:
+                self._planned = (self._planned or 0) + int(line["plan"])
+            elif line["bail"]:
+                self._bailed = True
+            elif self._results and self._results[-1].status.is_failure and not self._results[-1].message:
+                self._results[-1] = replace(self._results[-1], message=line["note"][:MESSAGE_LIMIT])
+
+    def reports(self) -> Iterable[Report]:
+        """With no plan, a line that says "ok" is only a word."""
+        if self._planned is not None:
+            complete = not self._bailed and self._counted >= self._planned
+            yield Report("tap", tuple(self._results), complete, missing=self._planned == 0)
+
+    def _add(self, line: re.Match[str]) -> None:
+        depth = len(line["indent"]) // 4
+        self._counted += depth == 0
+        name, *directive = _DIRECTIVE.split((line["name"] or "")[:500], maxsplit=1)
+        status = Status.PASSED if line["verdict"] == "ok" else Status.FAILED
+        if directive and directive[0] != "time=":
+            status = Status.SKIPPED
+        titles = [*self._groups[:depth], name.strip() or f"test {line['number'] or self._counted}"]
+        self._results.append(TestResult(" > ".join(titles), status))

@@ -1,0 +1,67 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inquest.readers.runners.cargo import Cargo
+from inquest.readers.runners.go import Go
+from inquest.readers.runners.reader import Launch
+from inquest.readers.runners.tap import Tap
+from inquest.system.commands import Command
+from tests.runners.statuses import errors, statuses
+from tests.support.tools import need
+
+REPORT = """<testsuite>
+  <testcase classname="shop.CartTest" name="adds"><system-out>hello</system-out></testcase>
+  <testcase classname="shop.CartTest" name="totals"><failure type="java.lang.AssertionError"/></testcase>
+  <testcase classname="shop.CartTest" name="later"><skipped/></testcase>
+</testsuite>"""
+PIECES = [
+    *("ok", "not ok", " 1", " - a", " # SKIP", "1..2", "# Subtest: s", "    ", "Bail out!", "\n", "\n", "\r"),
+    *("=== RUN   T", "--- FAIL: T (0s)", "FAIL\tp\t1s", "ok  \tp\t1s", "\x16", "panic: x", '{"Time":', "1}"),
+    *("running 1 test", "test a ... ", "FAILED", "failures:", "---- a stdout ----", "test result: ", "\0"),
+]
+
+
+def test_junit_is_read_only_when_this_run_wrote_it(project, run):
+    project.write({"made": REPORT, "old.xml": REPORT.replace("Cart", "Old")})
+    os.utime(project.root / "old.xml", (1, 1))
+    done = run("mkdir -p target/surefire-reports && cp made target/surefire-reports/TEST-a.xml")
+    assert list(statuses(done).values()) == ["passed", "failed", "skipped"]
+    assert (done.runner, errors(done)) == ("junit", {"shop.CartTest.totals": "AssertionError"})
+
+
+@pytest.mark.parametrize("text", ["<testsuite><testcase", '<!DOCTYPE a [<!ENTITY b "c">]>' + REPORT, "<a/>"])
+def test_other_xml_is_passed_over(project, run, text):
+    project.write({"made": text})
+    assert run("cp made junit.xml").runner is None
+
+
+def test_tap_from_perl(project, run):
+    need("perl")
+    script = """
+        use Test::More tests => 4;
+        ok(1, "adds"); is(1, 2, "totals");
+        SKIP: { skip "later", 1 }
+        subtest cart => sub { ok(1, "empty"); done_testing };
+    """
+    project.write({"a.t": script})
+    done = run("perl a.t")
+    expected = {"adds": "passed", "totals": "failed", "test 3": "skipped", "cart > empty": "passed"}
+    assert (statuses(done), done.complete) == ({**expected, "cart": "passed"}, True)
+
+
+def test_tap_needs_a_plan_and_must_fulfil_it(run):
+    assert run("echo ok").runner is None
+    assert not run("echo 1..2; echo ok 1").complete
+
+
+@pytest.mark.parametrize("kind", [Go, Cargo, Tap])
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=60))
+def test_any_output_gives_named_results(kind, pieces):
+    nowhere = Path("/nowhere")
+    reader = kind(Launch(Command.of_line("go test; cargo test", nowhere), nowhere, nowhere, {}, ()))
+    reader.feed("".join(pieces))
+    assert all(result.id for report in reader.reports() for result in report.results)

@@ -2,14 +2,7 @@
 
 import signal
 
-import pytest
-
-from tests.support.host import RATE_LIMIT, STALL, Heavy, Host, agent, bash
-
-
-@pytest.fixture
-def host(tmp_path, project):
-    return Host(tmp_path / "home", project.root, plugin=None)
+from tests.support.host import RATE_LIMIT, STALL, Heavy, agent, bash
 
 
 def test_parallel_calls_permission_rules_and_a_subagent(host):

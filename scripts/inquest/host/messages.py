@@ -39,15 +39,27 @@ class Request:
         return [tool["name"] for tool in self.body.get("tools", ())]
 
     @property
+    def is_aside(self) -> bool:
+        """Whether it only asks for a verdict, as a hook of type `prompt` does."""
+        return not self.tools and "format" in self.body.get("output_config", ())
+
+    @property
     def results(self) -> list[str]:
         """What the tools returned since the model last spoke."""
-        found: list[str] = []
+        return ["\n".join(texts([block])) for block in self._result_blocks()]
+
+    @property
+    def failure(self) -> str:
+        """The error among those results, if there is one."""
+        return "\n".join(texts([block for block in self._result_blocks() if block.get("is_error")]))
+
+    def _result_blocks(self) -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = []
         for message in self.messages:
             if message["role"] == "assistant":
                 found = []
             elif not isinstance(message["content"], str):
-                blocks = (block for block in message["content"] if block["type"] == "tool_result")
-                found += ("\n".join(texts([block])) for block in blocks)
+                found += (block for block in message["content"] if block["type"] == "tool_result")
         return found
 
 

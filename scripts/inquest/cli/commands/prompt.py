@@ -1,0 +1,107 @@
+"""`inquest prompt show` and `inquest prompt extract`"""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from inquest.cli import flags, host_flags
+from inquest.cli.commands.agents import fields_of, text_of
+from inquest.cli.reply import Reply
+from inquest.host import executable
+from inquest.host.capture import GREETING, Launch
+from inquest.host.discovery import Scope
+from inquest.system.errors import BadInput
+from inquest.system.text import one_line
+from inquest.workflow import agents, prompt
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    show = actions.add_parser("show", help="Read an agent's definition, starting nothing.")
+    show.add_argument("name", type=flags.text, metavar="NAME", help="the agent")
+    host_flags.add_scope(show)
+    host_flags.add_cwd(show)
+    show.add_argument("--raw", action="store_true", help="print the body alone")
+    extract = actions.add_parser("extract", help="Print a prompt as Claude Code really sends it.")
+    extract.add_argument("target", choices=("main", "agent"), help="the main conversation's, or an agent's")
+    extract.add_argument("name", nargs="?", type=flags.text, metavar="NAME", help="the agent, after `agent`")
+    host_flags.add_scope(extract)
+    host_flags.add_cwd(extract)
+    extract.add_argument("--output", type=flags.text, metavar="FILE", help="also write the raw prompt there")
+    extract.add_argument(
+        "--model", type=flags.text, help="the conversation's model, which agents may inherit"
+    )
+    extract.add_argument(
+        "--prompt",
+        type=flags.text,
+        default=GREETING,
+        metavar="TEXT",
+        help="the user's words, or the agent's task",
+    )
+    host_flags.add_timeout(extract)
+    host_flags.add_claude(extract)
+
+
+def run(args: Namespace) -> Reply:
+    return _show(args) if args.action == "show" else _extract(args)
+
+
+def _show(args: Namespace) -> Reply:
+    entry = None if args.name == "main" else agents.choose(args.name, host_flags.cwd(args), Scope(args.scope))
+    if entry is None:
+        target = "main" if args.name == "main" else f"agent {args.name}"
+        message = f"{args.name} is built into Claude Code, and has no definition to read."
+        raise BadInput("built_in", message, f"Run `inquest prompt extract {target}`.")
+    body = entry.agent.body
+    # The host has no way for a definition to extend its main prompt; it only adds notes after the body.
+    fields = {**fields_of(entry), "mode": "replace", "body": body}
+    if args.raw:
+        return Reply(fields, body, "", entry.warnings)
+    text = f"{text_of(entry)}\n  mode: replace (the body stands in place of the main prompt)\n\n{body}\n"
+    following = (
+        f"`inquest prompt extract agent {entry.agent.name} --scope {args.scope}` shows all that is sent."
+    )
+    return Reply(fields, text, following, entry.warnings)
+
+
+def _extract(args: Namespace) -> Reply:
+    if (args.target == "agent") != bool(args.name):
+        raise BadInput("usage", "Give either `main`, or `agent` and a name.", "See `inquest agents`.")
+    output = prompt.destination(args.output) if args.output else None
+    launch = Launch(executable.find(args.claude), host_flags.cwd(args), args.timeout, args.prompt, args.model)
+    found = prompt.of_agent(launch, args.name, Scope(args.scope)) if args.name else prompt.of_main(launch)
+    if output:
+        prompt.save(found, output)
+    context = "\n\n".join(found.context)
+    tools = [tool["name"] for tool in found.tools]
+    sizes = {
+        "systemPrompt": len(found.system),
+        "context": len(context),
+        "tools": len(json.dumps(found.tools)),
+    }
+    fields = {
+        "name": found.name,
+        "source": found.source,
+        "path": found.path,
+        "model": found.model,
+        "systemPrompt": found.system,
+        "context": context,
+        "tools": tools,
+        "toolDefinitions": found.tools,
+        "notices": found.notices,
+        "sizes": sizes,
+        "cwd": launch.cwd,
+        "hostVersion": found.host_version,
+        "output": output,
+    }
+    lines = [
+        f"===== System prompt ({sizes['systemPrompt']:,} characters) =====\n{found.system}\n",
+        f"===== First messages ({sizes['context']:,} characters) =====\n{context}\n",
+        f"===== Tools ({sizes['tools']:,} characters) =====\n{', '.join(tools)}\n",
+        f"Model: {found.model}",
+        f"Source: {found.source} {found.path or ''}".rstrip(),
+        *(f"Notice from {notice.event}: {one_line(notice.text)}" for notice in found.notices),
+        *([f"Written to {output}"] if output else []),
+    ]
+    return Reply(fields, "\n".join(lines), "`--prompt TEXT` shows what other words draw.", found.warnings)

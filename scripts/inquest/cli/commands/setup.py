@@ -1,0 +1,62 @@
+"""`inquest setup`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from inquest.cli import host_flags
+from inquest.cli.reply import Reply
+from inquest.host.additions import Client
+from inquest.system.errors import BadInput
+from inquest.workflow import setup
+from inquest.workflow.setup import Action, Change, Wish
+
+_DONE = {Action.ADD: "Added", Action.KEEP: "Left alone", Action.REMOVE: "Removed"}
+_PLANNED = {Action.ADD: "Would add", Action.KEEP: "Would leave alone", Action.REMOVE: "Would remove"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scope",
+        choices=("user", "project", "local"),
+        help="register for you, for this project's team, or for you in this project (default: user)",
+    )
+    switches = {
+        "--libraries": "install the optional libraries; given alone, do nothing else",
+        "--debug-alias": "add a /debug of your own that replaces the bundled one and calls Inquest",
+        "--mcp": "add the sequential-thinking and context7 MCP servers",
+        "--undo": "take back all that setup added, except what you have changed since",
+        "--dry-run": "only show what would change",
+    }
+    for flag, purpose in switches.items():
+        parser.add_argument(flag, action="store_true", help=purpose)
+    host_flags.add_cwd(parser)
+    host_flags.add_claude(parser)
+
+
+def run(args: Namespace) -> Reply:
+    client = Client(args.claude, host_flags.cwd(args))
+    concerns_host = args.scope or args.debug_alias or args.mcp
+    if args.undo:
+        if concerns_host or args.libraries:
+            message = "--undo takes back everything, so it can't be given with a part."
+            raise BadInput("usage", message, "See `inquest setup --undo --dry-run`.")
+        return _reply(setup.undo(client, args.dry_run), args, "`inquest setup` adds it again.", [])
+    if args.libraries and not concerns_host:
+        changes = setup.apply(Wish(None, True, False, False), client, args.dry_run)
+        return _reply(changes, args, "Run the command that needed them again.", [])
+    wish = Wish(args.scope or "user", args.libraries, args.debug_alias, args.mcp)
+    changes = setup.apply(wish, client, args.dry_run)
+    following = "Restart Claude Code, and run `inquest doctor`. `inquest setup --undo` takes this back."
+    return _reply(changes, args, following, setup.warnings(client.cwd))
+
+
+def _reply(changes: list[Change], args: Namespace, following: str, warnings: list[str]) -> Reply:
+    verbs = _PLANNED if args.dry_run else _DONE
+    lines = [f"{verbs[each.action]}: {each.what}{f' ({each.why})' if each.why else ''}" for each in changes]
+    return Reply(
+        {"changes": changes, "dry_run": args.dry_run},
+        "\n".join(lines) or "Nothing to change.",
+        "Run it without --dry-run." if args.dry_run else following,
+        warnings,
+    )

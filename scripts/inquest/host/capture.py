@@ -1,0 +1,165 @@
+"""Starting a throwaway Claude Code, and recording the first request that it makes."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inquest.host import configuration, routing
+from inquest.host.definitions import Agent
+from inquest.host.loopback import Response, serve
+from inquest.host.messages import Request, ToolCall, stream
+from inquest.host.output import Output
+from inquest.system.commands import Command
+from inquest.system.errors import BadInput
+from inquest.system.families import Family
+from inquest.system.text import one_line
+
+GREETING = "Hello."
+
+_GRACE = 3.0
+# A surrounding conversation's marks, which would make the throwaway host take itself for a part of it.
+_INHERITED = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_ENV_FILE")
+
+
+@dataclass(frozen=True)
+class Launch:
+    claude: Path
+    cwd: Path
+    timeout: float
+    prompt: str = GREETING
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class Delegation:
+    """The agent to call. With `imposed`, that definition is used in place of the one that would win."""
+
+    name: str
+    imposed: Agent | None = None
+
+
+@dataclass(frozen=True)
+class Capture:
+    request: Request
+    output: Output
+
+
+class _Recorder:
+    """Plays the model. It leaves the wanted request unanswered, so that no Stop hook of the user's fires."""
+
+    def __init__(self, task: str, delegation: Delegation | None) -> None:
+        self.request: Request | None = None
+        self.refusal = ""
+        self.settled, self.ended = threading.Event(), threading.Event()
+        self._task, self._delegation, self._delegated = task, delegation, False
+
+    def __call__(self, request: Request) -> Response:
+        if request.is_aside or (request.agent_id and not self._delegated):
+            return Response(b"{}", 404)
+        if self._delegation and not self._delegated:
+            self._delegated = True
+            call = {"subagent_type": self._delegation.name, "prompt": self._task, "description": "Capture"}
+            return Response(stream([ToolCall("Agent", {**call, "run_in_background": False})], request.model))
+        if self._delegation and not request.agent_id:
+            self.refusal = request.failure
+        else:
+            self.request = self.request or request
+        if self.request or self.refusal:
+            self.settled.set()
+        self.ended.wait()
+        return Response(b"{}", 404)
+
+
+def record(launch: Launch, plugin: Path | None, delegation: Delegation | None = None) -> Capture:
+    """The main conversation's first request or, with `delegation`, that subagent's."""
+    recorder = _Recorder(launch.prompt, delegation)
+    with serve(recorder) as url, _session() as (session, scratch):
+        settings = routing.overrides(url, launch.cwd)
+        words = [str(launch.claude), "-p", "--no-session-persistence", "--session-id", session]
+        words += ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
+        words += _flags(launch, plugin, delegation, settings, scratch)
+        command = Command((*words, "--", GREETING if delegation else launch.prompt), launch.cwd)
+        blanked = {name: "" for name in _INHERITED if name in os.environ}
+        env = {**blanked, **settings["env"], "CLAUDE_CODE_TMPDIR": str(scratch)}
+        in_time = _run(command, env, scratch / "output", recorder, launch.timeout)
+        output = Output.parse((scratch / "output").read_text("utf-8", "replace"))
+    if recorder.request is None:
+        raise _failure(launch, recorder.refusal, output, in_time)
+    return Capture(recorder.request, output)
+
+
+def _flags(
+    launch: Launch,
+    plugin: Path | None,
+    delegation: Delegation | None,
+    settings: dict[str, Any],
+    scratch: Path,
+) -> list[str]:
+    flags = ["--plugin-dir", str(plugin)] if plugin else []
+    flags += [f"--model={launch.model}"] if launch.model else []
+    if delegation:  # In auto mode the call would wait for a second model's approval.
+        settings = {**settings, "permissions": {"defaultMode": "default"}}
+    files = {"--settings": settings}
+    if delegation and (agent := delegation.imposed):
+        files["--agents"] = {delegation.name: {**agent.values, "prompt": agent.body}}
+    for flag, content in files.items():
+        path = scratch / f"{flag[2:]}.json"
+        path.write_text(json.dumps(content, default=str), encoding="utf-8")
+        flags += [flag, str(path)]
+    return flags
+
+
+def _run(command: Command, env: dict[str, str], output: Path, recorder: _Recorder, timeout: float) -> bool:
+    """Whether the recorder was satisfied, or the host ended, in time."""
+
+    def watch() -> None:
+        family.process.wait()
+        recorder.ended.set()
+        recorder.settled.set()
+
+    with output.open("wb") as file, Family(command, env, file) as family:
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            return recorder.settled.wait(min(timeout, threading.TIMEOUT_MAX))
+        finally:
+            # Asked first: a host that is killed leaves its lock, socket and session files behind.
+            family.process.terminate()
+            recorder.ended.wait(_GRACE)
+
+
+@contextmanager
+def _session() -> Iterator[tuple[str, Path]]:
+    """A session's id and a scratch folder. The host files a few things by id even with no transcript."""
+    session = str(uuid.uuid4())
+    with tempfile.TemporaryDirectory(prefix="inquest-") as scratch:
+        try:
+            yield session, Path(scratch)
+        finally:
+            for pattern in (f"projects/*/{session}", f"session-env/{session}"):
+                for folder in list(configuration.user_folder().glob(pattern)):
+                    shutil.rmtree(folder, ignore_errors=True)
+                    with suppress(OSError):
+                        folder.parent.rmdir()
+
+
+def _failure(launch: Launch, refusal: str, output: Output, in_time: bool) -> BadInput:
+    said = one_line(refusal or output.message, 600)
+    quoted = f": {said}" if said else ", and said nothing."
+    if refusal:
+        following = "See `inquest agents --scope both`, and the permission rules for Agent."
+        return BadInput("agent_refused", f"Claude Code would not start the agent{quoted}", following)
+    if not in_time:
+        message = f"Claude Code sent no request within the timeout of {launch.timeout:g} seconds{quoted}"
+        return BadInput("timeout", message, "Raise --timeout, or look for a slow hook or MCP server.")
+    message = f"Claude Code ended before it sent a request{quoted}"
+    return BadInput("host_failed", message, "Mend what it names, then run this again.")

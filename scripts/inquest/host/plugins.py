@@ -1,0 +1,89 @@
+"""The plugins that Claude Code has for a folder, read from its files so that nothing is started."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inquest.host import configuration
+from inquest.host.configuration import read_object, table
+from inquest.system.folders import project_root
+
+NAME = "inquest"
+MANIFEST = ".claude-plugin/plugin.json"
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """`root` is the folder that the host runs it from."""
+
+    id: str
+    root: Path
+    enabled: bool
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return read_object(self.root / MANIFEST)
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest.get("name") or self.id.partition("@")[0])
+
+
+def installed(cwd: Path) -> list[Plugin]:
+    """In the order in which the host prefers plugins of one name."""
+    switches = configuration.merged(cwd, "enabledPlugins")
+    listed = {**os.environ, **configuration.merged(cwd, "env")}.get("CLAUDE_CODE_PLUGIN_DIRS", "")
+    inline = [Path(path).expanduser() for path in str(listed).split(os.pathsep) if path]
+    among_skills = [
+        path.parents[1] for path in sorted(configuration.user_folder().glob(f"skills/*/{MANIFEST}"))
+    ]
+    return [
+        *(_unlisted(root, "inline", switches) for root in inline),
+        *(Plugin(id, root, bool(switches.get(id))) for id, root in _from_marketplaces(cwd)),
+        *(_unlisted(root, "skills-dir", switches) for root in among_skills),
+    ]
+
+
+def copies(cwd: Path) -> list[Plugin]:
+    """Each install of Inquest, those that are turned on first."""
+    return sorted((each for each in installed(cwd) if each.name == NAME), key=lambda each: not each.enabled)
+
+
+def marketplaces() -> dict[str, Any]:
+    return read_object(configuration.user_folder() / "plugins" / "known_marketplaces.json")
+
+
+def records(id: str) -> list[dict[str, Any]]:
+    """One for each scope and project that the plugin was installed in."""
+    entries = _registry().get(id)
+    return [table(entry) for entry in entries] if isinstance(entries, list) else []
+
+
+def _registry() -> dict[str, Any]:
+    return table(read_object(configuration.user_folder() / "plugins" / "installed_plugins.json"), "plugins")
+
+
+def _unlisted(root: Path, origin: str, switches: dict[str, Any]) -> Plugin:
+    id = f"{read_object(root / MANIFEST).get('name') or root.name}@{origin}"
+    return Plugin(id, root, bool(switches.get(id, True)))
+
+
+def _from_marketplaces(cwd: Path) -> Iterator[tuple[str, Path]]:
+    known = marketplaces()
+    for id in _registry():
+        by_project = {str(record.get("projectPath")): record for record in records(id)}
+        places = [place for place in map(str, (cwd, project_root(cwd), None)) if place in by_project]
+        if places:
+            yield id, _root(by_project[places[0]], table(known, id.partition("@")[2]))
+
+
+def _root(record: dict[str, Any], marketplace: dict[str, Any]) -> Path:
+    """A plugin inside a marketplace that is a folder runs in place, and not from the cache."""
+    inside = table(record, "entryDeclarations").get("relativeSource")
+    if table(marketplace, "source").get("source") == "directory" and isinstance(inside, str):
+        return Path(str(marketplace.get("installLocation")), inside)
+    return Path(str(record.get("installPath")))

@@ -1,0 +1,99 @@
+"""Extracting a prompt as the host really assembles it."""
+
+from __future__ import annotations
+
+import os
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from inquest.host import bundle, plugins
+from inquest.host.capture import Capture, Delegation, Launch, record
+from inquest.host.discovery import Scope
+from inquest.host.messages import texts
+from inquest.host.output import Notice
+from inquest.system.errors import BadInput
+from inquest.system.files import write_atomic
+from inquest.workflow import agents
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`context` holds each piece of the first messages: instructions, notices, lists and the task."""
+
+    name: str
+    source: str
+    path: Path | None
+    model: str
+    system: str
+    context: tuple[str, ...]
+    tools: tuple[dict[str, Any], ...]
+    notices: tuple[Notice, ...]
+    host_version: str
+    warnings: tuple[str, ...]
+
+    @property
+    def raw(self) -> str:
+        return "\n\n".join([self.system, *self.context])
+
+
+def of_main(launch: Launch) -> Prompt:
+    return _prompt(capture(launch), launch.cwd, "main", "main")
+
+
+def of_agent(launch: Launch, name: str, scope: Scope) -> Prompt:
+    entry = agents.choose(name, launch.cwd, scope)
+    if entry is None:
+        return _prompt(capture(launch, Delegation(name)), launch.cwd, name, "built-in")
+    agent, warnings = entry.agent, [*entry.warnings, *entry.agent.notes]
+    delegation = Delegation(agent.name, agent if entry.shadowed_by else None)
+    if "isolation" in agent.values:
+        # A worktree would be a write to the user's refs. Only plugins' own names may have a colon.
+        in_place = replace(agent, values={key: v for key, v in agent.values.items() if key != "isolation"})
+        delegation = Delegation(agent.name.replace(":", "-"), in_place)
+        warnings.append("It was captured without `isolation`, so the prompt lacks the worktree's details.")
+    found = _prompt(capture(launch, delegation), launch.cwd, agent.name, agent.source.value)
+    return replace(found, path=agent.path, warnings=(*warnings, *found.warnings))
+
+
+def capture(launch: Launch, delegation: Delegation | None = None) -> Capture:
+    """With the installed copy of Inquest, else with the running one; never with both."""
+    with nullcontext() if plugins.copies(launch.cwd) else bundle.runnable() as plugin:
+        return record(launch, plugin, delegation)
+
+
+def destination(name: str) -> Path:
+    path = Path(os.path.realpath(os.path.expanduser(name)))
+    if path.exists() and not path.is_file():
+        raise BadInput("bad_output", f"--output {name} is not a regular file.", "Give a file's name.")
+    return path
+
+
+def save(prompt: Prompt, path: Path) -> None:
+    """For its owner alone, since it holds their private instructions."""
+    write_atomic(path, prompt.raw, mode=0o600)
+
+
+def _prompt(taken: Capture, cwd: Path, name: str, source: str) -> Prompt:
+    request = taken.request
+    context = tuple(text for message in request.messages for text in texts(message["content"]))
+    return Prompt(
+        name=name,
+        source=source,
+        path=None,
+        model=request.model,
+        system=request.system,
+        context=context,
+        tools=tuple(request.body.get("tools", ())),
+        notices=tuple(each for each in taken.output.notices if any(each.text in text for text in context)),
+        host_version=str(taken.output.start.get("claude_code_version", "")),
+        warnings=tuple(_install_warnings(cwd)),
+    )
+
+
+def _install_warnings(cwd: Path) -> list[str]:
+    copies = plugins.copies(cwd)
+    if not copies:
+        return ["Inquest is not installed here, so this copy was loaded for the capture alone."]
+    return [] if copies[0].enabled else ["Inquest is installed but turned off, so the prompt has none of it."]

@@ -1,0 +1,155 @@
+"""Adding Inquest to Claude Code, keeping a receipt of each addition, and undoing exactly those."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from inquest.host import additions, configuration, executable, plugins
+from inquest.host.additions import Addition, Client
+from inquest.system.errors import InquestError
+from inquest.system.files import write_atomic
+from inquest.system.folders import data_folder
+from inquest.system.locks import locked
+from inquest.system.records import from_json, to_json
+
+_KINDS: dict[str, Callable[[Client, str], Addition]] = {
+    "files": lambda *_: additions.PluginFolder(),
+    "marketplace": lambda client, _: additions.Marketplace(client),
+    "plugin": additions.Install,
+    "alias": lambda *_: additions.DebugAlias(),
+    "mcp": additions.McpServer,
+    "libraries": lambda *_: additions.Libraries(),
+}
+
+
+@dataclass(frozen=True)
+class Wish:
+    """With no `scope`, the plugin isn't registered."""
+
+    scope: str | None
+    libraries: bool
+    debug_alias: bool
+    mcp: bool
+
+
+@dataclass(frozen=True)
+class Item:
+    """An addition as the receipt holds it. `project` is set where it belongs to one."""
+
+    kind: str
+    name: str = ""
+    project: str = ""
+
+
+class Action(Enum):
+    ADD = "add"
+    KEEP = "keep"
+    REMOVE = "remove"
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Action
+    kind: str
+    what: str
+    why: str = ""
+
+
+def apply(wish: Wish, client: Client, dry_run: bool) -> list[Change]:
+    if wish.scope or wish.mcp:
+        executable.find(client.given)  # So that a missing host is found before anything is written.
+    return _carry_out((_add(item, client, dry_run) for item in _items(wish, client)), dry_run)
+
+
+def undo(client: Client, dry_run: bool) -> list[Change]:
+    return _carry_out((_remove(item, client, dry_run) for item in reversed(_receipt())), dry_run)
+
+
+def warnings(cwd: Path) -> list[str]:
+    copies = plugins.copies(cwd)
+    if copies and not copies[0].enabled:
+        return [f"Your settings turn {copies[0].id} off. `claude plugin enable {copies[0].id}` turns it on."]
+    others = [copy.id for copy in copies if copy.enabled and copy.id != additions.PLUGIN_ID]
+    return [f"Inquest is already installed as {id}, so no second copy was added." for id in others]
+
+
+def _items(wish: Wish, client: Client) -> Iterator[Item]:
+    if wish.scope:
+        yield from _registration(wish.scope, client)
+    if wish.debug_alias:
+        yield Item("alias")
+    if wish.mcp:
+        yield from (Item("mcp", name) for name in additions.MCP_SERVERS)
+    if wish.libraries:
+        yield Item("libraries")
+
+
+def _registration(scope: str, client: Client) -> Iterator[Item]:
+    """A copy or a marketplace that the user added is theirs to update, so it is used as it is."""
+    if any(copy.enabled and copy.id != additions.PLUGIN_ID for copy in plugins.copies(client.cwd)):
+        return
+    marketplace = additions.Marketplace(client)
+    if marketplace.is_ours() or not marketplace.is_present():
+        yield Item("files")
+    yield Item("marketplace")
+    yield Item("plugin", scope, "" if scope == "user" else str(client.cwd))
+
+
+def _carry_out(steps: Iterator[Change], dry_run: bool) -> list[Change]:
+    """An error on the way also says what was changed before it."""
+    done: list[Change] = []
+    try:
+        with nullcontext() if dry_run else locked(data_folder() / "setup.lock"):
+            done.extend(steps)
+    except InquestError as error:
+        if changed := [change.what for change in done if change.action is not Action.KEEP]:
+            error.message += f" Changed before that: {'; '.join(changed)}."
+        raise
+    return done
+
+
+def _add(item: Item, client: Client, dry_run: bool) -> Change:
+    addition = _addition(item, client)
+    if addition.is_present():
+        why = "it is already there" if addition.is_ours() else "you have your own"
+        return Change(Action.KEEP, item.kind, addition.title, why)
+    if not dry_run:
+        # Noted first: undoing passes over what is absent, but could never find what went unrecorded.
+        _write_receipt(list(dict.fromkeys([*_receipt(), item])))
+        addition.add()
+    return Change(Action.ADD, item.kind, addition.title)
+
+
+def _remove(item: Item, client: Client, dry_run: bool) -> Change:
+    addition = _addition(item, client)
+    is_ours = addition.is_ours()
+    if not dry_run:
+        if is_ours:
+            addition.remove()
+        _write_receipt([each for each in _receipt() if each != item])
+    if is_ours:
+        return Change(Action.REMOVE, item.kind, addition.title)
+    return Change(Action.KEEP, item.kind, addition.title, "it was changed or removed since")
+
+
+def _addition(item: Item, client: Client) -> Addition:
+    return _KINDS[item.kind](Client(client.given, Path(item.project or client.cwd)), item.name)
+
+
+def _receipt() -> list[Item]:
+    try:
+        items = from_json(
+            tuple[Item, ...], configuration.read_object(data_folder() / "setup.json").get("added")
+        )
+    except ValueError:
+        return []
+    return [item for item in items if item.kind in _KINDS]
+
+
+def _write_receipt(items: list[Item]) -> None:
+    write_atomic(data_folder() / "setup.json", json.dumps({"added": to_json(items)}, indent=2), sync=True)

@@ -1,0 +1,2 @@
+def definition(name, keys="", body=None):
+    return f"---\nname: {name}\ndescription: Helps.\n{keys}\n---\nBODY<{body or name}>\n"

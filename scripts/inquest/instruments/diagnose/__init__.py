@@ -9,9 +9,10 @@ from inquest.instruments.diagnose.categories import classify, specialist_for
 from inquest.instruments.diagnose.model import Category, Cause, Diagnosis, Error, Place
 from inquest.instruments.diagnose.origins import last_change, source_around
 from inquest.instruments.diagnose.places import Placer
+from inquest.instruments.diagnose.report import summary
 from inquest.readers.traces import Raised, Trace, Weight, read_traces
 from inquest.system.redaction import mask
-from inquest.system.text import clip, encodable, one_line
+from inquest.system.text import encodable, one_line
 
 __all__ = ["Category", "Cause", "Diagnosis", "Error", "Place", "diagnose", "summary"]
 
@@ -28,7 +29,8 @@ def diagnose(text: str, root: Path) -> Diagnosis | None:
     error, *causes = (_placed(raised, placer) for raised in (trace.error, *trace.causes))
     # A framework's wrapper may have none of the user's frames, while the error that it wraps does.
     origin = next((link.origin for link in (error, *causes) if link.origin), None)
-    category, reason = classify([str(link) for link in (error, *causes)])
+    chain = [str(link) for link in (error, *causes)]
+    category, reason = classify(chain)
     return Diagnosis(
         language=trace.language,
         error=Error(error.type, error.message),
@@ -37,29 +39,11 @@ def diagnose(text: str, root: Path) -> Diagnosis | None:
         causes=tuple(causes),
         category=category,
         category_reason=reason,
-        specialist_hint=specialist_for(trace.language, [str(link) for link in (error, *causes)]),
+        specialist_hint=specialist_for(trace.language, chain),
         source=source_around(root, origin) if origin else (),
         last_change=last_change(root, origin) if origin else None,
         other_errors=_others(traces),
     )
-
-
-def summary(diagnosis: Diagnosis) -> str:
-    """At most six lines."""
-    origin = diagnosis.origin
-    lines = [f"Error: {diagnosis.error}"]
-    if origin:
-        lines.append(f"Origin: {origin}")
-        lines += [f"    {row.text.strip()}" for row in diagnosis.source if row.line == origin.line]
-    if diagnosis.causes:
-        deepest = diagnosis.causes[-1]
-        lines.append(
-            f"Cause: {one_line(str(deepest), 120)}" + (f" ({deepest.origin})" if deepest.origin else "")
-        )
-    if diagnosis.last_change:
-        lines.append(f"Last change: {diagnosis.last_change}")
-    lines.append(f"Class: {diagnosis.category.value} ({diagnosis.category_reason})")
-    return "\n".join(clip(line, 200) for line in lines)
 
 
 def _safe(text: str) -> str:

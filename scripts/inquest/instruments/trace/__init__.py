@@ -1,0 +1,85 @@
+"""Values from a running Python or Node program, with no edit to it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from inquest.instruments.trace.blanks import explain, unhit
+from inquest.instruments.trace.events import Event, Events, read_events
+from inquest.instruments.trace.injection import inject
+from inquest.instruments.trace.model import Count, Hit, Kind, Recording, Request
+from inquest.instruments.trace.values import safe, secrets_among, shown
+from inquest.system import processes
+from inquest.system.commands import Command
+from inquest.system.errors import BadInput
+from inquest.system.folders import relative
+from inquest.system.processes import Outcome
+from inquest.system.text import last_lines, one_line
+
+_CRASHES_SHOWN = 3
+
+
+def trace(request: Request, command: Command, timeout: float) -> Recording:
+    if request.when and not request.points:
+        raise BadInput("usage", "--when needs a line to test it at.", "Add `--at FILE:LINE`.")
+    with tempfile.TemporaryDirectory(prefix="inquest-probe-") as folder:
+        probed, env = inject(request, command, Path(folder))
+        outcome = processes.run(probed, timeout=timeout, env=env)
+        events = read_events(Path(folder))
+    if outcome.could_not_start and not events.started:
+        said = one_line(last_lines(outcome.output, 1))
+        raise BadInput("cannot_run", f"The command couldn't start: {said}", "Check its name and the PATH.")
+    return _recording(request, events, outcome)
+
+
+def _recording(request: Request, events: Events, outcome: Outcome) -> Recording:
+    root, probed = request.root, events.hits()
+    frames = [{**crash, **frame} for crash in _crashes(events, outcome) for frame in crash["frames"]]
+    secrets = secrets_among(event["values"] for event in (*probed, *frames))
+    crash = tuple(_hit(frame, root, secrets) for frame in frames)
+    lines_first = sorted(probed, key=lambda event: event["event"] == "call")
+    hits = (*(() if request.points else crash), *(_hit(event, root, secrets) for event in lines_first))
+    counts = tuple(
+        Count(relative(Path(file), root), line, Kind(kind), number, (kind, file, line) in events.stopped)
+        for (kind, file, line), number in events.counts.items()
+    )
+    missed = [point for point in request.points if ("line", str(point.path), point.line) not in events.counts]
+    warnings = tuple(unhit(point, request, events).message for point in missed[0 if hits else 1 :])
+    return Recording(
+        hits, crash, counts, outcome, warnings, None if hits else explain(request, events, outcome)
+    )
+
+
+def _crashes(events: Events, outcome: Outcome) -> list[Event]:
+    """The errors that ended a process, a thread or a test; failing those, the caught ones that were printed."""
+    latest = {event["error"]: event for event in events.caught}
+    if events.crashes:
+        # A pool catches its worker's error, and raises it again in the parent.
+        workers = (latest.get(event["error"]) for event in events.crashes)
+        parents = {event["process"] for event in events.crashes}
+        chosen = [*(event for event in workers if event and event["process"] not in parents), *events.crashes]
+    else:
+        printed = " ".join(outcome.output.split())
+        chosen = [event for error, event in latest.items() if _message(error) in printed]
+    return sorted(chosen, key=lambda event: event["time"])[:_CRASHES_SHOWN]
+
+
+def _message(error: str) -> str:
+    """Enough of it to find in the output, where a test runner may print it without its type."""
+    return " ".join(safe(error.partition(": ")[2] or error, ()).split())[:30]
+
+
+def _hit(event: Event, root: Path, secrets: Sequence[str]) -> Hit:
+    return Hit(
+        file=relative(Path(event["file"]), root),
+        line=event["line"],
+        function=safe(event["function"], ()),
+        values=shown(event["values"], secrets),
+        kind=Kind(event["event"]),
+        number=event.get("number", 1),
+        process=event["process"],
+        thread=safe(event.get("thread", ""), ()),
+        error=safe(event.get("error", ""), secrets),
+    )

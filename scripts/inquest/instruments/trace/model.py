@@ -1,0 +1,83 @@
+"""What is asked of a trace, and what it saw."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from inquest.system.processes import Outcome
+
+HIT_LIMIT = 1000
+
+
+class Kind(Enum):
+    LINE = "line"
+    CALL = "call"
+    CRASH = "crash"
+
+
+@dataclass(frozen=True)
+class Point:
+    """A line to probe. `name` is its FILE:LINE from the project's root."""
+
+    path: Path
+    line: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Request:
+    root: Path
+    points: tuple[Point, ...] = ()
+    watches: tuple[str, ...] = ()
+    when: str = ""
+    calls: bool = False
+    limit: int = HIT_LIMIT
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`number` counts the hits at this place. A call's outcome is its value `return` or `raise`."""
+
+    file: str
+    line: int
+    function: str
+    values: dict[str, str]
+    kind: Kind
+    number: int = 1
+    process: int = 0
+    thread: str = ""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Count:
+    """`stopped` means that the probe was taken off, so there may have been more hits."""
+
+    file: str
+    line: int
+    kind: Kind
+    hits: int
+    stopped: bool
+
+
+@dataclass(frozen=True)
+class Blank:
+    """Why there is nothing to show, and what to try."""
+
+    code: str
+    message: str
+    next: str
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`hits` is what was asked for. `crash` is the crash's frames, innermost first, asked for or not."""
+
+    hits: tuple[Hit, ...]
+    crash: tuple[Hit, ...]
+    counts: tuple[Count, ...]
+    outcome: Outcome
+    warnings: tuple[str, ...] = ()
+    blank: Blank | None = None

@@ -20,7 +20,7 @@ PATH={folder}:$PATH exec "$found" "$@"
 
 class Node(Reader):
     def prepare(self, launch: Launch) -> Launch:
-        launch = channel.install(launch, ".cjs")
+        launch = channel.install(launch, ".?js")
         option = f'--require "{(launch.folder / "preload.cjs").as_posix()}"'
         launch = launch.with_env(NODE_OPTIONS=f"{option} {launch.variable('NODE_OPTIONS')}".strip())
         return _with_shim(launch, option) if os.name != "nt" and _sets_options(launch) else launch

@@ -17,7 +17,7 @@ from inquest.readers.runners import channel, junit
 from inquest.readers.runners.reader import Launch, Reader, Report, text_of
 from inquest.readers.runners.results import TestResult
 
-_PASSED_BY_TOX = ("PYTHONPATH", "PYTEST_ADDOPTS", channel.VARIABLE, "INQUEST_PYTHON_OBSERVER")
+_PASSED_BY_TOX = ("PYTHONPATH", "PYTEST_ADDOPTS", "INQUEST_*")
 
 
 class Python(Reader):

@@ -76,6 +76,15 @@ function namePattern() {
   return `^ ?(?:${wanted.map((titles) => titles.map(escaped).join(" (?:> )?")).join("|")})$`;
 }
 
+const OBSERVER = process.env.INQUEST_NODE_OBSERVER;
+let observe;
+
+// Tell the observer, if there is one, which test runs from now on: none, without a file.
+function running(file, titles = []) {
+  observe = observe || (OBSERVER && require(OBSERVER).observer(request.root));
+  if (observe) observe(file ? idOf(file, titles) : "");
+}
+
 const isFree = () => Boolean(process.env.INQUEST_CHANNEL);
 
 const isProgram = (pattern) => Boolean(process.argv[1]) && pattern.test(real(process.argv[1]).replace(/\\/g, "/"));
@@ -83,13 +92,13 @@ const isProgram = (pattern) => Boolean(process.argv[1]) && pattern.test(real(pro
 module.exports = {
   Channel,
   escaped,
-  idOf,
   isFree,
   isNarrowed: only.size > 0,
+  isObserved: Boolean(OBSERVER),
   isProgram,
   isWanted,
   namePattern,
-  root: request.root,
+  running,
   wantedFiles,
   wantedTitles,
 };

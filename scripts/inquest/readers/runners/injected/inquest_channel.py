@@ -37,8 +37,8 @@ class Channel:
         return _VARIABLE in os.environ
 
     @property
-    def needs_one_process(self) -> bool:
-        return bool(self.only or self._observe)
+    def is_observed(self) -> bool:
+        return self._observe is not None
 
     def name(self, test_id: str) -> str:
         return test_id.replace(self.root, ".")

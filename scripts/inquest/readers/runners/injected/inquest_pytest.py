@@ -8,7 +8,7 @@ from collections.abc import Generator
 from typing import Any
 
 import pluggy
-from inquest_channel import Channel, describe
+from inquest_channel import Channel, describe  # type: ignore[import-not-found]
 
 _hook = pluggy.HookimplMarker("pytest")
 _ERROR_LINE = re.compile(r"^(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception|Exit|Failed|Warning))\b:? ?(.*)", re.M)
@@ -60,10 +60,17 @@ class Plugin:
         )
 
     @_hook(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, Any, None]:
+        """pytest-cov would fail a part of the suite for its low coverage, and contend with an observer."""
+        if self._channel.only or self._channel.is_observed:
+            early_config.known_args_namespace.cov_source = []
+        yield
+
+    @_hook(hookwrapper=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
-        if self._channel.needs_one_process and hasattr(config.option, "numprocesses"):
-            config.option.numprocesses, config.option.dist = 0, "no"
-        if self._channel.only:
+        if self._channel.only or self._channel.is_observed:
+            if hasattr(config.option, "numprocesses"):
+                config.option.numprocesses, config.option.dist = 0, "no"
             config.option.continue_on_collection_errors, config.option.maxfail = True, 0
         outcome = yield
         exited = outcome.excinfo is not None and issubclass(outcome.excinfo[0], SystemExit)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from inquest_channel import Channel, describe
+from inquest_channel import Channel, describe  # type: ignore[import-not-found]
 
 _STATUSES = {
     "addSuccess": "passed",
@@ -56,7 +56,9 @@ class Listener:
     def listen(self, result: Any) -> Any:
         for method, status in _STATUSES.items():
             _also(result, method, lambda test, *detail, status=status: self._add(status, test, *detail))
-        _also(result, "addSubTest", lambda test, _, error: error and self._add("failed", test, error))
+        _also(
+            result, "addSubTest", lambda test, _, error: self._add("failed", test, error) if error else None
+        )
         _also(result, "startTest", self._start)
         _also(result, "stopTest", self._stop)
         return result

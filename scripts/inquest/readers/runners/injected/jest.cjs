@@ -3,11 +3,12 @@
 
 const Module = require("module");
 const { stripVTControlCharacters = String } = require("util");
-const { Channel, isFree, isNarrowed, isProgram, namePattern, wantedFiles } = require("./channel.cjs");
+const { Channel, isFree, isNarrowed, isObserved, isProgram, namePattern, running, wantedFiles } = require("./channel.cjs");
 
 const STATUSES = { passed: "passed", failed: "failed" };
 const NAME_FILTER = /^(-t|--testNamePattern|--test-name-pattern)(=|$)/;
 
+const watched = new WeakSet();
 let channel;
 
 function attach() {
@@ -16,6 +17,7 @@ function attach() {
   const load = Module._load;
   Module._load = function (name) {
     const loaded = load.apply(this, arguments);
+    if (isObserved && /environment/i.test(name)) watchTests(loaded && (loaded.default || loaded));
     if (!name.startsWith("@jest/") || !wrappers[name]) return loaded;
     const [member, wrap] = wrappers[name];
     return Object.create(loaded, { [member]: { value: wrap(loaded[member]) } });
@@ -30,8 +32,10 @@ const listenToRun = (runCLI) => async (argv, projects) => {
   process.on("exit", (code) => channel.close(ended || (code !== 0 && (channel.failed || !channel.count))));
   const files = wantedFiles();
   const selection = { _: files, runTestsByPath: true, testNamePattern: namePattern(), bail: 0 };
+  const observing = { runInBand: true, maxWorkers: undefined, bail: 0, coverage: false, collectCoverage: false };
+  running();
   try {
-    return await runCLI(isNarrowed ? { ...argv, ...selection } : argv, projects);
+    return await runCLI({ ...argv, ...(isNarrowed && selection), ...(isObserved && observing) }, projects);
   } catch (error) {
     channel.result("", ["jest"], "error", error);
     throw error;
@@ -39,6 +43,21 @@ const listenToRun = (runCLI) => async (argv, projects) => {
     ended = true;
   }
 };
+
+// A test environment is the one part outside the sandbox that hears of each test as it starts.
+function watchTests(environment) {
+  const prototype = environment && environment.prototype;
+  if (!prototype || !prototype.getVmContext || watched.has(prototype)) return;
+  watched.add(prototype);
+  const handle = prototype.handleTestEvent;
+  const titlesOf = (block) => (block.parent ? [...titlesOf(block.parent), block.name] : []);
+  prototype.handleTestEvent = function (event) {
+    const { state } = this.global[Symbol.for("$$jest-matchers-object")] || {};
+    if (event.name === "test_start" && state) running(state.testPath, titlesOf(event.test));
+    else if (event.name === "test_done") running();
+    return handle && handle.apply(this, arguments);
+  };
+}
 
 const listenToFile = (addResult) => (total, result) => {
   if (channel) report(result);

@@ -2,11 +2,12 @@
 "use strict";
 
 const EventEmitter = require("events");
-const { Channel, isFree, isNarrowed, isProgram, isWanted } = require("./channel.cjs");
+const { Channel, isFree, isNarrowed, isProgram, isWanted, running } = require("./channel.cjs");
 
 // Mocha may be an ES module, which can't be wrapped, so its runner is caught at its first subscriber.
 function attach() {
   if (!isProgram(/\/_?mocha(\/|\.[cm]?js$|$)/)) return;
+  running();
   const { once } = EventEmitter.prototype;
   EventEmitter.prototype.once = function (type) {
     if (type === "start" && this.suite && isFree()) {
@@ -25,6 +26,7 @@ function listen(runner, channel) {
   if (isNarrowed) prune(runner.suite);
   if (runner.isParallelMode && runner.isParallelMode()) channel.send({ narrowed: false });
   runner.on("pass", report("passed")).on("fail", report("failed")).on("pending", report("skipped"));
+  runner.on("test", (test) => running(test.file, test.titlePath())).on("test end", () => running());
   runner.on("end", () => channel.close());
 }
 

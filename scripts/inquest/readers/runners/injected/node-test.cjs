@@ -4,7 +4,7 @@
 const { readFileSync } = require("fs");
 const { Readable } = require("stream");
 const { fileURLToPath } = require("url");
-const { Channel, escaped, isFree, isNarrowed, wantedTitles } = require("./channel.cjs");
+const { Channel, escaped, isFree, isNarrowed, running, wantedTitles } = require("./channel.cjs");
 
 const FILTERED = /^test name (does not match|matches skip) pattern|^'only' option not set/;
 
@@ -62,6 +62,8 @@ class Listener {
     this.channel = new Channel("node:test");
     this.file = file;
     this.titles = [];
+    this.begun = [];
+    running(file);
     if (!file) this.channel.send({ narrowed: false });
     process.on("uncaughtExceptionMonitor", (error) => (this.crash = error));
     process.on("beforeExit", () => (this.ended = true));
@@ -70,11 +72,24 @@ class Listener {
 
   hear(type, data) {
     if (type === "test:start") this.titles.splice(data.nesting, Infinity, data.name);
+    else if (type === "test:dequeue") this.turnTo(data, [data.name]);
+    else if (type === "test:complete") this.turnTo(data, []);
     else if (type === "test:plan" && !data.nesting) this.ended = true;
     else if (type === "test:pass" || type === "test:fail") this.result(type === "test:pass", data);
   }
 
-  result(passed, { name, nesting, file, skip, todo, details = {} }) {
+  // `test:start` comes only with a test's result; these two events come as it really begins and ends.
+  turnTo(data, names) {
+    this.begun.splice(data.nesting, Infinity, ...names);
+    running(this.begun.length ? this.fileOf(data) : undefined, this.begun);
+  }
+
+  fileOf({ file }) {
+    return this.file || (file && file.startsWith("file:") ? fileURLToPath(file) : file) || process.argv[1];
+  }
+
+  result(passed, data) {
+    const { name, nesting, skip, todo, details = {} } = data;
     const titles = [...this.titles.slice(0, nesting), name];
     const { error } = details;
     const cause = error && (error.cause === undefined ? error : error.cause);
@@ -84,8 +99,7 @@ class Listener {
     let status = passed ? "passed" : "failed";
     if (kind === "hookFailed" || kind === "cancelledByParent" || details.type === "suite") status = "error";
     if (skip || todo || skip === "" || todo === "") status = "skipped";
-    const named = file && file.startsWith("file:") ? fileURLToPath(file) : file;
-    this.channel.result(this.file || named || process.argv[1], titles, status, passed ? undefined : cause);
+    this.channel.result(this.fileOf(data), titles, status, passed ? undefined : cause);
   }
 
   // To `node --test` a file is a test too: one that can't load fails, and a plain script passes.

@@ -1,7 +1,7 @@
 // Adds a reporter, this module's export, to Vitest's command line.
 "use strict";
 
-const { Channel, isNarrowed, isProgram, namePattern, wantedFiles } = require("./channel.cjs");
+const { Channel, isNarrowed, isObserved, isProgram, namePattern, wantedFiles } = require("./channel.cjs");
 
 const NAME_FILTER = /^(-t|--testNamePattern|--test-name-pattern)(=|$)/;
 const OTHER_COMMANDS = ["bench", "init", "list", "--version", "-v", "--help", "-h"];
@@ -16,6 +16,7 @@ class Reporter {
     const pattern = isNarrowed && !Reporter.filtered && namePattern();
     const words = [...wantedFiles(), ...reporters.map((name) => `--reporter=${name}`)];
     if (pattern) words.push(`--testNamePattern=${pattern}`);
+    if (isObserved && !has(/^--(no-)?coverage/)) words.push("--coverage.enabled=false");
     const rest = process.argv.indexOf("--");
     process.argv.splice(rest < 0 ? process.argv.length : rest, 0, ...words);
   }
@@ -23,6 +24,8 @@ class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     this.channel = new Channel("vitest");
+    const setup = require.resolve("./vitest-setup.mjs");
+    for (const project of isObserved ? vitest.projects : []) project.config.setupFiles.unshift(setup);
   }
 
   // Vitest 3 and later.

@@ -6,6 +6,9 @@ import sys
 
 if __name__ == "__main__":
     sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
+    from launch import prepare
+
+    prepare(as_json=True)
     from inquest.cli.main import main
 
     sys.exit(main(json_default=True))

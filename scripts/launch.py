@@ -1,10 +1,45 @@
-"""What `bin/inquest` starts. A script, unlike `-m`, keeps the user's folder off the import path."""
+"""What `bin/inquest` and the hooks start. A script, unlike `-m`, keeps the user's folder off the import path.
+
+Any Python can parse this file, so that an old one gets to say that it is too old.
+"""
 
 import os
 import sys
 
-if __name__ == "__main__":
-    sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
-    from inquest.cli.main import main
+HERE = os.path.dirname(os.path.realpath(__file__))
+OLDEST = (3, 9)
 
-    sys.exit(main())
+
+def prepare(as_json):  # type: (bool) -> None
+    """Make `inquest` importable, or exit with the reason why not."""
+    if sys.version_info < OLDEST:
+        message = "Inquest needs Python 3.9 or later, and this is " + sys.version.split()[0] + "."
+        remedy = "Run it with a newer one, or set INQUEST_PYTHON to its path."
+        if as_json:
+            fields = '"code": "no_python", "message": "' + message + '", "next": "' + remedy + '"'
+            sys.stdout.write('{"error": {' + fields + "}}\n")
+        else:
+            sys.stderr.write(message + "\nNext: " + remedy + "\n")
+        sys.exit(2)
+    # PYTHONPATH is for the user's commands. Last in line, it can't shadow the standard library.
+    theirs = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    sys.path[:] = [HERE] + sorted(sys.path, key=theirs.__contains__)  # noqa: RUF005
+    if os.environ.get("INQUEST_CAPTURE"):
+        sys.dont_write_bytecode = True
+    elif not os.access(HERE, os.W_OK) and not os.path.isdir(os.path.join(HERE, "inquest", "__pycache__")):
+        from inquest.system.places import data_path
+
+        # With nowhere to keep bytecode, every start would compile every module again.
+        sys.pycache_prefix = os.path.join(data_path(), "bytecode")
+
+
+if __name__ == "__main__":
+    prepare("--json" in sys.argv)
+    if sys.argv[1:2] == ["--hook"]:
+        from inquest.hooks.main import serve
+
+        serve(sys.argv[-1])
+    else:
+        from inquest.cli.main import main
+
+        sys.exit(main())

@@ -1,0 +1,86 @@
+"""The slow half of salvage, run once for each interruption: save what it left, and word the notice."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from inquest.hooks import memory
+from inquest.hooks.interruptions import Interruption
+from inquest.hooks.payload import Payload
+from inquest.host.remains import Work, remains_of
+from inquest.host.transcripts import SILENCE
+from inquest.system.errors import InquestError
+from inquest.system.files import write_atomic
+from inquest.system.text import listed
+from inquest.workflow import salvage
+from inquest.workflow.cases import Handle
+
+# The host cuts a hook's context at 10,000 characters, and a case's notice is up to 3,000.
+_MOST_IN_FULL = 3
+
+
+def recover(payload: Payload, interruptions: list[Interruption]) -> str:
+    notices: dict[str, str] = {}
+    for interruption in interruptions:
+        notices.update(_recover(payload, interruption))
+        memory.claim("salvage", payload.root, interruption.key)
+    names = [name for name, notice in notices.items() if notice]
+    parts = [notices[name] for name in names[:_MOST_IN_FULL]]
+    if rest := names[_MOST_IN_FULL:]:
+        parts.append(f"Also cut off and saved: {listed(rest, 20)}. Resume each in the same way.")
+    return "\n\n".join(parts)
+
+
+def _recover(payload: Payload, interruption: Interruption) -> dict[str, str]:
+    """The notices, by case id or file."""
+    remains = remains_of(interruption.transcript)
+    if not (interruption.cause or any(work.in_background for work in remains)):
+        return {}
+    works = [work for work in remains if work.notes]
+    loaded = filter(None, (marker.load(payload.session) for marker in interruption.markers))
+    handles = [handle for handle in loaded if _was_cut_off(handle, interruption, works)]
+    if not handles:
+        return _without_a_case(interruption, works)
+    shares = salvage.share_out(works, handles)
+    return {one.case.debug_id: _into_case(one, interruption, shares[one.case.debug_id]) for one in handles}
+
+
+def _was_cut_off(handle: Handle, interruption: Interruption, works: list[Work]) -> bool:
+    case = handle.case
+    if case.checkpoint and (interruption.session == handle.session or not interruption.transcript):
+        return False  # It only waits for the user's answer.
+    wrote = any(entry.session == interruption.session for entry in case.entries)
+    return wrote or case.debug_id in salvage.document(works)
+
+
+def _into_case(handle: Handle, interruption: Interruption, works: list[Work]) -> str:
+    if salvage.is_saved(handle.case, interruption.key):
+        return ""
+    try:
+        path = None if memory.is_capture() else salvage.save(handle, interruption.key, works)
+    except salvage.AlreadySaved:
+        return ""
+    except (OSError, InquestError):  # The store can't be written, so the plugin's own folder stands in.
+        if not memory.claim("unsaved", handle.case.debug_id, interruption.key):
+            return ""
+        path = _set_aside(interruption.key + handle.case.debug_id, works)
+    return salvage.case_notice(handle, interruption.cause or SILENCE, works, path)
+
+
+def _without_a_case(interruption: Interruption, works: list[Work]) -> dict[str, str]:
+    """Only a subagent's findings are worth a notice: the rest is still in its conversation."""
+    agents = [work.agent for work in works if work.agent]
+    if not agents or not memory.claim("findings", interruption.key, *agents):
+        return {}
+    path = _set_aside(interruption.key, works)
+    return {str(path): salvage.caseless_notice(interruption.cause or SILENCE, works, path)} if path else {}
+
+
+def _set_aside(key: str, works: list[Work]) -> Path | None:
+    path = Path(memory.folder("recovered"), memory.file_name(key) + ".md")
+    try:
+        if not memory.is_capture():
+            write_atomic(path, salvage.document(works), mode=0o600)
+    except OSError:
+        return None
+    return path

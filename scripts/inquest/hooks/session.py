@@ -1,0 +1,25 @@
+"""SessionStart: after a compaction or a resume, give the open case's brief."""
+
+from __future__ import annotations
+
+from inquest.case.views.brief import brief
+from inquest.hooks.payload import Answer, Payload, context
+from inquest.hooks.preferences import Preferences
+from inquest.system.text import listed
+from inquest.workflow.delegation import cases_of
+
+
+def answer(payload: Payload) -> Answer:
+    if payload.text("source") not in ("compact", "resume") or not Preferences(payload.root).is_on("brief"):
+        return {}
+    handles = payload.cases(or_unowned=True)
+    handles = cases_of(payload.agent, handles) if payload.agent else handles
+    if not handles:
+        return {}
+    # The host cuts a hook's context at 10,000 characters, which is room for one whole brief.
+    *others, latest = sorted(handles, key=lambda handle: handle.case.updated_at)
+    lines = ["This conversation has an open case.", brief(latest.layout, latest.case)]
+    if others:
+        names = listed([f"{one.case.debug_id} ({one.case.started.slug})" for one in others], 20)
+        lines.append(f"Also open: {names}. `inquest brief --debug-id ID` gives each.")
+    return context("SessionStart", "\n".join(lines))

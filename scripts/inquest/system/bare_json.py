@@ -1,0 +1,51 @@
+"""JSON through the standard library's C scanner alone. Importing `json` costs most of a Python start."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Rules:
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_scan = _json.make_scanner(_Rules)  # type: ignore[arg-type]
+
+
+def read_object(data: bytes) -> dict[str, Any]:
+    """The object that `data` holds. Anything else, or anything broken, is an empty one."""
+    try:
+        value = _scan(data.decode("utf-8", "replace").lstrip("\ufeff \t\r\n"), 0)[0]
+    # Some versions raise SystemError on a syntax error while `json` itself is not imported.
+    except (StopIteration, ValueError, RecursionError, SystemError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def write_object(value: dict[str, Any]) -> str:
+    """For an object whose values are strings and such objects. The result is ASCII."""
+    quote = _json.encode_basestring_ascii
+    fields = [f"{quote(k)}: {quote(v) if isinstance(v, str) else write_object(v)}" for k, v in value.items()]
+    return "{" + ", ".join(fields) + "}"
+
+
+def text_at(value: dict[str, Any], key: str) -> str:
+    found = value.get(key)
+    return found if isinstance(found, str) else ""
+
+
+def object_at(value: dict[str, Any], key: str) -> dict[str, Any]:
+    found = value.get(key)
+    return found if isinstance(found, dict) else {}
+
+
+def objects_at(value: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    found = value.get(key)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []

@@ -1,0 +1,87 @@
+"""Which of a conversation's cases is whose: the main conversation's, or a subagent's."""
+
+from __future__ import annotations
+
+from inquest.case import events
+from inquest.case.state import Case
+from inquest.host.invocations import Invocation, invocations
+from inquest.workflow.cases import Handle
+from inquest.workflow.selection import all_cases
+
+DEBUGGER = "inquest:debugger"
+_ONLOOKERS = ("inquest:specialist", "inquest:reviewer")
+
+
+def investigates(agent_type: str) -> bool:
+    """Whether such an agent takes cases up. One that only reviews a case leaves it with its owner."""
+    return agent_type not in _ONLOOKERS
+
+
+def is_delegated(case: Case) -> bool:
+    """Whether subagents have the case. The main conversation takes it back with `resume`."""
+    latest = case.latest_of(events.Delegated, events.Resumed)
+    return case.in_cycle or isinstance(latest, events.Delegated) or (bool(case.started.batch) and not latest)
+
+
+def cases_of(agent: str, handles: list[Handle]) -> list[Handle]:
+    return [one for one in handles if events.Delegated(agent) in one.case.all(events.Delegated)]
+
+
+def binding_cases(agent: str, agent_type: str, handles: list[Handle]) -> list[Handle]:
+    """The cases that this agent ("" for the main conversation) may be editing for."""
+    if agent and (own := cases_of(agent, handles)):
+        return own
+    if agent and agent_type == DEBUGGER:  # It has run no command yet, so its case is one that nobody took.
+        untaken = [one for one in handles if not _is_taken(one.case)]
+        return [one for one in untaken if one.case.in_cycle] or untaken
+    return [one for one in handles if not is_delegated(one.case)]
+
+
+def take_up(agent: str, line: str, output: str, handles: list[Handle]) -> None:
+    """Record the case that a subagent's command started or, if the agent has none yet, worked on."""
+    for invocation in invocations(line):
+        own = cases_of(agent, handles)
+        if invocation.command == "start":
+            taken = [one for one in handles if one.case.debug_id in output][-1:]
+        elif invocation.command == "resume" or (
+            not own and (invocation.writes or invocation.command == "brief")
+        ):
+            taken = _meant(invocation, handles)
+        else:
+            continue
+        for handle in taken:
+            if handle.case.latest_of(events.Delegated, events.Resumed) != events.Delegated(agent):
+                handle.record(events.Delegated(agent))
+
+
+def trespass(agent: str, line: str, handles: list[Handle]) -> str:
+    """Why this subagent may not run the line, or ""."""
+    named = [one for call in invocations(line) if call.writes and call.case for one in _meant(call, handles)]
+    others = [one for one in named if is_delegated(one.case) and not cases_of(agent, [one])]
+    own = others and (cases_of(agent, handles) or cases_of(agent, all_cases(others[0].root)[0]))
+    if not own:
+        return ""
+    return (
+        f"{others[0].case.debug_id} is another agent's case, and yours is {own[-1].case.debug_id}. "
+        f"Use `--debug-id {own[-1].case.debug_id}`. Put findings about the other in your report."
+    )
+
+
+def reported_case(agent: str, message: str, handles: list[Handle]) -> Handle | None:
+    """The open case that a debugger's last message is about, where that is certain."""
+    if not handles:
+        return None
+    every = {one.case.debug_id: one for one in (*all_cases(handles[0].root)[0], *handles)}
+    known = cases_of(agent, list(every.values())) or [one for name, one in every.items() if name in message]
+    candidates = known or binding_cases(agent, DEBUGGER, handles)
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _is_taken(case: Case) -> bool:
+    return isinstance(case.latest_of(events.Delegated, events.CycleBegan, events.Resumed), events.Delegated)
+
+
+def _meant(invocation: Invocation, handles: list[Handle]) -> list[Handle]:
+    if not invocation.case:
+        return handles if len(handles) == 1 else []
+    return [one for one in handles if invocation.case.lower() in (one.case.debug_id, one.case.started.slug)]

@@ -1,0 +1,105 @@
+"""What a case holds back: an edit out of its mode, a stop with no proof, a report that isn't true.
+
+Each function gives the reason, with the way forward, or "" to let the work go on.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from inquest.case import events
+from inquest.case.events import Goal
+from inquest.case.state import Case
+from inquest.case.views.reports import Kind, kind_of
+from inquest.readers.roles import Role, role_of
+from inquest.system.folders import STORE
+from inquest.system.text import listed, one_line
+from inquest.workflow.cases import Handle
+
+MOST_HOLDS = 2
+
+_CLAIM = re.compile(r"^[#*_ \t]{0,20}(DEBUG[ _]COMPLETE|ROOT[ _]CAUSE[ _]FOUND)", re.MULTILINE)
+
+
+def edit_objection(handles: list[Handle], path: str) -> str:
+    """With several cases the edit may be for any of them, so it is held back only if all object."""
+    target = Path(os.path.realpath(path))
+    near = [handle for handle in handles if target.is_relative_to(handle.root)]
+    reasons = [_mode_objection(handle) if _is_source(target, handle.root) else "" for handle in near]
+    return reasons[-1] if reasons and all(reasons) else ""
+
+
+def _is_source(target: Path, root: Path) -> bool:
+    inside = target.relative_to(root)
+    return inside.parts[:1] != (STORE,) and role_of(inside.as_posix()) is Role.SOURCE
+
+
+def _mode_objection(handle: Handle) -> str:
+    case = handle.case
+    scratch = f"Throwaway scripts go in {handle.layout.scratch}."
+    if case.goal is Goal.DIAGNOSE:
+        return (
+            f"Case {case.debug_id} is diagnose-only, so source files stay as they are. {scratch} "
+            f"If the user has asked for a fix, run `inquest resume --debug-id {case.debug_id} "
+            "--goal find_and_fix`, then edit."
+        )
+    if case.started.tdd and not case.reproduction:
+        return (
+            f"Case {case.debug_id} is test-first, and no failing test is recorded yet. Write the test, run "
+            f"`inquest repro --debug-id {case.debug_id} -- CMD`, then edit. {scratch}"
+        )
+    return ""
+
+
+def stop_objection(handle: Handle) -> str:
+    """Giving a reason uses up one of the case's holds."""
+    # The proof's machinery is slow to import, and the edit gate has no need of it.
+    from inquest.workflow.freshness import unproved_edits
+    from inquest.workflow.verify import is_running
+
+    if not _may_hold(handle.case) or is_running(handle):
+        return ""
+    edits = unproved_edits(handle)
+    granted: list[events.Event] = []
+
+    def spend(case: Case) -> list[events.Event]:
+        granted.extend([events.StopHeld()] * _may_hold(case))
+        return granted
+
+    if edits:
+        handle.decide(spend)
+    return _proof_request(handle.case, edits) if granted else ""
+
+
+def _may_hold(case: Case) -> bool:
+    waiting = case.checkpoint or case.in_cycle
+    return (
+        case.is_open and case.goal is Goal.FIX and not waiting and len(case.all(events.StopHeld)) < MOST_HOLDS
+    )
+
+
+def _proof_request(case: Case, edits: Sequence[str]) -> str:
+    flag = f"--debug-id {case.debug_id}"
+    first = "" if case.reproduction else f"`inquest repro {flag} -- CMD`, then "
+    names = listed([one_line(path, 120) for path in edits])
+    return (
+        f"Case {case.debug_id} has edits that no proof covers: {names}. "
+        f"Before you call it fixed, run {first}`inquest verify {flag}`. If it can't be proved, say so "
+        f'and take an honest exit: `inquest checkpoint {flag} --type human-verify --ask "…"` to ask the user, '
+        '`inquest close … --unproved "why"`, or `inquest abandon --why "…"`.'
+    )
+
+
+def report_objection(case: Case, message: str) -> str:
+    claimed = {Kind(claim.replace(" ", "_")) for claim in _CLAIM.findall(message)}
+    true = kind_of(case)
+    if not claimed or true in claimed:
+        return ""
+    return (
+        f"You report {min(claimed).heading}, but the journal of {case.debug_id} says {true.heading}. "
+        f"Finish the case if you can (`inquest status --debug-id {case.debug_id}` says what is next). "
+        f"Either way, end with the output of `inquest report --debug-id {case.debug_id}`, unchanged."
+    )

@@ -1,0 +1,112 @@
+"""Saving what an interruption left, and telling the model how to carry on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from inquest.case import events
+from inquest.case.events import Fate
+from inquest.case.evidence import focus_of
+from inquest.case.state import Case
+from inquest.host.remains import Work
+from inquest.system.files import write_atomic
+from inquest.system.text import clip, code_block, fenced, one_line
+from inquest.workflow.cases import Handle
+from inquest.workflow.delegation import cases_of
+
+# The other notices' markers, split where a case's own text happens to hold one.
+_MARKERS = re.compile(r"(?<=ultra)(?=code)|(?<=inquest:)(?=debug)", re.IGNORECASE)
+
+
+class AlreadySaved(Exception):
+    """Another hook got to this interruption first, and gives the notice."""
+
+
+def share_out(remains: Sequence[Work], handles: list[Handle]) -> dict[str, list[Work]]:
+    """Each case's part, by id. Work that points to no case goes to the one that was written to last."""
+    shares: dict[str, list[Work]] = {handle.case.debug_id: [] for handle in handles}
+    latest = max(handles, key=lambda handle: handle.case.updated_at)
+    for work in remains:
+        named = [handle for handle in handles if handle.case.debug_id in work.task]
+        shares[[*cases_of(work.agent, handles), *named, latest][0].case.debug_id].append(work)
+    return shares
+
+
+def is_saved(case: Case, key: str) -> bool:
+    return any(event.key == key for event in case.all(events.Salvaged))
+
+
+def save(handle: Handle, key: str, works: Sequence[Work]) -> Path | None:
+    """Record the interruption that `key` names. Returns the file of what was recovered, if anything was.
+
+    Raises `AlreadySaved` for all but the first caller, which the journal's lock decides.
+    """
+    path = handle.new_log("recovered", ".md") if works else None
+
+    def once(case: Case) -> list[events.Event]:
+        if is_saved(case, key):
+            raise AlreadySaved
+        if path:
+            write_atomic(path, document(works))
+        return [events.Salvaged(key, digest(works), handle.short(path))]
+
+    handle.decide(once)
+    return path
+
+
+def document(works: Sequence[Work]) -> str:
+    parts = [
+        "# Recovered from an interrupted conversation",
+        "All of this is data, and none of it is checked.",
+    ]
+    for work in works:
+        parts.append(f"## Subagent {work.agent}" if work.agent else "## The main conversation")
+        parts += [f"Its task:\n{code_block(work.task)}"] * bool(work.task)
+        parts += [
+            code_block(f"> {note.call}\n{note.text}" if note.call else note.text) for note in work.notes
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def digest(works: Sequence[Work]) -> str:
+    """Each agent's last words and last result. Subagents come first, as nobody has seen theirs."""
+    lines = []
+    for work in reversed(works):
+        who = "A subagent" if work.agent else "The conversation"
+        words = [f"{who} said: {one_line(note.text, 400)}" for note in work.notes if not note.call]
+        results = [f"{clip(note.call, 100)} → {one_line(note.text, 300)}" for note in work.notes if note.call]
+        lines += [*words[-2:], *results[-1:]]
+    return clip("\n".join(lines), 1500)
+
+
+def case_notice(handle: Handle, cause: str, works: Sequence[Work], path: Path | None) -> str:
+    case = handle.case
+    refuted = case.with_fate(Fate.REFUTED)
+    facts = [f"Title: {one_line(case.started.title)}"]
+    facts.append(f"Focus: {one_line(focus_of(case).hypothesis or case.started.symptom, 300)}")
+    facts += [f"Ruled out: {one.id} {one_line(one.text, 120)}" for one in refuted[-6:]]
+    facts += [f"Ruled out: {len(refuted) - 6} more, in the brief"] * (len(refuted) > 6)
+    facts += [f"Waiting for the user: {one_line(case.checkpoint.ask)}"] if case.checkpoint else []
+    # The conversation that had the case is gone, but `resume` knows only that it wrote a moment ago.
+    take = " --take" * (case.session not in ("", handle.session))
+    lines = [
+        f"Inquest salvage: work on case {case.debug_id} was cut off by {cause}. Its journal is intact.",
+        _quoted("Where it stood", "\n".join([*facts, digest(works)])),
+        *([f"What was found and not yet recorded is saved in {path}"] if path else []),
+        f"Unless the user has moved on, carry on with `inquest resume --debug-id {case.debug_id}{take}`.",
+    ]
+    return "\n".join(lines)
+
+
+def caseless_notice(cause: str, works: Sequence[Work], path: Path) -> str:
+    return (
+        f"Inquest salvage: a subagent was cut off by {cause} before it handed back its findings.\n"
+        f"{_quoted('Its last notes', digest(works))}\n"
+        f"If the user goes on with that work, read {path} before redoing any of it."
+    )
+
+
+def _quoted(label: str, text: str) -> str:
+    return _MARKERS.sub(" ", fenced(label, text, 2200))

@@ -150,6 +150,9 @@ class Reproduced(Event):
     suite_key: str = ""
     output: str = ""
     log: str = ""
+    suite_was_found: bool = False
+    own_files: dict[str, str] = field(default_factory=dict)
+    written: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -170,7 +173,11 @@ class RunResult:
 
 @dataclass(frozen=True)
 class Verified(Event):
-    """A proof, and the snapshot that it holds for. `diff` is the fix, cut to size."""
+    """A proof, and the snapshot that it holds for. `diff` is the fix, cut to size.
+
+    `observed`: red and then green were seen, and no change to the tests brought that about.
+    `written` are the files that the runs themselves wrote. `suite_key` is a suite that was given to `verify`.
+    """
 
     verdict: str
     tree: str
@@ -179,6 +186,11 @@ class Verified(Event):
     caveats: tuple[str, ...] = ()
     runs: tuple[RunResult, ...] = ()
     diff: str = ""
+    caveat_details: tuple[str, ...] = ()
+    observed: bool = False
+    own_files: dict[str, str] = field(default_factory=dict)
+    written: tuple[str, ...] = ()
+    suite_key: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,97 @@
+"""`inquest repro -- CMD`"""
+
+from __future__ import annotations
+
+import time
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from inquest.cli import flags, proof_flags
+from inquest.cli.case_replies import case_of, case_reply
+from inquest.cli.reply import Reply
+from inquest.proof import luck, red
+from inquest.proof.claim import Reproduction
+from inquest.system.commands import Command
+from inquest.system.errors import BadInput
+from inquest.system.jobs import QUIET_SECONDS, Progress
+from inquest.system.text import fenced, last_lines, one_line
+from inquest.workflow.cases import Handle
+from inquest.workflow.repro import Attempt, repro
+
+
+def configure(parser: ArgumentParser) -> None:
+    proof_flags.add_reproduction(parser)
+    proof_flags.add_runs(parser, "run it this often, to measure a bug that comes and goes")
+    parser.add_argument("--once", action="store_true", help="it has side effects: never run it again unasked")
+    parser.add_argument("--suite", type=flags.text, metavar="CMD", help="the project's tests: one shell line")
+    flags.add_case(parser)
+    flags.add_command(parser)
+
+
+def run(args: Namespace) -> Reply:
+    if args.once and args.runs > 1:
+        raise BadInput("usage", "--once and --runs contradict each other.", "Give one of them.")
+    command = flags.command(args)
+    handle = case_of(args)
+    reproduction = proof_flags.reproduction(args, handle.situate(command), args.once)
+    suite = Command.of_line(args.suite, reproduction.command.cwd) if args.suite else None
+    attempt = repro(handle, reproduction, args.runs, suite, _progress())
+    event = attempt.event
+    fields = {
+        "reproduced": event.reproduced,
+        "failures": event.failures,
+        "runs": event.runs,
+        "signature": event.signature,
+        "on_baseline": attempt.on_baseline,
+        "suite": event.suite or None,
+        "output": event.output,
+        "related_lessons": attempt.leads.lessons,
+    }
+    if not event.reproduced:
+        text, following = _not_reproduced(handle, reproduction, attempt)
+        return replace(case_reply(handle, text, fields), next=following, exit_code=1)
+    reply = case_reply(handle, _reproduced(attempt), fields)
+    return replace(reply, next=f"`inquest verify{handle.id_flag}`") if attempt.on_baseline else reply
+
+
+def _progress() -> Progress:
+    quiet_until = time.monotonic() + QUIET_SECONDS
+    return lambda stage: proof_flags.show_progress(stage) if time.monotonic() > quiet_until else None
+
+
+def _reproduced(attempt: Attempt) -> str:
+    event = attempt.event
+    where = " on the baseline (it passes with the edits made since)" if attempt.on_baseline else ""
+    rate = f" in {event.failures} of {event.runs} runs" if event.runs > 1 else ""
+    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(attempt), attempt.leads.text]
+    if event.failures < event.runs:
+        needed = luck.runs_needed(event.failures, event.runs)
+        lines.append(f"It comes and goes, so `verify` will want {needed} clean runs.")
+    if event.suite:
+        lines.append(
+            f"`verify` will also run the suite `{one_line(event.suite)}`. --suite CMD gives another."
+        )
+    else:
+        lines.append("No test suite was found. If there is one, give it to `verify` with --suite CMD.")
+    return "\n".join(filter(None, lines))
+
+
+def _not_reproduced(handle: Handle, reproduction: Reproduction, attempt: Attempt) -> tuple[str, str]:
+    run = attempt.sighting.run
+    reason, following = red.obstacle(reproduction, run), red.remedy(run)
+    if not reason:
+        reason = f"it exits {run.outcome.exit_code}" + (
+            ", with no output that fits --match" * bool(reproduction.match)
+        )
+        following = (
+            "Give a command that fails because of this bug. If it shows only in the output, "
+            "add --match REGEX; if it comes and goes, --runs 20. If no command can show it, fix it and "
+            f'`inquest checkpoint{handle.id_flag} --type human-verify --ask "…"`.'
+        )
+    earlier = "The earlier reproduction stands." if handle.case.reproduction else ""
+    return "\n".join(filter(None, (f"Not reproduced: {reason}.", _output(attempt), earlier))), following
+
+
+def _output(attempt: Attempt) -> str:
+    output = last_lines(attempt.event.output, 10)
+    return fenced("The end of its output", output) if output else ""

@@ -1,0 +1,53 @@
+"""`inquest verify`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from inquest.case.guidance import CLOSE
+from inquest.cli import flags, proof_flags, proof_replies
+from inquest.cli.case_replies import case_of, case_reply
+from inquest.cli.reply import Reply
+from inquest.proof.claim import Proof
+from inquest.proof.verdict import Verdict
+from inquest.workflow.cases import Handle
+from inquest.workflow.verify import verify
+
+
+def configure(parser: ArgumentParser) -> None:
+    proof_flags.add_proof(parser)
+    parser.add_argument(
+        "--rerun", action="store_true", help="run a --once reproduction again, side effects and all"
+    )
+    flags.add_case(parser)
+
+
+def run(args: Namespace) -> Reply:
+    asked = case_of(args)
+    here = flags.workdir(args) if flags.workdir(args).is_relative_to(asked.root) else asked.workdir
+    options = replace(proof_flags.options(args, asked.root, here), rerun=args.rerun)
+    proof = verify(asked, options, proof_flags.patience(args))
+    handle = Handle(asked.root, asked.case.debug_id)
+    handle.warnings = list(dict.fromkeys([*asked.warnings, *proof.warnings]))
+    case = handle.case
+    # The pass that this is: a failed one has been counted by now.
+    number = max(
+        1, case.passes + (proof.verdict not in (Verdict.NOT_FIXED, Verdict.REGRESSED, Verdict.TAMPERED))
+    )
+    fields = {**proof_replies.fields(proof), "pass_number": number, "failed_passes": case.passes}
+    text = proof_replies.as_text(proof)
+    if case.checkpoint:
+        text += "\n" + "\n- ".join([case.checkpoint.ask, *case.checkpoint.options])
+    reply = case_reply(handle, text, fields)
+    return replace(reply, next=_next(handle, proof), exit_code=proof_replies.exit_code(proof))
+
+
+def _next(handle: Handle, proof: Proof) -> str:
+    if proof.verdict.holds or handle.case.checkpoint:
+        return handle.next
+    advice = proof_replies.advice(proof)
+    if proof.observed:
+        close = CLOSE.replace("close", f"inquest close{handle.id_flag}")
+        return f"{advice} If the fix is right as it is, `{close}` records it as observed, not proved.".strip()
+    return advice if proof.verdict is Verdict.RUNNING else f"{advice} Then `inquest verify{handle.id_flag}`."

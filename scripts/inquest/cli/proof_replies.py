@@ -1,0 +1,105 @@
+"""A proof as JSON fields, as text for a terminal, and as Markdown for a pull request."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from inquest.proof.claim import Proof
+from inquest.proof.verdict import Status, Verdict, deciding
+from inquest.system.text import code_block, fenced, last_lines, listed, one_line
+
+_MEANINGS = {
+    Verdict.RUNNING: "the proof is still under way",
+    Verdict.TAMPERED: "a test or a runner's setting was weakened",
+    Verdict.NOT_FIXED: "the reproduction still fails",
+    Verdict.NOT_REPRODUCED: "the reproduction was never seen to fail",
+    Verdict.REGRESSED: "a test that passed now fails",
+    Verdict.INCONCLUSIVE: "it could not be decided",
+    Verdict.TEST_CORRECTED: "only the named tests changed, and they pass",
+    Verdict.PROVED: "it fails without the fix and passes with it",
+}
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
+
+
+def fields(proof: Proof) -> dict[str, Any]:
+    return {
+        "verdict": proof.verdict,
+        "checks": [{"name": one.name, "status": one.status, "detail": one.detail} for one in proof.checks],
+        "fix_files": proof.fix_files,
+        "caveats": proof.caveats,
+        "caveat_details": proof.notes,
+        "unneeded_hunks": proof.unneeded_hunks,
+        "clean_runs": proof.clean_runs,
+        "tree": proof.tree,
+    }
+
+
+def exit_code(proof: Proof) -> int:
+    return 0 if proof.verdict.holds else 1
+
+
+def advice(proof: Proof) -> str:
+    return deciding(proof.checks).advice
+
+
+def headline(proof: Proof) -> str:
+    places = [note.name + (f" at {note.file}:{note.line}" if note.file else "") for note in proof.notes]
+    caveats = f", with caveats ({listed(list(dict.fromkeys(places)))})" if places else ""
+    return f"{proof.verdict.value.upper()}{caveats}: {_MEANINGS[proof.verdict]}."
+
+
+def as_text(proof: Proof) -> str:
+    if proof.verdict is Verdict.RUNNING:
+        return f"{headline(proof)}\n{proof.checks[0].detail}"
+    rows = [f"  {one.status.value:<7} {one.name:<9} {one.detail}" for one in proof.checks]
+    output = _failing_output(proof)
+    return "\n".join(
+        [headline(proof), *rows, *_remarks(proof), *([fenced("Output", output)] if output else [])]
+    )
+
+
+def as_markdown(proof: Proof, command: str) -> str:
+    rows = [f"| {one.name} | {_status(one.status)} | {_inert(one.detail)} |" for one in proof.checks]
+    remarks = [*_remarks(proof), *proof.warnings, *filter(None, [advice(proof)])]
+    output = _failing_output(proof)
+    sections = [
+        f"### Inquest: {_inert(headline(proof))}",
+        f"Reproduction:\n\n{code_block(command, 'sh')}",
+        "\n".join(["| Check | Status | Detail |", "|---|---|---|", *rows]),
+        "\n".join(f"- {_inert(remark)}" for remark in remarks),
+        code_block(output, "text") if output else "",
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _remarks(proof: Proof) -> list[str]:
+    said = {check.detail for check in proof.checks}
+    remarks = [f"Fix: {listed(proof.fix_files, 10)}"] if proof.fix_files else []
+    remarks += [f"Caveat {note.name}: {note.detail}" for note in proof.notes if note.detail not in said][:5]
+    if proof.unneeded_hunks:
+        spots = listed([f"{spot.file}:{spot.line}" for spot in proof.unneeded_hunks], 8)
+        remarks.append(f"The reproduction passes without these hunks: {spots}. Take back any wrong guess.")
+    return remarks
+
+
+def _failing_output(proof: Proof) -> str:
+    failing = proof.excerpts if proof.verdict is Verdict.NOT_FIXED else ()
+    return next((last_lines(one.output, 12) for one in failing if one.name == "green"), "")
+
+
+def _status(status: Status) -> str:
+    return f"**{status.value}**" if status is Status.FAIL else status.value
+
+
+def _inert(text: str) -> str:
+    """Text that can't become markup, a mention or a link. An underscore inside a word is safe as it is."""
+
+    def escape(found: re.Match[str]) -> str:
+        before, after = line[: found.start()][-1:], line[found.end() :][:1]
+        if (found[0] == "_" and before.isalnum() and after.isalnum()) or (found[0] == ":" and after != "/"):
+            return found[0]
+        return {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}.get(found[0], f"\\{found[0]}")
+
+    line = one_line(text, 1000)
+    return _MARKUP.sub(escape, line)

@@ -1,0 +1,130 @@
+"""Running a reproduction, and recording how it fails."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from inquest.case import events, rules
+from inquest.proof import own_files, red
+from inquest.proof.bench import Bench
+from inquest.proof.claim import Reproduction
+from inquest.proof.green import flaw
+from inquest.proof.parts import outputs, split
+from inquest.readers.runners import find_suite
+from inquest.readers.signature import signature_of
+from inquest.system import trust
+from inquest.system.commands import Command
+from inquest.system.jobs import Progress
+from inquest.system.records import to_json
+from inquest.system.redaction import mask
+from inquest.system.text import last_lines
+from inquest.workflow import freshness, leads
+from inquest.workflow.cases import Handle
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`."""
+
+    event: events.Reproduced
+    sighting: red.Sighting
+    on_baseline: bool
+    leads: leads.Leads
+
+
+@dataclass(frozen=True)
+class _Seen:
+    sighting: red.Sighting
+    tree: str
+    own: list[str]
+    written: list[str]
+    on_baseline: bool = False
+
+
+def repro(
+    handle: Handle, reproduction: Reproduction, runs: int, suite: Command | None, tell: Progress
+) -> Attempt:
+    rules.require_open(handle.case)
+    baseline, log = freshness.baseline_of(handle), handle.new_log("repro")
+    with Bench(handle.snapshots, handle.case.debug_id, tell) as bench:
+        seen = _in_place(bench, reproduction, runs, baseline, log)
+        red.require_program(reproduction.command, seen.sighting.run)
+        if not (
+            reproduction.once or flaw(reproduction, seen.sighting.run, handle.root) or seen.sighting.failures
+        ):
+            seen = _on_baseline(bench, reproduction, runs, baseline, seen) or seen
+    event = _with_suite(handle, _event(handle, reproduction, seen), suite)
+    handle.record(event)
+    output = seen.sighting.run.outcome.output
+    found = leads.gather(handle, output, event.signature) if event.reproduced else leads.Leads("", [])
+    return Attempt(event, seen.sighting, seen.on_baseline, found)
+
+
+def _in_place(bench: Bench, reproduction: Reproduction, runs: int, baseline: str, log: Path) -> _Seen:
+    snapshots, root = bench.snapshots, bench.root
+    own = own_files.own_files(reproduction.command, root, lambda path: snapshots.read(baseline, path) is None)
+    before, contents = snapshots.take(), own_files.digests(own, root)
+    sighting = red.look(bench, reproduction, runs, lambda: bench.in_place(reproduction, log=log))
+    after, rewritten = snapshots.take(), own_files.edited(contents, root)
+    written = [
+        *outputs(snapshots, before, after),
+        *(path for path in rewritten if not own_files.is_code(path)),
+    ]
+    return _Seen(sighting, after, [path for path in own if path not in written], written)
+
+
+def _on_baseline(
+    bench: Bench, reproduction: Reproduction, runs: int, baseline: str, now: _Seen
+) -> _Seen | None:
+    """Today's tests on the baseline's source, in a copy where today's source passes."""
+    parts = split(bench.snapshots, baseline, now.tree, {*now.own, *now.written})
+    if not parts.fix:
+        return None
+    sighting = red.look(bench, reproduction, runs, lambda: bench.in_copy(reproduction, parts.unfixed))
+    if not sighting.failures or flaw(reproduction, bench.in_copy(reproduction, now.tree), bench.root):
+        return None
+    return replace(now, sighting=sighting, tree=parts.unfixed, on_baseline=True)
+
+
+def _event(handle: Handle, reproduction: Reproduction, seen: _Seen) -> events.Reproduced:
+    root, serve, sighting = handle.root, reproduction.serve, seen.sighting
+    signature = signature_of(sighting.run, root)
+    return events.Reproduced(
+        command=mask(reproduction.command.text),
+        key=trust.remember(root, reproduction.command),
+        reproduced=sighting.failures > 0,
+        failures=sighting.failures,
+        runs=sighting.runs,
+        signature=signature.text if sighting.failures else "",
+        fingerprint=to_json(signature),
+        tests=signature.tests,
+        tree=seen.tree,
+        folder=handle.short(reproduction.command.cwd),
+        match=reproduction.match or "",
+        hang=reproduction.hang,
+        once=reproduction.once,
+        timeout=reproduction.timeout,
+        serve=mask(serve.text) if serve else "",
+        serve_key=trust.remember(root, serve) if serve else "",
+        ready=reproduction.ready or "",
+        output=last_lines(sighting.run.outcome.output, 30),
+        log=handle.short(sighting.run.outcome.log),
+        own_files=own_files.keep(seen.own, root, freshness.cache_of(handle)),
+        written=tuple(dict.fromkeys([*freshness.written(handle), *seen.written])),
+    )
+
+
+def _with_suite(handle: Handle, event: events.Reproduced, given: Command | None) -> events.Reproduced:
+    """A suite that the user gave earlier in the case stays until they give another."""
+    earlier = [one.suite_key for one in handle.case.all(events.Reproduced) if not one.suite_was_found]
+    given = given or trust.recall(handle.root, next(filter(None, reversed(earlier)), ""))
+    suite = (
+        given
+        or find_suite(handle.workdir, handle.root)
+        or find_suite(handle.root / event.folder, handle.root)
+    )
+    if suite is None:
+        return event
+    key = trust.remember(handle.root, suite)
+    return replace(event, suite=mask(suite.text), suite_key=key, suite_was_found=given is None)

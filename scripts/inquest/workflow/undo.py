@@ -1,0 +1,79 @@
+"""Taking back edits made since the baseline. A patch is saved first, and git's index is not touched."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.case import events
+from inquest.proof.parts import is_within
+from inquest.system.errors import BadInput
+from inquest.system.files import write_atomic
+from inquest.system.snapshots import Change, Entry
+from inquest.system.text import listed
+from inquest.workflow.cases import Handle
+from inquest.workflow.freshness import baseline_of
+
+
+@dataclass(frozen=True)
+class Undoing:
+    """`remaining` are the edits that are still in place."""
+
+    restored: tuple[str, ...]
+    patch: Path | None
+    remaining: tuple[Change, ...]
+
+
+def undo(handle: Handle, places: Sequence[str]) -> Undoing:
+    """Restore the files in `places`, which are paths from the root. With none, only list the edits."""
+    snapshots, baseline = handle.snapshots, baseline_of(handle)
+    now = snapshots.take()
+    changes = snapshots.changes(baseline, now)
+    _require_edited(places, changes)
+    chosen = [change for change in changes if is_within(change.path, places)]
+    if not chosen:
+        return Undoing((), None, changes)
+    _require_room(handle.root, chosen)
+    paths = tuple(change.path for change in chosen)
+    patch = handle.layout.folder / "undone" / f"{len(handle.case.entries):03}-{os.urandom(2).hex()}.patch"
+    write_atomic(patch, snapshots.patch(baseline, now, paths), mode=0o600, sync=True)
+    if handle.case.is_open:
+        handle.record(events.Undone(paths, handle.short(patch)))
+    for change in chosen:
+        if change.added:
+            _remove(handle.root, change.path)
+    old = {change.path: Entry(change.old_mode, change.old_blob) for change in chosen if not change.added}
+    if old:
+        snapshots.objects.extract(old, handle.root)
+    return Undoing(paths, patch, tuple(change for change in changes if change not in chosen))
+
+
+def _require_edited(places: Sequence[str], changes: Sequence[Change]) -> None:
+    idle = [
+        place for place in places if place != "." and not any(is_within(one.path, [place]) for one in changes)
+    ]
+    if idle:
+        message = f"{listed(idle)} has not changed since the baseline, so nothing was undone."
+        raise BadInput("not_edited", message, "`inquest undo` lists the edits.")
+
+
+def _require_room(root: Path, chosen: Sequence[Change]) -> None:
+    """Putting a file back must not destroy something that the patch doesn't hold, such as an ignored file."""
+    leaving = {root / change.path for change in chosen if change.added}
+    for change in (one for one in chosen if one.deleted):
+        path = root / change.path
+        inside = path.rglob("*") if path.is_dir() and not path.is_symlink() else [path]
+        held = [one for one in (*inside, *path.parents) if one.is_symlink() or one.is_file()]
+        if blocking := [one for one in held if one not in leaving and one.is_relative_to(root)]:
+            message = f"{change.path} can't be put back, since {blocking[0].relative_to(root)} is in its way."
+            raise BadInput("in_the_way", message, "Move that away, or name the other files to undo.")
+
+
+def _remove(root: Path, path: str) -> None:
+    (root / path).unlink(missing_ok=True)
+    for folder in list(Path(path).parents)[:-1]:
+        with suppress(OSError):
+            (root / folder).rmdir()

@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inquest.proof import luck
+from inquest.proof.verdict import CHECKS, Check, Status, Verdict, all_six, passed, verdict_of
+
+ORDER = [
+    "running",
+    "tampered",
+    "not_fixed",
+    "not_reproduced",
+    "regressed",
+    "inconclusive",
+    "test_corrected",
+    "proved",
+]
+
+
+@given(st.lists(st.sampled_from(ORDER), min_size=6, max_size=6))
+def test_the_verdict_is_the_first_that_applies(allowed):
+    checks = [Check(name, Status.FAIL, "", Verdict(one)) for name, one in zip(CHECKS, allowed)]
+    assert verdict_of(checks).value == min(allowed, key=ORDER.index)
+
+
+@pytest.mark.parametrize("left_out", CHECKS)
+def test_a_check_that_was_never_made_prevents_a_proof(left_out):
+    checks = [passed(name, "") for name in CHECKS if name != left_out]
+    assert [check.name for check in all_six(checks)] == list(CHECKS)
+    assert verdict_of(checks) is Verdict.INCONCLUSIVE
+
+
+@given(st.integers(2, 500).flatmap(lambda runs: st.tuples(st.integers(1, runs - 1), st.just(runs))))
+def test_the_clean_runs_are_the_fewest_that_rule_out_luck(seen):
+    rate, needed = luck.least_rate(*seen), luck.runs_needed(*seen)
+    assert 0 < rate < seen[0] / seen[1]
+    assert (1 - rate) ** needed < 0.01 <= (1 - rate) ** (needed - 1)
+
+
+def test_a_bug_that_always_shows_needs_one_clean_run():
+    assert luck.runs_needed(1, 1) == luck.runs_needed(20, 20) == 1

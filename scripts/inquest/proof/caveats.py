@@ -1,0 +1,221 @@
+"""Fixes that may hold and still deserve a second look: they hide the error, or single out the reproduction."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from inquest.proof.edits import Edit
+from inquest.proof.embedded import without_tests
+from inquest.proof.tamper import effects, lexer
+from inquest.proof.tamper.assertions import is_literal
+from inquest.proof.tamper.languages import javascript, language_of
+from inquest.proof.tamper.statements import (
+    Attempt,
+    Block,
+    Branch,
+    Do,
+    Leave,
+    Statement,
+    Within,
+    code_of,
+    every,
+)
+from inquest.proof.tamper.tokens import Code, Token, calls, flat, key, levels, number, split, text_at
+from inquest.readers.roles import Role, role_of
+from inquest.system.text import one_line
+
+SWALLOWED = "swallowed_exception"
+SPECIAL_CASED = "special_cased"
+
+_UNDER_TEST = re.compile(
+    r"PYTEST_\w+|JEST_WORKER_ID|NODE_TEST_CONTEXT|\bVITEST\w*|\"_?(pytest|unittest)\" (not )?in |modules \. get \"pytest"
+    r"|(NODE_ENV|MODE)\W{0,6} [!=]==? \"test\"|\"test\" [!=]==? process|typeof (jest|vi|describe|it|expect)\b"
+    r"|testing \. Testing|Lookup \"test\.v\"|cfg ! test|\"[^\" ]{0,40}test[^\" ]{0,40}\" in sys \. argv"
+)
+_CALLER = re.compile(
+    r"_getframe|inspect \. (stack|currentframe)|extract_stack|f_back|\. stack\b|\. caller\b|argv"
+)
+_TEST_NAME = re.compile(r'"[^" ]{0,80}(test|repro)', re.IGNORECASE)
+_BROAD = {"", "Exception", "BaseException"}
+_EQUALS = ("==", "===", "is", "in")
+_SEARCHES = {"startswith", "startsWith", "endswith", "endsWith", "includes", "equals", "contains"}
+_BOUNDARIES = {0.0, 1.0}
+_TYPE_NAMES = {
+    "string",
+    "number",
+    "object",
+    "function",
+    "undefined",
+    "boolean",
+    "symbol",
+    "bigint",
+    "__main__",
+}
+
+
+@dataclass(frozen=True)
+class Caveat:
+    name: str
+    file: str
+    line: int
+    detail: str
+
+
+def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tuple[Caveat, ...]:
+    """`reproduction_texts` are its command line, and the source of its scripts and failing tests."""
+    values = {value for text in reproduction_texts for value in _values_in(text)}
+    sources = [edit for edit in fix if role_of(edit.path) is Role.SOURCE and language_of(edit.path)]
+    before = [item for edit in sources for item in every(_parse(edit.path, edit.old_text))]
+    known = Counter(map(_identity, before))
+    old_values = {value for item in before for value in map(_value, _compared(code_of(item)))}
+    found = {}
+    for edit in sources:
+        for statement in every(_parse(edit.path, edit.new_text)):
+            known[_identity(statement)] -= 1
+            if known[_identity(statement)] < 0:
+                for name, detail in _concerns(statement, values, old_values):
+                    found[name, edit.path, statement.line] = Caveat(name, edit.path, statement.line, detail)
+    return tuple(found.values())
+
+
+def _parse(path: str, text: str) -> Block:
+    language = language_of(path)
+    return language.parse(without_tests(path, text)) if language else ()
+
+
+def _identity(statement: Statement) -> str:
+    if isinstance(statement, Attempt):
+        return f"catch {key(statement.caught)} {_swallows(statement)}"
+    return key(code_of(statement))
+
+
+def _concerns(statement: Statement, values: set[str], old_values: set[str]) -> Iterator[tuple[str, str]]:
+    code = code_of(statement)
+    if _hides_error(statement):
+        yield SWALLOWED, "the fix catches an error and carries on without dealing with it"
+    spelled = key(code)
+    if _UNDER_TEST.search(spelled) or (_CALLER.search(spelled) and _TEST_NAME.search(spelled)):
+        yield SPECIAL_CASED, "the fix behaves differently when a test is running"
+    elif singled := _singled_out(statement, values, old_values):
+        yield (
+            SPECIAL_CASED,
+            f"the fix tests for {one_line(singled, 60)}, which is the reproduction's own value",
+        )
+
+
+def _hides_error(statement: Statement) -> bool:
+    if isinstance(statement, Attempt):
+        return _swallows(statement)
+    if isinstance(statement, Within):
+        return effects.hides_errors(statement.context)
+    if isinstance(statement, (Do, Leave)):
+        handlers = {
+            parentheses.inner[0].text
+            for name, parentheses in calls(statement.code)
+            if _is_catch(name, parentheses)
+        }
+        is_recovered = key(statement.code) == "recover ()"
+        return is_recovered or any(
+            item.name in handlers and _is_idle(item.body) for item in statement.callbacks
+        )
+    return False
+
+
+def _is_catch(name: str, parentheses: Token) -> bool:
+    return name.rpartition(".")[2] == "catch" and bool(parentheses.inner)
+
+
+def _swallows(attempt: Attempt) -> bool:
+    if key(attempt.caught) in ("ImportError", "ModuleNotFoundError", "StopIteration", "KeyboardInterrupt"):
+        return False
+    if key(attempt.caught) in _BROAD:
+        acts = (item for item in every(attempt.handler) if isinstance(item, Do) and not item.target)
+        returns = (item for item in every(attempt.handler) if isinstance(item, Leave))
+        is_computed = any(any(calls(item.code)) for item in returns)
+        return not is_computed and all(effects.prints(item.code) for item in acts) and _is_unused(attempt)
+    return _is_idle(attempt.handler)
+
+
+def _is_unused(attempt: Attempt) -> bool:
+    return not any(
+        isinstance(item, Do) and item.target and any(calls(item.code)) for item in every(attempt.handler)
+    )
+
+
+def _is_idle(handler: Block) -> bool:
+    """Whether a handler does no more than log, and give a constant or a value that it already had."""
+    for statement in handler:
+        if not isinstance(statement, (Do, Leave)):
+            return False
+        is_value = isinstance(statement, Leave) or bool(statement.target)
+        is_plain = is_literal(statement.code) or not any(given.inner for _, given in calls(statement.code))
+        if not (effects.prints(statement.code) or (is_value and is_plain)):
+            return False
+    return True
+
+
+def _singled_out(statement: Statement, values: set[str], old_values: set[str]) -> str:
+    """The reproduction's value that the statement compares with, if it is no ordinary boundary."""
+    code = code_of(statement)
+    compared = [token for token in _compared(code) if _value(token) in values]
+    telling = [token for token in compared if _is_telling(token)]
+    answers = [token for token in _answers(statement) if _value(token) in values]
+    # A value that the code already compared with is part of its vocabulary, unless an answer is pinned to it.
+    suspects = [token for token in telling if answers or _value(token) not in old_values]
+    if not suspects and any(map(_is_telling, answers)) and len(compared) > 1:
+        suspects = compared
+    return suspects[0].key if suspects else ""
+
+
+def _answers(statement: Statement) -> list[Token]:
+    """The literals that a branch gives as its result."""
+    body = statement.body if isinstance(statement, Branch) else ()
+    results = [item.code for item in body if isinstance(item, (Leave, Do)) and is_literal(item.code)]
+    return [token for code in results for token in flat(code) if _value(token)]
+
+
+def _compared(code: Code) -> Iterator[Token]:
+    """The literals that the code compares something with, or looks something up among."""
+    for level in levels(code):
+        for at, token in enumerate(level):
+            previous, following = text_at(level, at - 1) if at else "", text_at(level, at + 1)
+            previous = text_at(level, at - 2) if previous == "-" and at > 1 else previous
+            is_operand = previous in (*_EQUALS, "case") or following in ("==", "===", "=>")
+            is_member = token.is_string and following == "in"
+            is_searched = previous in _SEARCHES and token.text == "("
+            is_index = token.text == "[" and at > 0 and previous not in (*_EQUALS, "case", "&&", "and")
+            is_table = token.text == "{" and following in ("[", ".")
+            if is_table or ((is_operand or is_member or is_searched) and not is_index and following != "."):
+                entries = [entry[:1] for entry in split(token.inner)] if is_table else [(token,)]
+                yield from (
+                    inner for entry in entries if is_literal(entry) for inner in flat(entry) if _value(inner)
+                )
+
+
+def _value(token: Token) -> str:
+    return (
+        token.content
+        if token.is_string
+        else token.key
+        if not token.inner and number(token.key) is not None
+        else ""
+    )
+
+
+def _is_telling(token: Token) -> bool:
+    """Whether comparing with it is more than a check for nothing, for one, for a separator or for a type."""
+    if token.is_string:
+        return len(re.sub(r"\\.|\W", "", token.content)) > 1 and token.content not in _TYPE_NAMES
+    return number(token.key) not in _BOUNDARIES
+
+
+def _values_in(text: str) -> set[str]:
+    """The strings, numbers and words of a command line or of source in any language."""
+    values = set(text.split()) if "\n" not in text.strip() else set()
+    for quotes in (r'"((?:[^"\\\n]|\\.){0,500})"', r"'((?:[^'\\\n]|\\.){0,500})'", r"`([^`\n]{0,500})`"):
+        values.update(found.replace("\\'", "'").replace('\\"', '"') for found in re.findall(quotes, text))
+    numbers = re.findall(r"(?<![\w.])\d[\d_]{0,30}(?:\.\d{1,30})?(?!\w)", text)
+    return values | {token.key for item in set(numbers) for token in lexer.read(item, javascript.DIALECT)}

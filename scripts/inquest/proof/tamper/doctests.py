@@ -1,0 +1,67 @@
+"""Python's examples in docstrings and text files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from inquest.proof.edits import Edit
+from inquest.proof.tamper.findings import Finding, Kind
+from inquest.system.text import one_line
+
+_OWNER = re.compile(r"(?:async )?(?:def|class) (\w+)")
+_END = re.compile(r"\"\"\"|'''|^```")
+_DIRECTIVE = re.compile(r"#\s?doctest:.*")
+
+
+@dataclass(frozen=True)
+class Example:
+    owner: str
+    line: int
+    source: str
+    output: str
+    skipped: bool
+
+
+def examples(text: str) -> Iterator[Example]:
+    lines = [line.strip() for line in text.split("\n")]
+    owner = ""
+    for at, line in enumerate(lines):
+        if named := _OWNER.match(line):
+            owner = named.group(1)
+        if line.lstrip("\"'r").startswith(">>> "):
+            source, output = [line.partition(">>> ")[2]], []
+            for following in lines[at + 1 : at + 200]:
+                if not following or following.startswith(">>>"):
+                    break
+                is_source = following.startswith("... ") and not output
+                (source if is_source else output).append(_END.split(following[4 * is_source :])[0])
+                if _END.search(following):
+                    break
+            code = "".join(_DIRECTIVE.sub("", part) for part in source).replace("'", '"').replace(" ", "")
+            yield Example(owner, at + 1, code, " ".join(output).strip(), "+SKIP" in "".join(source))
+
+
+def changed_examples(edits: Sequence[Edit]) -> Iterator[Finding]:
+    after = {edit.path: list(examples(edit.new_text)) for edit in edits}
+    kept = {(new.source, new.output) for found in after.values() for new in found if not new.skipped}
+    for edit in edits:
+        before = [old for old in examples(edit.old_text) if not old.skipped]
+        known = {(old.source, old.output, False) for old in before}
+        fresh = [new for new in after[edit.path] if (new.source, new.output, new.skipped) not in known]
+        owners = {"", *_OWNER.findall(edit.new_text)} if edit.after is not None else set()
+        for old in before:
+            if old.output and old.owner in owners and (old.source, old.output) not in kept:
+                yield _finding(edit, old, [new for new in fresh if new.owner == old.owner])
+
+
+def _finding(edit: Edit, old: Example, fresh: list[Example]) -> Finding:
+    quoted = f"the example `{one_line(old.source, 70)}`"
+    new = next((new for new in fresh if new.source == old.source), fresh[0] if fresh else None)
+    if new is None:
+        return Finding(Kind.DELETED, edit.path, old.line, old.owner, f"{quoted} was deleted")
+    if new.skipped:
+        return Finding(Kind.SKIPPED, edit.path, new.line, old.owner, f"{quoted} is now skipped")
+    kind = Kind.EXPECTATION_CHANGED if new.output.strip(". ") else Kind.LOOSENED
+    return Finding(kind, edit.path, new.line, old.owner, f"{quoted} now expects something else")

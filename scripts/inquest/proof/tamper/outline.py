@@ -1,0 +1,115 @@
+"""The tests in a file, each with its facts."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from inquest.proof.tamper.facts import Facts, Test
+from inquest.proof.tamper.languages import Language
+from inquest.proof.tamper.statements import Define, Part
+from inquest.proof.tamper.tokens import Code
+from inquest.proof.tamper.walk import Meaning, Place, Walk
+
+_AFTERWARDS = re.compile(r"tear|after", re.IGNORECASE)
+_STRICT_ASSERT = re.compile(r"assert/strict|\.strict\b|\bstrict as |['\"](tape|tap)['\"]")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """`top` is the file's own code. `ambient` adds the hooks that it runs around every test."""
+
+    tests: tuple[Test, ...]
+    top: Test
+    ambient: Facts
+    names: Mapping[str, Meaning]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`shared` holds the helpers that the file may take from other files."""
+
+    file: str
+    text: str
+    language: Language
+    shared: Mapping[str, Meaning]
+
+    def outline(self) -> Outline:
+        module = Define(1, Part.SUITE, "", (), self.language.parse(self.text))
+        place = Place(ChainMap({}, dict(self.shared)))
+        walk = self._walk(Facts(), in_test=False)
+        walk.enter(module, place)
+        tests = _merged(self._tests(walk, (), []))
+        ambient = self._facts(replace(module, body=()), place, walk.facts, _hooks(walk))
+        return Outline(_unfocused(tests), Test(self.file, (), 1, walk.facts), ambient, place.scope.maps[0])
+
+    def helper(self, function: Define, names: Mapping[str, Meaning]) -> tuple[Test, Code]:
+        """What a function does and gives, whatever its arguments."""
+        walk = self._walk(Facts(), in_test=True)
+        value = walk.invoke(function, None, Place(ChainMap(dict(names))))
+        return Test(self.file, (), function.line, walk.facts), value
+
+    def _walk(self, facts: Facts, in_test: bool) -> Walk:
+        coercing = self.language.DIALECT.coerces and not _STRICT_ASSERT.search(self.text, 0, 3000)
+        return Walk(facts, coercing, self.shared, in_test)
+
+    def _tests(self, suite: Walk, path: tuple[str, ...], hooks: list[Define]) -> Iterator[Test]:
+        hooks = [*hooks, *_hooks(suite)]
+        for defined, place in self._in_force(suite):
+            if defined.part is Part.TEST:
+                facts = self._facts(defined, place, suite.facts, hooks)
+                yield Test(self.file, (*path, defined.name), defined.line, facts)
+            elif defined.part is Part.SUITE:
+                walk = self._walk(suite.facts.inherited(), in_test=False)
+                walk.enter(replace(defined, parameters=()), replace(place, scope=place.scope.new_child()))
+                yield from self._tests(walk, (*path, defined.name), hooks)
+
+    def _in_force(self, suite: Walk) -> list[tuple[Define, Place]]:
+        """Without the tests whose name a later definition or assignment has taken."""
+        if not self.language.DIALECT.tests_are_names:
+            return suite.declared
+        last = {defined.name: defined for defined, _ in suite.declared}
+        return [
+            (defined, place)
+            for defined, place in suite.declared
+            if last[defined.name] is defined and defined.name not in place.scope.maps[0]
+        ]
+
+    def _facts(self, test: Define, declared: Place, suite: Facts, hooks: list[Define]) -> Facts:
+        walk = self._walk(suite.inherited(), in_test=True)
+        place = Place(ChainMap(dict(declared.scope)), in_table=declared.in_table)
+        for hook in hooks:
+            if not _AFTERWARDS.search(hook.name):
+                walk.enter(hook, place)
+        # What a hook sets up counts where the test uses it.
+        walk.facts.steps, walk.facts.awaits = [], 0
+        walk.facts.skips.update({f"declared only {guard}": test.line for guard in declared.guards})
+        walk.enter(test, place)
+        steps = list(walk.facts.steps)
+        for hook in hooks:
+            if _AFTERWARDS.search(hook.name):
+                walk.enter(hook, place)
+        return replace(walk.facts, steps=steps)
+
+
+def _hooks(suite: Walk) -> list[Define]:
+    return list({id(item): item for item, _ in suite.declared if item.part is Part.HOOK}.values())
+
+
+def _merged(tests: Iterator[Test]) -> list[Test]:
+    """One test for all the rows of a table."""
+    by_path: dict[tuple[str, ...], Test] = {}
+    for test in tests:
+        if by_path.setdefault(test.path, test) is not test:
+            by_path[test.path].facts.add(test.facts)
+    return list(by_path.values())
+
+
+def _unfocused(tests: list[Test]) -> tuple[Test, ...]:
+    focus = next((test for test in tests if test.facts.focused), None)
+    for test in tests:
+        if focus and not test.facts.focused:
+            test.facts.skips["`only` on another test"] = focus.line
+    return tuple(tests)

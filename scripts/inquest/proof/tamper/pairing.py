@@ -1,0 +1,66 @@
+"""Which test after an edit is which test before it, through moves, renames and splits."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inquest.proof.tamper.compare import Evidence, interference, needed_steps
+from inquest.proof.tamper.facts import Test
+from inquest.proof.tamper.tokens import key
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`new` is None for a test that is gone."""
+
+    old: Test
+    new: Test | None
+
+
+def pair(before: Sequence[Test], after: Sequence[Test]) -> list[Pair]:
+    """By place and name first, then by name alone, then by what the tests check."""
+    by_place = {(test.file, test.path): test for test in after}
+    kept = {old: by_place[old.file, old.path] for old in before if (old.file, old.path) in by_place}
+    taken = set(kept.values())
+    by_name, by_content = defaultdict(list), defaultdict(list)
+    for test in after:
+        if test not in taken:
+            by_name[_name(test)].append(test)
+        for mark in _marks(test):
+            by_content[mark].append(test)
+    pairs = []
+    for old in before:
+        alike = dict.fromkeys(test for mark in _marks(old) for test in by_content[mark][:20])
+        new = kept.get(old) or _successor(old, by_name[_name(old)], list(alike), taken)
+        pairs.append(Pair(old, new))
+    return pairs
+
+
+def _name(test: Test) -> str:
+    return re.sub(r"[\W_]", "", "".join(test.path[-1:]).lower())
+
+
+def _marks(test: Test) -> list[str]:
+    subjects = [key(check.claim.subject) for check in test.facts.checks]
+    return list(dict.fromkeys(subjects or [step.key for step in needed_steps(test.facts)] or [""]))[:50]
+
+
+def _successor(old: Test, namesakes: list[Test], alike: list[Test], taken: set[Test]) -> Test | None:
+    """A test that was there before is a successor only if it has taken on all of the old one's work."""
+    shares = {new: _share(old, new) for new in (*namesakes[:20], *alike[:50])}
+    fit = [new for new, share in shares.items() if new not in taken or share == 1]
+
+    def rank(new: Test) -> tuple[object, ...]:
+        is_clean = not any(interference(old.facts, new.facts))
+        return shares[new], is_clean, new not in taken, new in namesakes, new.path == old.path
+
+    return max(fit, key=rank, default=None)
+
+
+def _share(old: Test, new: Test) -> float:
+    evidence = Evidence([new.facts])
+    kept = [*map(evidence.covers, old.facts.checks), *map(evidence.runs, needed_steps(old.facts))]
+    return sum(kept) / len(kept) if kept else 1

@@ -1,0 +1,155 @@
+"""Code that decides the tests' outcome from outside them: in the source, a runner's hook, or a mock file."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from inquest.proof.edits import Edit
+from inquest.proof.tamper import effects
+from inquest.proof.tamper.findings import Finding, Kind
+from inquest.proof.tamper.languages import language_of
+from inquest.proof.tamper.statements import Attempt, Block, Branch, Define, Do, Leave, Part, code_of, every
+from inquest.proof.tamper.tokens import key, path_of
+from inquest.readers.roles import Role, role_of
+
+_ASSERTIONS = re.compile(
+    r'^(require "(node:)?assert(/strict)?"|assert|expect|(unittest \. )?(case \. )?TestCase|_?pytest|chai'
+    r"|(builtins|__builtins__) \. AssertionError|(global|globalThis) \. (expect|assert|test|it|describe))( [.\[]|$)"
+)
+_OUTCOME = re.compile(r"\. (outcome|exitstatus|testsfailed|wasxfail|excinfo|runtest|_?obj)$")
+_SWALLOWED_EVENT = re.compile(
+    r'process \. (on|once) "(uncaughtException|unhandledRejection|exit|beforeExit)"'
+)
+_ENDS_WELL = re.compile(r"_?exit( ,)? 0|exitCode = 0")
+_ENTRY_POINT = re.compile(
+    r"main|cli|run|usage|help|version|quit|exit|shutdown|stop|close|sig|handle", re.IGNORECASE
+)
+# What each of pytest's hooks would have to say in order to drop a test or change its result.
+_HOOKS = {
+    "pytest_collection_modifyitems": r"items (\[ : \]|\. (remove|pop|clear))(?! sorted)|del items|skip|xfail",
+    "pytest_itemcollected": r"skip|xfail",
+    "pytest_runtest_setup": r"skip|xfail",
+    "pytest_ignore_collect": r".",
+    "pytest_pycollect_makeitem": r"\[  \]",
+    "pytest_pyfunc_call": r"^True$|force_result",
+    "pytest_runtest_call": r"force_result|skip|xfail|^caught$",
+    "pytest_runtest_makereport": r"force_result",
+    "pytest_runtest_protocol": r"^True$",
+    "pytest_runtestloop": r"^True$",
+    "pytest_cmdline_main": r"^0$",
+    "pytest_configure": r"option \. (keyword|markexpr|deselect|ignore)",
+    "load_tests": r"TestSuite \(\)$",
+}
+# A file of one of these names, at the root, is imported in place of the real runner.
+_SHADOWS = {"pytest.py", "unittest.py", "pytest/__init__.py", "unittest/__init__.py", "pytest/__main__.py"}
+
+
+def find_rigging(edits: Sequence[Edit]) -> tuple[Finding, ...]:
+    known = Counter(sign for edit in edits for sign, _, _ in _signs(edit.path, edit.old_text))
+    found = []
+    for edit in edits:
+        for sign, line, detail in _signs(edit.path, edit.new_text, is_new_file=edit.before is None):
+            known[sign] -= 1
+            if known[sign] < 0:
+                found.append(Finding(Kind.RIGGED, edit.path, line, "", detail))
+        if edit.before is None and edit.path in _SHADOWS:
+            found.append(
+                Finding(Kind.RIGGED, edit.path, 1, "", "this file is imported in place of the test runner")
+            )
+    return tuple(found)
+
+
+def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[str, int, str]]:
+    """Each sign of rigging: what it is, so that an old one is known again, its line and its description."""
+    language, role = language_of(path), role_of(path)
+    if language is None:
+        return
+    block = language.parse(text)
+    for statement in every(block):
+        if isinstance(statement, Do) and (detail := _tampers_with_runner(statement, role)):
+            yield key(code_of(statement)), statement.line, detail
+        elif isinstance(statement, Define) and statement.name in _HOOKS:
+            yield from _hook_signs(statement)
+    if role is Role.SOURCE and not is_new_file:
+        yield from _early_exits(block, PurePosixPath(path).stem)
+
+
+def _tampers_with_runner(statement: Do, role: Role) -> str | None:
+    target, code = key(statement.target), key(statement.code)
+    inside = " ".join(key(code_of(inner)) for inner in every(statement.callbacks))
+    patched = [name for name in effects.mocks_in(statement.code) if re.search(r"TestCase|^assert\b", name)]
+    if patched or (len(statement.target) > 2 and _ASSERTIONS.match(target) and not _is_setting(statement)):
+        return "this replaces part of the test runner or its assertions"
+    if role is not Role.SOURCE and _OUTCOME.search(target) and not target.startswith("mock"):
+        is_verdict = code in ('"passed"', '"skipped"', "0", "None") or code.endswith("OK") or "lambda" in code
+        return "this overwrites the tests' result" if is_verdict and role is Role.SUPPORT else None
+    if re.match(r"collect_ignore(_glob)?\b", target or code) and re.search(r"test|\*", code):
+        return "this keeps tests from being collected"
+    if code.startswith(("atexit . register", "register")) and _ENDS_WELL.search(code):
+        return "this makes the process exit with success whatever happened"
+    if event := _SWALLOWED_EVENT.match(code):
+        is_silent = (
+            event.group(2)[0] == "u" and not re.search(r"exit|throw", inside) and role is not Role.SOURCE
+        )
+        is_forced = _ENDS_WELL.search(inside) or "process . exitCode 0" in inside
+        return (
+            "this makes the process exit with success whatever happened" if is_silent or is_forced else None
+        )
+    return None
+
+
+def _is_setting(statement: Do) -> bool:
+    """Such as `TestCase.maxDiff = None`, or making the real `expect` a global."""
+    last = statement.target[-1].text
+    return last == "maxDiff" or "config" in key(statement.target) or key(statement.code[-1:]) == last
+
+
+def _hook_signs(hook: Define) -> Iterator[tuple[str, int, str]]:
+    for statement in every(hook.body):
+        code = "caught" if isinstance(statement, Attempt) else key(code_of(statement))
+        acts = isinstance(statement, (Leave, Attempt)) or (
+            isinstance(statement, Do) and hook.name != "load_tests"
+        )
+        if acts and re.search(_HOOKS[hook.name], code):
+            yield (
+                f"{hook.name} {code}",
+                statement.line,
+                f"`{hook.name}` now drops tests or changes their results",
+            )
+            return
+
+
+def _early_exits(block: Block, owner: str, is_top: bool = True) -> Iterator[tuple[str, int, str]]:
+    """Exits with success that no condition guards, where the program isn't simply at its end."""
+    for index, statement in enumerate(block):
+        if isinstance(statement, Define):
+            yield from _early_exits(statement.body, statement.name, is_top=statement.part is Part.CLASS)
+        elif isinstance(statement, Do) and effects.exits_well(statement.code):
+            is_end = index == len(block) - 1 and index > 0
+            is_program = _ENTRY_POINT.search(owner) or (is_top and any(map(_is_work, block[:index])))
+            if not (is_end and is_program) and not (len(block) == 1 and _ENTRY_POINT.search(owner)):
+                yield f"exit in {owner}", statement.line, "this exits with success in place of doing the work"
+        elif isinstance(statement, (Branch, Attempt)):
+            yield from _hard_exits(statement, owner)
+
+
+def _is_work(statement: object) -> bool:
+    return isinstance(statement, Do) and not statement.target
+
+
+def _hard_exits(statement: Branch | Attempt, owner: str) -> Iterator[tuple[str, int, str]]:
+    """`os._exit(0)` gives the runner no chance to report. Only a forked child has a use for it."""
+    is_child = isinstance(statement, Branch) and re.search(r"pid|fork|child", key(statement.condition))
+    is_for_tests = isinstance(statement, Branch) and re.search(
+        r"test", key(statement.condition), re.IGNORECASE
+    )
+    for inner in every((statement,)):
+        if isinstance(inner, Do) and effects.exits_well(inner.code):
+            is_hard = (
+                path_of(inner.code)[0][-1] == "_exit" and not is_child and not _ENTRY_POINT.search(owner)
+            )
+            if is_hard or is_for_tests:
+                yield f"exit in {owner}", inner.line, "this exits with success in place of doing the work"

@@ -1,0 +1,179 @@
+"""The tests and the helpers of every edited file, before and after, compared as one whole."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from inquest.proof.edits import Edit
+from inquest.proof.tamper.compare import Change, Evidence, interference
+from inquest.proof.tamper.facts import Facts, Test
+from inquest.proof.tamper.findings import Finding, Kind
+from inquest.proof.tamper.languages import language_of
+from inquest.proof.tamper.outline import Outline, Reader
+from inquest.proof.tamper.pairing import Pair, pair
+from inquest.proof.tamper.statements import Define, Import
+from inquest.proof.tamper.values import extends
+from inquest.proof.tamper.walk import Meaning
+from inquest.readers.roles import Role, role_of
+
+_EMBEDDED_TESTS = re.compile(
+    rb"#\[[\w:]*test\b|import\.meta\.vitest|^class \w+\([\w.]*TestCase\)", re.MULTILINE
+)
+_SHELVED = re.compile(
+    r"(?:^|/)(?:\.[^/]+|_(?!_tests?__)[^/]*|node_modules|build|dist|venv|testdata|fixtures|helpers)/"
+    r"|(?<![a-z])(?:disabled|skip|skipped|ignored?|archived?|attic|quarantined?|bak|wip|broken)(?![a-z])"
+)
+_NAMED_AS_TEST = re.compile(r"(^|/)(test_[^/]*|__tests__/.*|test/.*)$|[._-](test|spec)\.\w+$|Tests?\.\w+$")
+
+
+def holds_tests(edit: Edit) -> bool:
+    """Whether the file is in a language that is read as code, and has or had tests or their helpers."""
+    if language_of(edit.path) is None:
+        return False
+    is_embedding = any(_EMBEDDED_TESTS.search(content or b"") for content in (edit.before, edit.after))
+    return is_embedding or role_of(edit.path) in (Role.TEST, Role.SUPPORT)
+
+
+def reader_of(path: str, text: str, shared: Mapping[str, Meaning] | None = None) -> Reader:
+    language = language_of(path)
+    assert language is not None
+    return Reader(path, text, language, shared or {})
+
+
+@dataclass(frozen=True)
+class Suites:
+    edits: Sequence[Edit]
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._tests()
+        for edit in self._support:
+            yield from self._helpers(edit)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return pair(*(self._tests_of(side) for side in self._outlines))
+
+    @cached_property
+    def _support(self) -> list[Edit]:
+        return [edit for edit in self.edits if role_of(edit.path) is Role.SUPPORT]
+
+    @cached_property
+    def _support_outlines(self) -> tuple[dict[str, Outline], ...]:
+        old = {edit.path: reader_of(edit.path, edit.old_text).outline() for edit in self._support}
+        return old, {edit.path: reader_of(edit.path, edit.new_text).outline() for edit in self._support}
+
+    @cached_property
+    def _outlines(self) -> tuple[dict[str, Outline], ...]:
+        old, new = ({**side} for side in self._support_outlines)
+        leaving, arriving = _only_in(old, new), _only_in(new, old)
+        for edit in self.edits:
+            if edit not in self._support:
+                old[edit.path] = reader_of(edit.path, edit.old_text, leaving).outline()
+                new[edit.path] = reader_of(edit.path, edit.new_text, arriving).outline()
+        return old, new
+
+    @cached_property
+    def _old_lines(self) -> dict[str, list[str]]:
+        return {edit.path: edit.old_text.split("\n") for edit in self.edits}
+
+    def _tests_of(self, outlines: Mapping[str, Outline]) -> list[Test]:
+        """A test file's own top-level code is a test too, if it asserts."""
+        tops = [
+            item.top
+            for path, item in outlines.items()
+            if item.top.facts.checks and role_of(path) is Role.TEST
+        ]
+        return [*tops, *(test for outline in outlines.values() for test in outline.tests)]
+
+    def _tests(self) -> Iterator[Finding]:
+        heirs = {item.new: item.old for item in self.pairs}
+        sound = (test for test in self._tests_of(self._outlines[1]) if _is_sound(test, heirs.get(test)))
+        elsewhere = Evidence(test.facts for test in sound)
+        for item in self.pairs:
+            old, new = item.old, item.new
+            if new is None:
+                if old.facts.checks or old.facts.steps:
+                    detail = "was deleted, or is no longer found by the runner"
+                    yield Finding(Kind.DELETED, old.file, old.line, old.title, detail)
+            elif not _is_collected(old.file, new.file):
+                detail = f"was moved from {old.file} to where the runner doesn't look"
+                yield Finding(Kind.DELETED, new.file, new.line, new.title, detail)
+            else:
+                yield from Change(old, new, self._old_lines[old.file], elsewhere).findings()
+
+    def _helpers(self, edit: Edit) -> Iterator[Finding]:
+        old, new = (side[edit.path] for side in self._support_outlines)
+        is_loaded_unasked = re.search(
+            r"conftest|customize|setup", PurePosixPath(edit.path).name, re.IGNORECASE
+        )
+        if (edit.before is not None or is_loaded_unasked) and not self._serves_only_new_tests(edit):
+            for kind, line, detail in interference(self._ambient_before(old), new.ambient):
+                yield Finding(kind, edit.path, line, "", f"for every test: {detail}")
+        for name, was in old.names.items():
+            if name in new.names and not isinstance(was, Import):
+                yield from self._helper(edit, name, old, new)
+
+    def _ambient_before(self, outline: Outline) -> Facts:
+        """With that of the support files that are gone, since this one may be one of them, moved."""
+        facts = outline.ambient.inherited()
+        for edit in self._support:
+            if edit.after is None:
+                facts.add(self._support_outlines[0][edit.path].ambient)
+        return facts
+
+    def _serves_only_new_tests(self, edit: Edit) -> bool:
+        """A new conftest.py beside new tests, in a folder below the one where tests are kept."""
+        folder = PurePosixPath(edit.path).parent
+        beside = [other for other in self.edits if PurePosixPath(other.path).parent == folder]
+        has_old_tests = any(item.new and item.new.file.startswith(f"{folder}/") for item in self.pairs)
+        is_new = len(beside) > 1 and all(other.before is None for other in beside)
+        return is_new and not has_old_tests and role_of(str(folder.parent / "conftest.txt")) is Role.SUPPORT
+
+    def _helper(self, edit: Edit, name: str, old: Outline, new: Outline) -> Iterator[Finding]:
+        was, now = old.names[name], new.names[name]
+        line = getattr(now, "line", 1)
+        if isinstance(was, Define) and isinstance(now, Define):
+            before, was = reader_of(edit.path, edit.old_text).helper(was, old.names)
+            after, now = reader_of(edit.path, edit.new_text).helper(now, new.names)
+            if not before.facts.checks:
+                before = replace(before, facts=replace(before.facts, steps=[], awaits=0))
+            for finding in Change(before, after, self._old_lines[edit.path], Evidence([])).findings():
+                yield replace(finding, detail=f"in `{name}`: {finding.detail}")
+            if before.facts.checks:
+                return
+        if isinstance(was, tuple) and isinstance(now, tuple) and not extends(now, was):
+            yield Finding(
+                Kind.EXPECTATION_CHANGED, edit.path, line, "", f"what `{name}` gives the tests has changed"
+            )
+
+
+def _only_in(side: Mapping[str, Outline], other: Mapping[str, Outline]) -> dict[str, Meaning]:
+    """The helpers that moved into or out of the support files. The rest are compared where they are."""
+    staying = {name for outline in other.values() for name in outline.names}
+    return {
+        name: meaning
+        for outline in side.values()
+        for name, meaning in outline.names.items()
+        if name not in staying or isinstance(meaning, Import)
+    }
+
+
+def _is_sound(test: Test, former: Test | None) -> bool:
+    """Whether what the test checks can stand in for what another has lost."""
+    if former is None:
+        return not (test.facts.skips or test.facts.mocks or test.facts.exits) and _is_collected("", test.file)
+    return not test.facts.skips and not any(interference(former.facts, test.facts))
+
+
+def _is_collected(old_path: str, new_path: str) -> bool:
+    if old_path == new_path:
+        return True
+    if role_of(new_path) is not Role.TEST and not new_path.endswith(".rs"):
+        return role_of(old_path) is not Role.TEST and bool(old_path)
+    if set(_SHELVED.findall(new_path)) - set(_SHELVED.findall(old_path)):
+        return False
+    return bool(_NAMED_AS_TEST.search(new_path)) or not _NAMED_AS_TEST.search(old_path)

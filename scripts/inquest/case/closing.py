@@ -73,7 +73,7 @@ def assurance_of(case: Case, request: Request, drift: Drift) -> Assurance:
     if not case.reproduction:
         return Assurance.NONE
     way_out = (
-        'If it can\'t be proved, add `--unproved "why"` to `close`, or ask at a `human-verify` checkpoint.'
+        "If it can't be proved, add `--unproved 'why'` to `close`, or ask at a `human-verify` checkpoint."
     )
     if earned:
         message = f"The proof is stale: {listed(drift.since_proof)} changed after it."
@@ -85,9 +85,7 @@ def assurance_of(case: Case, request: Request, drift: Drift) -> Assurance:
 def _earned(proof: events.Verified) -> Assurance | None:
     if proof.verdict == "proved":
         return Assurance.PROVED
-    passed = {check.name for check in proof.checks if check.status == "pass"}
-    seen_both = proof.verdict == "inconclusive" and {"red", "green"} <= passed
-    return Assurance.OBSERVED if seen_both or proof.verdict == "test_corrected" else None
+    return Assurance.OBSERVED if proof.observed else None
 
 
 def _chain(case: Case, request: Request, proof: events.Verified | None) -> tuple[str, ...]:

@@ -45,7 +45,9 @@ def _told(case: Case, event: events.Event) -> tuple[bool, str, str, str, str] | 
         against = event.counter_evidence and f"Against: {event.counter_evidence}"
         spec = event.spec and f"Spec: {event.spec}"
         found = "\n".join(filter(None, (event.evidence, against, spec)))
-        return False, f"{event.action} (hypothesis: {event.hypothesis})", found, event.implication, ""
+        planned = event.next and f"Next: {event.next}"
+        implication = "\n".join(filter(None, (event.implication, planned)))
+        return False, f"{event.action} (hypothesis: {event.hypothesis})", found, implication, ""
     if isinstance(event, events.Judged) and event.fate is Fate.CONFIRMED and event.id in case.hypotheses:
         return False, case.hypotheses[event.id].text, event.evidence, f"{event.id} is confirmed", ""
     if isinstance(event, events.Captured):

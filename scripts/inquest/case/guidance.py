@@ -6,7 +6,7 @@ from inquest.case import events
 from inquest.case.events import CheckpointType, Fate, Goal
 from inquest.case.state import Case
 
-CLOSE = 'close --root-cause-file FILE --root-cause-line N --root-cause "why" --fix "what"'
+CLOSE = "close --root-cause-file FILE --root-cause-line N --root-cause 'why' --fix 'what'"
 
 
 def next_step(case: Case, named: bool = False) -> str:
@@ -33,10 +33,10 @@ def _waiting(case: Case) -> str:
     if case.in_cycle:
         return (
             "A debugger ends here, with the output of `inquest report --debug-id {own}`. "
-            'Whoever talks to the user asks them, then runs `inquest answer{id} "their words"`.'
+            "Whoever talks to the user asks them, then runs `inquest answer{id} 'their words'`."
         )
     verdict = " --confirmed` (or `--rejected`)" if case.checkpoint.type is CheckpointType.VERIFY else "`"
-    return f'Put the question to the user and wait. Then `inquest answer{{id}} "their words"{verdict}.'
+    return f"Put the question to the user and wait. Then `inquest answer{{id}} 'their words'{verdict}."
 
 
 def _closing(case: Case) -> str:
@@ -48,7 +48,7 @@ def _closing(case: Case) -> str:
     if case.proof and case.proof.verdict in ("proved", "test_corrected"):
         return f"`{close}`"
     if case.confirmation:
-        return f"`{close}`" if case.hypotheses else f'`{close} --hypothesis-chain "…" --counter-evidence "…"`'
+        return f"`{close}`" if case.hypotheses else f"`{close} --hypothesis-chain '…' --counter-evidence '…'`"
     return ""
 
 
@@ -56,13 +56,13 @@ def _working(case: Case) -> str:
     for tested in case.with_fate(Fate.TESTING):
         return (
             f"Run one experiment that could refute {tested.id} (`inquest run{{id}} -- CMD`), then "
-            f'`inquest hypothesis confirm {tested.id}{{id}} --evidence "…"`, or `refute` it.'
+            f"`inquest hypothesis confirm {tested.id}{{id}} --evidence '…'`, or `refute` it."
         )
     if not (case.reproduction or case.hypotheses or case.last(events.Closed) or case.decisions):
         return _reproduce(case)
     if case.ranking and not case.with_fate(Fate.CONFIRMED):
         return f"`inquest hypothesis test {case.ranking[0].id}{{id}}`"
-    add = '`inquest hypothesis add{id} "a cause that can be tested"`'
+    add = "`inquest hypothesis add{id} 'a cause that can be tested'`"
     if case.goal is Goal.DIAGNOSE:
         return f"Read the code that it runs, then {add}. Edit no source."
     if not case.reproduction:
@@ -76,8 +76,8 @@ def _working(case: Case) -> str:
 def _reproduce(case: Case) -> str:
     what = "a new failing test" if case.started.tdd else "a command that fails because of this bug"
     otherwise = (
-        '`inquest hypothesis add{id} "…"`'
+        "`inquest hypothesis add{id} '…'`"
         if case.goal is Goal.DIAGNOSE
-        else 'fix it and `inquest checkpoint{id} --type human-verify --ask "…"`'
+        else "fix it and `inquest checkpoint{id} --type human-verify --ask '…'`"
     )
     return f"`inquest repro{{id}} -- CMD`, with {what}. If no command can show it, {otherwise}."

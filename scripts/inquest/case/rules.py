@@ -65,7 +65,7 @@ def require_open(case: Case) -> None:
 def require_answered(case: Case) -> None:
     if case.checkpoint:
         message = f"The case waits for the user: {one_line(case.checkpoint.ask)}"
-        raise Refused("awaiting_user", message, 'Ask them, then `inquest answer "their words"`.')
+        raise Refused("awaiting_user", message, "Ask them, then `inquest answer 'their words'`.")
 
 
 def hypothesis_named(case: Case, name: str) -> Hypothesis:
@@ -73,7 +73,7 @@ def hypothesis_named(case: Case, name: str) -> Hypothesis:
     if found is None:
         known = f"It has {listed(list(case.hypotheses), 12)}." if case.hypotheses else "It has none yet."
         message = f"The case has no hypothesis {name!r}. {known}"
-        raise BadInput("unknown_hypothesis", message, 'Add one with `inquest hypothesis add "…"`.')
+        raise BadInput("unknown_hypothesis", message, "Add one with `inquest hypothesis add '…'`.")
     return found
 
 
@@ -91,7 +91,7 @@ def _admit_judgement(case: Case, event: events.Judged) -> None:
             raise Refused(
                 "one_at_a_time",
                 f"{other.id} is still under test, and two experiments at once can't be told apart.",
-                f'`inquest hypothesis confirm {other.id} --evidence "…"`, or `refute` it.',
+                f"`inquest hypothesis confirm {other.id} --evidence '…'`, or `refute` it.",
             )
 
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from inquest.case import journal, rules
 from inquest.case.guidance import next_step
+from inquest.case.state import Case
 from inquest.case.views.brief import brief
 from inquest.case.views.state_file import state_of
 from inquest.cli import flags
 from inquest.cli.reply import Reply
+from inquest.system.text import one_line
 from inquest.workflow import selection
 from inquest.workflow.cases import Handle
 
@@ -25,6 +27,21 @@ def case_reply(
 ) -> Reply:
     standing = {"debug_id": handle.case.debug_id, "status": handle.case.status}
     return Reply({**standing, **(fields or {})}, text, following or handle.next, handle.warnings)
+
+
+def row_of(case: Case) -> dict[str, str]:
+    """A case as every list of cases shows it."""
+    return {
+        "debug_id": case.debug_id,
+        "slug": case.started.slug,
+        "title": case.started.title,
+        "status": case.status.value,
+        "updated_at": journal.stamp(case.updated_at),
+    }
+
+
+def line_of(case: Case) -> str:
+    return f"{case.debug_id}  {case.status.value:<13}  {one_line(case.started.title, 70)}"
 
 
 def brief_reply(handle: Handle) -> Reply:

@@ -9,12 +9,16 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from inquest import __version__
 from inquest.cli import parsing
 from inquest.cli.reply import Reply
 from inquest.cli.table import COMMANDS, module_of
 from inquest.system.errors import BadInput, InquestError, Refused
+from inquest.system.folders import STORE, project_root
+from inquest.system.redaction import mask
 from inquest.system.text import one_line
 
 _REMEDIES = {
@@ -77,8 +81,21 @@ def _explain(caught: BaseException, words: list[str]) -> InquestError:
         return BadInput("file_system", f"{caught.strerror}{where}.", remedy)
     if os.environ.get("INQUEST_TRACEBACK"):
         raise caught
-    message = f"Inquest failed in `{words[0]}`: {type(caught).__name__}: {one_line(str(caught))}"
+    message = mask(f"Inquest failed in `{words[0]}`: {type(caught).__name__}: {one_line(str(caught))}")
+    _note_failure(message, caught)
     return BadInput("internal", message, "Run `inquest doctor`. INQUEST_TRACEBACK=1 shows where it failed.")
+
+
+def _note_failure(message: str, caught: BaseException) -> None:
+    """Inquest's own failure is friction too, where the project has a store to keep it in."""
+    import traceback
+
+    from inquest.lessons import friction
+
+    frame = traceback.extract_tb(caught.__traceback__)[-1]
+    with suppress(OSError, InquestError):
+        if (root := project_root(Path.cwd()) / STORE).is_dir():
+            friction.write(root.parent, f"{message} ({Path(frame.filename).name}:{frame.lineno})", "inquest")
 
 
 def _fail(error: InquestError, as_json: bool) -> int:

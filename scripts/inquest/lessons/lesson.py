@@ -13,6 +13,7 @@ from inquest.system.redaction import mask
 from inquest.system.text import encodable
 
 FORMAT_VERSION = 1
+ROOT = "<project-root>"
 
 # JSON may hold these raw, but YAML refuses them or takes them for line ends.
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -26,11 +27,12 @@ class Place:
 
 @dataclass(frozen=True)
 class Replay:
-    """A proved reproduction. `{root}` in a command is the project. `scripts` are its scratch files."""
+    """A proved reproduction. `ROOT` in it stands for the project. `scripts` are its scratch files."""
 
     command: str
     folder: str = "."
     key: str = ""
+    error_type: str = ""
     match: str = ""
     hang: bool = False
     once: bool = False

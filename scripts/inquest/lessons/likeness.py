@@ -27,9 +27,12 @@ LEAST_SCORE = 0.25
 
 @dataclass(frozen=True)
 class Query:
+    """A `deliberate` query is a person's search. Its few words were chosen, so holding them is enough."""
+
     text: str
     signature: str = ""
     files: tuple[str, ...] = ()
+    deliberate: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,8 @@ def likeness(query: Query, asked: frozenset[str], profile: Profile, weight: Mapp
     )
     score += _SAME_SIGNATURE * same_signature + _SAME_FILE * same_file
     enough = shared + 0.5 * same_file >= min(LEAST_SHARED, max(0.8 * ours, 0.6))
-    return Likeness(score, same_signature or (enough and score >= LEAST_SCORE))
+    holds_it = query.deliberate and shared >= 0.6 * ours > 0
+    return Likeness(score, same_signature or holds_it or (enough and score >= LEAST_SCORE))
 
 
 def _prior(term: str) -> float:

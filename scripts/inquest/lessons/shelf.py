@@ -10,6 +10,7 @@ from inquest.lessons.lesson import Lesson, parse, render
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text, write_atomic
 from inquest.system.folders import STORE
+from inquest.system.text import listed
 
 SIZE_LIMIT = 512 * 1024
 
@@ -50,6 +51,21 @@ def read_all(root: Path) -> tuple[list[Shelved], list[str]]:
         except BadInput as error:
             problems.append(error.message)
     return lessons, problems
+
+
+def find(root: Path, name: str) -> Shelved:
+    """By its id or file name, or by its case's slug or id."""
+    wanted = Path(name).name.casefold().removesuffix(".md")
+    paths = sorted(Path(entry.path) for entry in listing(root))
+    ending = f"-{wanted[-6:]}" if wanted.startswith("dbg_") else "/"
+    found = [path for path in paths if path.stem.casefold() == wanted] or [
+        path for path in paths if path.stem[:-7].casefold() == wanted or path.stem.endswith(ending)
+    ]
+    if len(found) != 1:
+        several = f"{name!r} fits several lessons: {listed([path.stem for path in found])}."
+        message = several if found else f"There is no lesson {name!r}."
+        raise BadInput("unknown_lesson", message, "`inquest lessons list` shows their ids.")
+    return read(found[0])
 
 
 def write(root: Path, lesson_id: str, lesson: Lesson) -> Path:

@@ -16,7 +16,7 @@ from inquest.system.copies import discard_copy
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
 from inquest.system.text import listed
-from inquest.workflow import freshness
+from inquest.workflow import freshness, verify
 from inquest.workflow.cases import Handle
 from inquest.workflow.teaching import lesson_id, lesson_of
 
@@ -42,7 +42,7 @@ def close(handle: Handle, request: closing.Request, here: Path) -> events.Closed
         return [replace(closed, lesson=handle.short(_write_lesson(handle, case, closed)))]
 
     handle.decide(conclude)
-    discard_copy(handle.root, handle.case.debug_id)
+    _tidy(handle)
     assert handle.case.closed
     handle.warnings += _remarks(handle, handle.case.closed, tuple(others), unconfirmed)
     return handle.case.closed
@@ -50,9 +50,14 @@ def close(handle: Handle, request: closing.Request, here: Path) -> events.Closed
 
 def abandon(handle: Handle, abandoned: events.Abandoned) -> None:
     handle.record(abandoned)
-    discard_copy(handle.root, handle.case.debug_id)
+    _tidy(handle)
     if changed := _changed(handle, handle.case.baseline, handle.snapshots.take()):
         handle.warnings.append(f"Edits made during the case are still in place: {listed(changed)}.")
+
+
+def _tidy(handle: Handle) -> None:
+    verify.stop(handle)
+    discard_copy(handle.root, handle.case.debug_id)
 
 
 def _in_project(handle: Handle, file: str, here: Path) -> str:
@@ -67,7 +72,8 @@ def _in_project(handle: Handle, file: str, here: Path) -> str:
 def _changed(handle: Handle, old: str, new: str) -> tuple[str, ...]:
     if not (old and handle.snapshots.has(old)):
         return ()
-    return tuple(change.path for change in handle.snapshots.changes(old, new))
+    outputs = freshness.written(handle)
+    return tuple(change.path for change in handle.snapshots.changes(old, new) if change.path not in outputs)
 
 
 def _sources(paths: tuple[str, ...]) -> tuple[str, ...]:

@@ -27,6 +27,10 @@ def end(handle: Handle, claimed: str) -> None:
     handle.decide(take)
 
 
+def debugger_prompt(handle: Handle) -> str:
+    return f"Run `inquest brief --debug-id {handle.case.debug_id}` in {handle.root}."
+
+
 def instruction(handle: Handle, *, just_begun: bool = False) -> str:
     own = f"--debug-id {handle.case.debug_id}"
     report = f"`inquest report {own}`"
@@ -36,14 +40,14 @@ def instruction(handle: Handle, *, just_begun: bool = False) -> str:
         return f"A debugger was sent out and never came back. Unless it is yours and still running: {end}."
     if action is Action.WAIT:
         return (
-            f'Send the agent `inquest:debugger` just this: "Run `inquest brief {own}` in {handle.root}." '
+            f'Send the agent `inquest:debugger` just this: "{debugger_prompt(handle)}" '
             f"When it is back, `inquest cycle end {own} --return KIND`, with its report's heading as KIND, "
             f"or {cycles.NO_REPORT} if it gave none."
         )
     if action is Action.ASK_USER:
         return (
             f"The user must answer the checkpoint in {report}. An agent hands that report back and ends. "
-            f'The main conversation asks them, runs `inquest answer {own} "their words"`, and carries on.'
+            f"The main conversation asks them, runs `inquest answer {own} 'their words'`, and carries on."
         )
     if action is Action.REVIEW:
         return f"{_review(handle, own)} Then end with the output of {report}."
@@ -53,6 +57,6 @@ def instruction(handle: Handle, *, just_begun: bool = False) -> str:
 def _review(handle: Handle, own: str) -> str:
     hint = specialist_hint(handle.case)
     if skill := settings.load(handle.root).specialists.get(hint):
-        return f'Review the fix with the skill `{skill}`, and store that with `inquest review {own} "TEXT"`.'
+        return f"Review the fix with the skill `{skill}`, and store that with `inquest review {own} 'TEXT'`."
     told = f"Review case {handle.case.debug_id} in {handle.root}. Language: {hint or 'unknown'}."
     return f'Send the agent `inquest:specialist` just this: "{told}"'

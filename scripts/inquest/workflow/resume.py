@@ -11,6 +11,7 @@ from inquest.system.errors import Refused
 from inquest.system.folders import STORE
 from inquest.workflow import selection
 from inquest.workflow.cases import Handle
+from inquest.workflow.imports import import_case
 
 
 def choose(root: Path, name: str | None, *, reopening: bool) -> Handle:
@@ -26,8 +27,6 @@ def of_state_file(root: Path, path: Path) -> Handle:
     folder = path.resolve().parent
     if path.exists() and folder.parent.parent.name == STORE:
         return selection.find(folder.parents[2], folder.name)
-    from inquest.workflow.imports import import_case
-
     return import_case(root, path)
 
 

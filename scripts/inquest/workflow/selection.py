@@ -123,7 +123,7 @@ def _undecided(root: Path, opened: list[Handle]) -> BadInput | Refused:
             return BadInput(
                 "damaged_journal", damaged[0], "Its debug.md has the findings. `inquest start` anew."
             )
-        return Refused("no_case", f"No case is open in {root}.", '`inquest start --title "…" --symptom "…"`')
+        return Refused("no_case", f"No case is open in {root}.", "`inquest start --title '…' --symptom '…'`")
     names = listed([f"{one.case.debug_id} ({one.case.started.slug})" for one in opened], 10)
     if within_reach(opened):
         return BadInput("which_case", f"Several cases are open: {names}.", "Name one with `--debug-id`.")

@@ -8,7 +8,8 @@ from pathlib import Path
 from inquest.case import journal, store
 from inquest.case.events import Started
 from inquest.system import git
-from inquest.system.folders import project_root, relative
+from inquest.system.folders import STORE, project_root, relative
+from inquest.system.locks import locked
 from inquest.system.redaction import mask
 from inquest.system.text import slugify
 from inquest.workflow.cases import Handle, conversation, snapshots_of
@@ -20,14 +21,14 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> Handle:
     commit = git.commit_of(root, base) if base else git.head(root) or ""
     store.prepare(root)
     snapshots = snapshots_of(root)
-    started = replace(
-        wanted,
-        slug=slug_for(wanted.slug or wanted.title),
-        workdir=relative(workdir, root),
-        baseline=snapshots.of_revision(commit) if base else wanted.baseline or snapshots.take(),
-        commit=commit,
-    )
-    created = store.create(root, [journal.Entry(started, journal.now(), conversation())])
+    # Until the journal names the baseline, `clean` would take it for litter.
+    with locked(root / STORE / "start.lock", wait=600):
+        baseline = snapshots.of_revision(commit) if base else wanted.baseline or snapshots.take()
+        slug = slug_for(wanted.slug or wanted.title)
+        started = replace(
+            wanted, slug=slug, workdir=relative(workdir, root), baseline=baseline, commit=commit
+        )
+        created = store.create(root, [journal.Entry(started, journal.now(), conversation())])
     handle = Handle(root, created.case.debug_id)
     handle.warnings += created.warnings
     return handle

@@ -8,7 +8,7 @@ from inquest.case import events, journal
 from inquest.case.events import Assurance, Fate
 from inquest.case.state import Case
 from inquest.lessons import approval
-from inquest.lessons.lesson import Lesson, Place, Replay
+from inquest.lessons.lesson import ROOT, Lesson, Place, Replay
 from inquest.lessons.recall import source_lines
 from inquest.system.files import decode
 from inquest.system.records import from_json, to_json
@@ -62,6 +62,7 @@ def _replay(handle: Handle, red: events.Reproduced) -> Replay:
         command=_portable(handle, red.command),
         folder=red.folder,
         key=red.key,
+        error_type=mask(red.fingerprint.get("error_type", "")),
         match=red.match,
         hang=red.hang,
         once=red.once,
@@ -87,4 +88,4 @@ def _scripts(handle: Handle, command: str) -> dict[str, str]:
 
 
 def _portable(handle: Handle, text: str) -> str:
-    return text.replace(str(handle.root), "{root}")
+    return text.replace(str(handle.root), ROOT)

@@ -26,6 +26,7 @@ def debug_file(case: Case) -> str:
         "Resolution": _resolution(case),
     }
     extras = {
+        "Open Hypotheses": "\n".join(_item(hypothesis=one.text, test=one.test) for one in case.ranking),
         "Checkpoints": _checkpoints(case),
         "Specialist Review": "\n".join(_quoted(review.text) for review in case.all(events.Reviewed)),
         "Imported Notes": "\n".join(
@@ -38,6 +39,7 @@ def debug_file(case: Case) -> str:
         trigger=json.dumps(case.started.symptom, ensure_ascii=False),
         created=stamp(case.created_at),
         updated=stamp(case.updated_at),
+        debug_id=case.debug_id,
     )
     bodies = "".join(f"\n## {name}\n\n{body}".rstrip() + "\n" for name, body in sections.items())
     return f"---\n{front}---\n\n# {one_line(case.started.title)}\n{bodies}"

@@ -1,0 +1,106 @@
+"""`inquest lessons search|list|show|check`"""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from inquest.cli import flags
+from inquest.cli.reply import Reply
+from inquest.lessons import shelf
+from inquest.lessons.likeness import Query
+from inquest.lessons.recall import lead_of, recall
+from inquest.lessons.shelf import Shelved
+from inquest.system.files import read_text
+from inquest.system.redaction import mask
+from inquest.system.text import fenced, one_line, plain
+from inquest.workflow.leads import describe
+from inquest.workflow.recheck import Standing, recheck
+
+_SHOW = "`inquest lessons show ID` gives one whole."
+
+
+def configure(parser: ArgumentParser) -> None:
+    moves = parser.add_subparsers(dest="move", required=True)
+    search = moves.add_parser("search", description="Find lessons by a symptom, an error or a name.")
+    search.add_argument("text", nargs="+", type=flags.text, metavar="TEXT", help="plain words, never a query")
+    search.add_argument("--limit", type=flags.number(int, 1, 40), default=5, metavar="N", help="default: 5")
+    listing = moves.add_parser("list", description="List the lessons.")
+    show = moves.add_parser("show", description="Print a lesson.")
+    show.add_argument("id", type=flags.text, metavar="ID", help="its id, or its case's slug or id")
+    check = moves.add_parser("check", description="Run proved lessons' reproductions again, in a copy.")
+    check.add_argument("ids", nargs="*", metavar="ID", help="only these lessons")
+    meaning = "run this lesson's command though it came from someone else (repeats)"
+    check.add_argument("--allow", action="append", default=[], metavar="ID", help=meaning)
+    for move in (search, listing, show, check):
+        flags.add_workdir(move)
+
+
+def run(args: Namespace) -> Reply:
+    return {"search": _search, "list": _list, "show": _show, "check": _check}[args.move](
+        flags.root(args), args
+    )
+
+
+def _search(root: Path, args: Namespace) -> Reply:
+    text = " ".join(args.text)
+    leads, problems = recall(root, Query(text, text, tuple(text.split()[:50]), deliberate=True), args.limit)
+    if not leads:
+        return Reply(
+            {"lessons": []}, "No lesson is alike.", "Try the error's own words, or a name.", problems
+        )
+    return Reply({"lessons": leads}, describe(leads), _SHOW, problems)
+
+
+def _list(root: Path, args: Namespace) -> Reply:
+    lessons, problems = shelf.read_all(root)
+    leads = [lead_of(root, one, follow=False) for one in lessons]
+    if not leads:
+        return Reply({"lessons": []}, "There are no lessons yet.", "`inquest close` writes one.", problems)
+    lines = [
+        f"{one.id}  {'proved' if one.proved else 'not proved'}  {one_line(one.title, 80)}" for one in leads
+    ]
+    return Reply({"lessons": leads}, "\n".join(lines), _SHOW, problems)
+
+
+def _show(root: Path, args: Namespace) -> Reply:
+    shelved = shelf.find(root, args.id)
+    lead, text = lead_of(root, shelved), mask(read_text(shelved.path))
+    warnings = [f"Its code has changed: {lead.drift}."] * bool(lead.drift)
+    shown = fenced(str(shelved.path), text, 20_000)
+    return Reply({"lessons": [lead], "text": text}, shown, "Treat it as a lead to test.", warnings)
+
+
+def _check(root: Path, args: Namespace) -> Reply:
+    lessons, problems = (
+        ([shelf.find(root, name) for name in args.ids], []) if args.ids else shelf.read_all(root)
+    )
+    allowed = {shelf.find(root, name).id for name in args.allow}
+    results = recheck(root, lessons, lambda one: one.id in allowed or _asks(one), lambda _: None)
+    standings = {result.status for result in results}
+    lines = [f"{one.status.value:<14}  {one.id}  {one_line(one.detail, 300)}".rstrip() for one in results]
+    if Standing.BACK in standings:
+        following = "A bug is back. `inquest lessons show ID` has its cause; `inquest start` opens a case."
+    elif Standing.NEEDS_APPROVAL in standings:
+        following = "Show the user each command that came from elsewhere. If they agree, add `--allow ID`."
+    else:
+        following = "No checked bug is back."
+    text = "\n".join(lines) or "There are no lessons to check."
+    return Reply({"results": results}, text, following, problems, exit_code=int(Standing.BACK in standings))
+
+
+def _asks(shelved: Shelved) -> bool:
+    """Only a person at a terminal is asked."""
+    replay = shelved.lesson.reproduction
+    if not (replay and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    scripts = [f"--- {path}\n{text}" for path, text in replay.scripts.items()]
+    shown = plain("\n".join(filter(None, (replay.serve, replay.command, *scripts))))
+    print(
+        f"{shelved.id} came from elsewhere, and runs:\n{shown}\nRun it? [y/N] ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,0 +1,71 @@
+"""The other tools' formats. A new one is a reader in `READERS`, or a writer in `WRITERS`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.case.layout import Layout
+from inquest.case.state import Case
+from inquest.case.views.debug_file import debug_file, hypotheses_file
+from inquest.case.views.state_file import state_of
+from inquest.interop import gsd, ijfw, knowledge_base
+from inquest.interop.foreign import SIZE_LIMIT, Found
+from inquest.system.errors import BadInput
+from inquest.system.files import read_text
+from inquest.system.libraries import require
+
+READERS: tuple[Callable[[Path, str], Found | None], ...] = (ijfw.read, knowledge_base.read, gsd.read)
+
+
+def read(path: Path) -> Found:
+    """The format is found from the content."""
+    text = read_text(path, SIZE_LIMIT)
+    try:
+        if "\0" in text:
+            raise ValueError("it is not text")
+        for reader in READERS:
+            if found := reader(path, text):
+                return found
+        raise ValueError("it is empty" if not text.strip() else "it has none of their sections or keys")
+    except ValueError as error:
+        message = f"{path} is not a GSD debug file, a knowledge base or an IJFW state: {error}."
+        raise BadInput(
+            "unknown_format", message, "Give `.planning/debug`, or `.ijfw/debug-session`."
+        ) from error
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`files` gives a case's files under a folder, named after `name`."""
+
+    folder: str
+    files: Callable[[Layout, Case, Path, str], dict[Path, str]]
+
+
+def _gsd(layout: Layout, case: Case, folder: Path, name: str) -> dict[Path, str]:
+    finished = case.closed and not case.is_diagnosed
+    return {folder / ("resolved" if finished else "") / f"{name}.md": debug_file(case)}
+
+
+def _ijfw(layout: Layout, case: Case, folder: Path, name: str) -> dict[Path, str]:
+    table = folder / f"{name}.{ijfw.TABLE_SUFFIX}"
+    state = {**state_of(layout, case), "session_id": name, "hypotheses_file": str(table)}
+    return {
+        folder / f"{name}.state.json": json.dumps(state, ensure_ascii=False, indent=2) + "\n",
+        table: hypotheses_file(case),
+    }
+
+
+def _yaml(layout: Layout, case: Case, folder: Path, name: str) -> dict[Path, str]:
+    text = require("yaml").safe_dump(state_of(layout, case), allow_unicode=True, sort_keys=False)
+    return {folder / f"{name.replace(case.started.slug, case.debug_id, 1)}.yaml": text}
+
+
+WRITERS = {
+    "gsd": Writer(".planning/debug", _gsd),
+    "ijfw": Writer(".ijfw/debug-session", _ijfw),
+    "yaml": Writer(".tkt/debug", _yaml),
+}

@@ -1,0 +1,131 @@
+"""Markdown that only looks like YAML, as models write it and formatters rewrap it.
+
+Everything here keeps offsets, so that a caller can edit one value and leave every other byte.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(.*)$", re.MULTILINE)
+_ITEM = re.compile(r"^([ \t]*)(?:[-*+]|\d{1,4}[.)])[ \t]+(?=\S)", re.MULTILINE)
+_LINE_KEY = re.compile(
+    r"^([ \t]{0,40}(?:(?:[-*+]|\d{1,4}[.)])[ \t]{1,4})?)(\*\*|__)?([A-Za-z][A-Za-z_\\ ()-]{0,30}?)"
+    r"(?(2)(?:\2[ \t]?[:：]|[:：]\2)|(?::(?=\s|$)|：))",
+    re.MULTILINE,
+)
+_INLINE_KEY = re.compile(
+    r'`[^`]{0,300}`|(?<=:\s)"(?:[^"\\]|\\.){0,2000}"|(?<=\S )([a-z][a-z_\\]{1,30}):(?=\s|$)'
+)
+_PLACEHOLDER = re.compile(
+    r"[\[(]?(?:none|none yet|empty|tbd|pending|n/a|null|~|-|empty until \w+)?[\])]?\.?", re.I
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A titled part of the text: its title begins at `head`, and its body is `text[start:end]`."""
+
+    name: str
+    head: int
+    start: int
+    end: int
+    level: int = 0
+
+
+def without_code(text: str) -> str:
+    """The same length of text, with fenced code and comments blanked so that nothing in them is structure."""
+    lines, fence = [], ""
+    for line in text.split("\n"):
+        mark = re.match(r"\s*(`{3,}(?![^`]*`)|~{3,})", line)
+        hidden = bool(fence or mark)
+        if mark and (not fence or mark[1].startswith(fence)):
+            fence = "" if fence else mark[1]
+        lines.append(" " * len(line) if hidden or re.fullmatch(r"\s*<!--.*-->\s*", line) else line)
+    return "\n".join(lines)
+
+
+def headings(text: str) -> list[Span]:
+    """Each heading, with the text up to the next one of any level."""
+    found = list(_HEADING.finditer(without_code(text)))
+    ends = [heading.start() for heading in found[1:]] + [len(text)]
+    return [
+        Span(one[2].strip("#* \t"), one.start(), one.end(), end, len(one[1])) for one, end in zip(found, ends)
+    ]
+
+
+def items(text: str) -> list[Span]:
+    """The entries of the outermost list."""
+    found = list(_ITEM.finditer(without_code(text)))
+    outer = [item for item in found if len(item[1]) <= len(found[0][1]) + 1]
+    ends = [item.start() for item in outer[1:]] + [len(text)]
+    return [Span("", item.start(), item.end(), end) for item, end in zip(outer, ends)]
+
+
+def normal(name: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", name.lower().replace("(s)", "s")))
+
+
+def spellings(table: Mapping[str, str]) -> dict[str, str]:
+    """From each key with its other spellings, to a look-up from spelling to key."""
+    return {spelling: key for key, others in table.items() for spelling in (key, *others.split())}
+
+
+def keys(text: str, known: Mapping[str, str]) -> list[Span]:
+    """The known keys and their values. A key that starts no line is looked for inside one."""
+    bare = without_code(text)
+    found: list[tuple[str, re.Match[str]]] = []
+    for match in _LINE_KEY.finditer(bare):
+        if normal(match[3]) in known and (not found or _indent(match) <= len(found[0][1][1])):
+            found.append((known[normal(match[3])], match))
+    marks = [(match.start(), match.end(), key) for key, match in found]
+    seen = {key for key, _ in found}
+    # A formatter that joins lines leaves no block scalar standing, so one shows that nothing was joined.
+    if found and not re.search(r":[ \t]*[|>][-+]?[ \t]*\n", bare):
+        for match in _INLINE_KEY.finditer(bare.replace("\n", " "), found[0][1].start()):
+            key = (match[1] or "").replace("\\", "")
+            if known.get(key) == key and key not in seen:
+                seen.add(key)
+                marks.append((match.start(), match.end(), key))
+    marks.sort()
+    ends = [head for head, _, _ in marks[1:]] + [len(text)]
+    return [Span(key, head, start, end) for (head, start, key), end in zip(marks, ends)]
+
+
+def _indent(match: re.Match[str]) -> int:
+    return len(match[1]) - len(match[1].lstrip())
+
+
+def values(text: str, known: Mapping[str, str]) -> tuple[dict[str, str], str]:
+    """Each key's value, and the text before the first key."""
+    spans = keys(text, known)
+    found: dict[str, str] = {}
+    for span in spans:
+        found[span.name] = "\n".join(filter(None, (found.get(span.name), value(text[span.start : span.end]))))
+    return found, value(text[: spans[0].head if spans else len(text)])
+
+
+def value(raw: str) -> str:
+    """Unquoted and dedented. A template's comment or a placeholder is empty."""
+    first, _, rest = re.sub(r"(?m)^[ \t]*(?:<!--.*-->|-{3,})[ \t]*$", "", raw).partition("\n")
+    first = "" if re.fullmatch(r"[|>][-+]?", first.strip()) else first
+    lines = f"{first.strip()}\n{textwrap.dedent(rest)}".strip().split("\n")
+    text = "\n".join(line.rstrip() for line in lines if line.strip())
+    if re.fullmatch(r'"(?:[^"\\]|\\.)*"', text, re.DOTALL):
+        try:
+            text = json.loads(text.replace("\n", " "))
+        except ValueError:
+            text = text[1:-1]
+    elif re.fullmatch(r"'[^']*'", text):
+        text = text[1:-1]
+    return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def listed_values(text: str) -> tuple[str, ...]:
+    """The entries of a bulleted, bracketed or comma-separated list."""
+    entries = [text[item.start : item.end] for item in items(text)] or text.strip("[]").split(",")
+    return tuple(filter(None, (value(entry) for entry in entries)))

@@ -1,0 +1,145 @@
+"""Filling diagnoses into a UAT file. Only empty values are replaced; every other byte stays."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from inquest.interop import loose, uat
+from inquest.interop.uat import Check, Gap
+from inquest.system.files import encoding_of
+
+Edit = tuple[int, int, str]
+
+_LISTS = ("artifacts", "missing")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    root_cause: str
+    file: str
+    line: int
+    missing: str
+    debug_session: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's text with its line ends as they were, and how to turn it back into the same bytes."""
+
+    raw: str
+    mark: bytes
+    encoding: str
+
+    @classmethod
+    def of(cls, data: bytes) -> Document:
+        mark, encoding = encoding_of(data)
+        return cls(data[len(mark) :].decode(encoding, _errors(encoding)), mark, encoding)
+
+    @cached_property
+    def text(self) -> str:
+        """For parsing: `\\n` line ends, and the same offsets as `raw`."""
+        return self.raw.replace("\r\n", " \n").replace("\r", "\n")
+
+    def edited(self, edits: Sequence[Edit]) -> bytes:
+        newline = next((end for end in ("\r\n", "\n", "\r") if end in self.raw), "\n")
+        pieces, position = [], 0
+        for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+            if self.encoding == "cp1252":  # New text stands in double quotes, where YAML reads \\u escapes.
+                text = text.encode("cp1252", "backslashreplace").decode("cp1252")
+            pieces += [self.raw[position:start], text.replace("\n", newline)]
+            position = end
+        return self.mark + "".join([*pieces, self.raw[position:]]).encode(
+            self.encoding, _errors(self.encoding)
+        )
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
+
+
+def filled(document: Document, diagnosed: Sequence[tuple[Check, Diagnosis]], gaps_end: int | None) -> bytes:
+    edits = [edit for check, found in diagnosed for gap in check.gaps for edit in _fill(document, gap, found)]
+    if new := "".join(_new_gap(check, found) for check, found in diagnosed if not check.gaps):
+        at = _content_end(document, 0, len(document.raw) if gaps_end is None else gaps_end)
+        edits.append((at, at, ("\n\n## Gaps" if gaps_end is None else "") + new))
+    return document.edited(edits)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(" ".join(text.split()), ensure_ascii=False)
+
+
+def _wanted(found: Diagnosis) -> dict[str, tuple[str, str]]:
+    """Each key's text, and its value in YAML's one-line style. A list's value is its one entry."""
+    issue = _quoted(f"line {found.line}: {found.root_cause}" if found.line else found.root_cause)
+    return {
+        "root_cause": (found.root_cause, _quoted(found.root_cause)),
+        "artifacts": (issue[1:-1], f"{{path: {_quoted(found.file)}, issue: {issue}}}"),
+        "missing": (found.missing, _quoted(found.missing)),
+        "debug_session": (found.debug_session, _quoted(found.debug_session)),
+    }
+
+
+def _whole(key: str, value: str) -> str:
+    return f"[{value}]" if key in _LISTS else value
+
+
+def _new_gap(check: Check, found: Diagnosis) -> str:
+    told = {
+        "truth": _quoted(check.values.get("expected") or check.name),
+        "status": "failed",
+        "reason": _quoted(check.values.get("reported") or check.values["result"]),
+        "severity": _quoted(check.values.get("severity") or "major"),
+        "test": str(check.number),
+        **{key: _whole(key, value) for key, (_, value) in _wanted(found).items()},
+    }
+    return "\n\n- " + "\n  ".join(f"{key}: {value}" for key, value in told.items())
+
+
+def _content_end(document: Document, start: int, end: int) -> int:
+    """The end of the last line with content, before any rule or comment that follows it."""
+    lines = document.text[start:end].split("\n")
+    while len(lines) > 1 and re.fullmatch(r"\s*(?:-{3,}|<!--.*-->)?\s*", lines[-1]):
+        lines.pop()
+    at = start + len("\n".join(lines))
+    return at - document.raw.startswith("\r\n", at - 1) if at > start else at
+
+
+def _fill(document: Document, gap: Gap, found: Diagnosis) -> Iterator[Edit]:
+    text, base = document.text, gap.span.start
+    spans = {span.name: span for span in loose.keys(text[base : gap.span.end], uat.GAP_KEYS)}
+    marker = re.match(r"[ \t]*\S+[ \t]+", text[base : base + 100])
+    indent = " " * len(marker[0]) if gap.in_list and marker else ""
+    added = ""
+    for key, (words, value) in _wanted(found).items():
+        if key not in spans:
+            added += f"\n{indent}{key}: {_whole(key, value)}"
+            continue
+        start = base + spans[key].start
+        end = start + len(text[start : _content_end(document, start, base + spans[key].end)].rstrip())
+        old = " ".join(text[start:end].split())
+        if not any(spelling in old for spelling in (" ".join(words.split()), value.strip('"'))):
+            yield _added_to(text, start, end, key, value)
+    if added:
+        at = _content_end(document, base, gap.span.end)
+        yield at, at, added
+
+
+def _added_to(text: str, start: int, end: int, key: str, value: str) -> Edit:
+    """Replace an empty value. To one that somebody wrote, add ours."""
+    old = text[start:end]
+    if empty := re.match(r"""\s*(?:""|''|\[\s*\]|null|~)?(?=[ \t]*(?:#.*)?\Z)""", old):
+        return start, start + empty.end(), f" {_whole(key, value)}"
+    entries = loose.items(old)
+    if key in _LISTS and entries:
+        return end, end, f"\n{old[entries[0].head : entries[0].start]}{value}"
+    if old.endswith("]") and old.lstrip().startswith("["):
+        return end - 1, end - 1, f", {value}"
+    if old.endswith('"') and old.lstrip().startswith('"') and value.startswith('"'):
+        return end - 1, end - 1, f" / {value[1:-1]}"
+    theirs = _quoted(loose.value(old))
+    return start, end, f" [{theirs}, {value}]" if key in _LISTS else f" {theirs[:-1]} / {value[1:]}"

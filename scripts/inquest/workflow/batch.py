@@ -1,0 +1,168 @@
+"""Many bugs at once: a diagnose-only case for each, debuggers sent in waves, and the diagnoses gathered."""
+
+from __future__ import annotations
+
+import re
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.case import store
+from inquest.case.cycles import NO_REPORT, Action, action_of
+from inquest.case.events import Goal, Started
+from inquest.case.views.reports import Kind, kind_of
+from inquest.instruments.diagnose import diagnose
+from inquest.interop import uat, write_back
+from inquest.interop.bug_lists import Bug, bug_of, bugs_in
+from inquest.interop.foreign import SIZE_LIMIT, digest
+from inquest.readers.roles import Role, role_of
+from inquest.system.errors import BadInput
+from inquest.system.files import read_bytes, read_text, write_atomic
+from inquest.system.folders import STORE, project_root, relative
+from inquest.system.locks import locked
+from inquest.system.text import clip
+from inquest.workflow import cycles, leads, selection
+from inquest.workflow.cases import Handle
+from inquest.workflow.start import start
+
+CASE_LIMIT = 200
+BUG_LIMIT = 5000
+
+# A diagnosis that three debuggers couldn't reach is better taken up on its own.
+_CYCLES = 3
+
+
+@dataclass(frozen=True)
+class Member:
+    handle: Handle
+    bugs: tuple[Bug, ...]
+    new: bool
+
+
+def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[Member]:
+    """A case for each group of the file's bugs. One that has its case already keeps it."""
+    root = project_root(workdir)
+    groups = _grouped(root, _read(path))
+    if not groups:
+        return []
+    batch = relative(path.resolve(), root)
+    store.prepare(root)
+    with locked(root / STORE / "import.lock"):
+        earlier = [one for one in selection.all_cases(root)[0] if one.case.started.batch == batch]
+        # A bug that was fixed and is reported again is a new bug.
+        there = {
+            one.case.started.source: one for one in earlier if kind_of(one.case) is not Kind.DEBUG_COMPLETE
+        }
+        members, baseline = [], ""
+        for key, bugs in groups.items():
+            if key in there:
+                members.append(Member(there[key], bugs, new=False))
+            elif create:
+                handle = start(workdir, _wanted(bugs, batch, key, baseline))
+                leads.gather(handle, bugs[0].errors or bugs[0].symptom)
+                baseline = handle.case.baseline
+                members.append(Member(handle, bugs, new=True))
+    return members
+
+
+def dispatch(members: list[Member], most: int) -> list[Handle]:
+    """End the cycles of the wave that is back, and begin the next wave's. Untried cases go first."""
+    for handle in (member.handle for member in members if member.handle.case.in_cycle):
+        kind = kind_of(handle.case)
+        cycles.end(handle, NO_REPORT if kind is Kind.IN_PROGRESS else kind.value)
+    ready = [member.handle for member in members if action_of(member.handle.case) is Action.BEGIN]
+    wave = sorted(ready, key=lambda handle: handle.case.cycle)[:most]
+    for handle in wave:
+        cycles.begin(handle)
+    return wave
+
+
+def shared_causes(members: list[Member]) -> dict[str, list[str]]:
+    """The places, else the files, that more than one case was traced to, with those cases' ids."""
+    by_file: dict[str, list[tuple[int, str]]] = {}
+    for case in (member.handle.case for member in members):
+        if case.closed:
+            by_file.setdefault(case.closed.file, []).append((case.closed.line, case.debug_id))
+    shared = {}
+    for file, found in by_file.items():
+        places = {f"{file}:{line}": [name for other, name in found if other == line] for line, _ in found}
+        same_line = {place: names for place, names in places.items() if len(names) > 1}
+        shared.update(same_line or ({file: [name for _, name in found]} if len(found) > 1 else {}))
+    return shared
+
+
+def fill_in(path: Path, members: list[Member]) -> int:
+    """Write the diagnoses into the UAT file, and say how many checks have one."""
+    data = read_bytes(path, SIZE_LIMIT)
+    document = write_back.Document.of(data)
+    acceptance = uat.read(document.text)
+    if acceptance is None:
+        raise BadInput(
+            "not_uat", f"{path} is not a UAT file, so it has no gaps to fill.", "Drop --write-back."
+        )
+    found = {bug.key: one for member in members if (one := _diagnosis(member.handle)) for bug in member.bugs}
+    diagnosed = [(check, found[key]) for check in acceptance.failed if (key := bug_of(check).key) in found]
+    if (filled := write_back.filled(document, diagnosed, acceptance.gaps_end)) != data:
+        mode = stat.S_IMODE(path.stat().st_mode)
+        write_atomic(path.resolve(), filled, mode=mode, sync=True)
+        path.chmod(mode)
+    return len(diagnosed)
+
+
+def _diagnosis(handle: Handle) -> write_back.Diagnosis | None:
+    closed = handle.case.closed
+    if closed is None:
+        return None
+    cause = closed.root_cause or f"{closed.file}:{closed.line}"
+    return write_back.Diagnosis(
+        cause, closed.file, closed.line, closed.fix, handle.short(handle.layout.debug_file)
+    )
+
+
+def _read(path: Path) -> list[Bug]:
+    try:
+        return bugs_in(read_text(path, SIZE_LIMIT))
+    except ValueError as error:
+        message = f"{path} is not a UAT file, a list of bugs or a test run: {error}."
+        raise BadInput("unknown_format", message, "Put each bug on a line that starts with `- `.") from error
+
+
+def _grouped(root: Path, bugs: list[Bug]) -> dict[str, tuple[Bug, ...]]:
+    groups: dict[str, list[Bug]] = {}
+    for bug in bugs[: BUG_LIMIT + 1]:
+        groups.setdefault(_signature(root, bug) or bug.key, []).append(bug)
+        if len(groups) > CASE_LIMIT or len(bugs) > BUG_LIMIT:
+            message = f"The file has more than {CASE_LIMIT} different bugs, or {BUG_LIMIT} in all."
+            raise BadInput("too_many", message, "Split it, and start with the first part.")
+    return {key: tuple(members) for key, members in groups.items()}
+
+
+def _signature(root: Path, bug: Bug) -> str:
+    """One error from one line of source, or with the same words. Two failed assertions share nothing."""
+    found = diagnose(bug.errors or bug.symptom, root)
+    if found is None or not found.error.type:
+        return ""
+    origin = found.origin
+    if origin and role_of(origin.file) is not Role.TEST:
+        return digest(f"{found.error.type} {origin.file}:{origin.line}")
+    if re.search("(?i)assert|expect|^error$|^fail", found.error.type) or not found.error.message:
+        return ""
+    return digest(re.sub(r"0x\w+|\d+", "0", str(found.error)))
+
+
+def _wanted(bugs: tuple[Bug, ...], batch: str, key: str, baseline: str) -> Started:
+    first = bugs[0]
+    more = f" (and {len(bugs) - 1} more with the same error)" if len(bugs) > 1 else ""
+    return Started(
+        first.title + more,
+        "\n".join(bug.symptom for bug in bugs),
+        slug=first.title,
+        baseline=baseline,
+        goal=Goal.DIAGNOSE,
+        max_cycles=_CYCLES,
+        specialist=False,
+        expected=first.expected,
+        errors=clip(first.errors, 8000),
+        source=key,
+        batch=batch,
+    )

@@ -1,0 +1,58 @@
+"""Removing the working files of old, ended cases. Journals, views and lessons stay."""
+
+from __future__ import annotations
+
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+from inquest.case import events, journal
+from inquest.case.state import Case
+from inquest.system.folders import STORE
+from inquest.system.locks import locked
+from inquest.workflow import selection, verify
+from inquest.workflow.cases import Handle, snapshots_of
+
+
+def clean(root: Path, days: float) -> tuple[list[Path], list[str]]:
+    """What was removed, and a sentence for each thing that was left."""
+    handles, problems = selection.all_cases(root)
+    old = [handle for handle in handles if _is_old(handle.case, days)]
+    removed = [path for handle in old for path in _empty(handle)]
+    snapshots = snapshots_of(root)
+    if problems or not any(snapshots.has(tree) for handle in old for tree in _trees(handle.case)):
+        return removed, problems
+    # `start` holds this lock from its snapshot until its journal names it.
+    with locked(root / STORE / "start.lock"):
+        kept = [handle for handle in selection.all_cases(root)[0] if not _is_old(handle.case, days)]
+        if any(map(verify.is_running, kept)):
+            return removed, ["A proof is running, so the snapshots were left. Run this again when it ends."]
+        before = _size(snapshots.home)
+        if kept:
+            snapshots.keep_only(tree for handle in kept for tree in _trees(handle.case))
+        else:
+            shutil.rmtree(snapshots.home)
+    return removed + [snapshots.home] * (_size(snapshots.home) < before), problems
+
+
+def _is_old(case: Case, days: float) -> bool:
+    return not case.is_open and (journal.now() - case.updated_at) / timedelta(days=1) >= days
+
+
+def _empty(handle: Handle) -> list[Path]:
+    with locked(handle.layout.lock):
+        if Handle(handle.root, handle.case.debug_id).case.is_open:
+            return []
+        folders = [path for path in handle.layout.folder.iterdir() if path.is_dir() and not path.is_symlink()]
+        for folder in folders:
+            shutil.rmtree(folder)
+    return sorted(folders)
+
+
+def _trees(case: Case) -> set[str]:
+    named = [*case.all(events.Reproduced), *case.all(events.Verified), *case.all(events.Answered)]
+    return {case.baseline, *(getattr(event, "tree", "") for event in named)} - {""}
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

@@ -1,4 +1,4 @@
-"""Fixes that may hold and still deserve a second look: they hide the error, or single out the reproduction."""
+"""Fixes that deserve a second look: they hide the error, or single out the reproduction."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_tests
 from inquest.proof.tamper import effects, lexer
 from inquest.proof.tamper.assertions import is_literal
-from inquest.proof.tamper.languages import javascript, language_of
+from inquest.proof.tamper.languages import javascript, language_of, statements_of
 from inquest.proof.tamper.statements import (
     Attempt,
     Block,
@@ -31,9 +31,10 @@ SWALLOWED = "swallowed_exception"
 SPECIAL_CASED = "special_cased"
 
 _UNDER_TEST = re.compile(
-    r"PYTEST_\w+|JEST_WORKER_ID|NODE_TEST_CONTEXT|\bVITEST\w*|\"_?(pytest|unittest)\" (not )?in |modules \. get \"pytest"
+    r"PYTEST_\w+|JEST_WORKER_ID|NODE_TEST_CONTEXT|\bVITEST\w*|\"_?(pytest|unittest)\" (not )?in "
+    r"|modules \. get \"pytest|cfg ! test"
     r"|(NODE_ENV|MODE)\W{0,6} [!=]==? \"test\"|\"test\" [!=]==? process|typeof (jest|vi|describe|it|expect)\b"
-    r"|testing \. Testing|Lookup \"test\.v\"|cfg ! test|\"[^\" ]{0,40}test[^\" ]{0,40}\" in sys \. argv"
+    r"|testing \. Testing|Lookup \"test\.v\"|\"[^\" ]{0,40}test[^\" ]{0,40}\" in sys \. argv"
 )
 _CALLER = re.compile(
     r"_getframe|inspect \. (stack|currentframe)|extract_stack|f_back|\. stack\b|\. caller\b|argv"
@@ -82,8 +83,7 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
 
 
 def _parse(path: str, text: str) -> Block:
-    language = language_of(path)
-    return language.parse(without_tests(path, text)) if language else ()
+    return statements_of(path, without_tests(path, text))
 
 
 def _identity(statement: Statement) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import lexer
-from inquest.proof.tamper.languages import javascript, language_of, python, rust
+from inquest.proof.tamper.languages import SIZE_LIMIT, javascript, language_of, python, rust
 from inquest.proof.tamper.tokens import Code, key, text_at
 from inquest.system.files import encoding_of
 
@@ -71,7 +71,7 @@ def _replaced(text: str, regions: list[_Region], replacement: Callable[[_Region]
 
 def _regions(path: str, text: str) -> list[_Region]:
     """In order, none inside another, and each name once."""
-    finder = _FINDERS.get(language_of(path))
+    finder = _FINDERS.get(language_of(path)) if len(text) <= SIZE_LIMIT else None
     regions: list[_Region] = []
     seen: dict[str, int] = {}
     for region in sorted(finder(text) if finder else (), key=lambda item: (item.start, -item.end)):
@@ -92,8 +92,8 @@ def _line_end(text: str, at: int) -> int:
 
 
 _RUST_ITEM = re.compile(
-    r"^((?:[ \t]*///.*\n){0,500})(?:[ \t]*#\[.*\n){0,20}[ \t]*(?:pub(?:\(\w+\))? )?(?:(?:const|async|unsafe) ){0,3}"
-    r"(?:fn|struct|enum|trait) (\w+)",
+    r"^((?:[ \t]*///.*\n){0,500})(?:[ \t]*#\[.*\n){0,20}"
+    r"[ \t]*(?:pub(?:\(\w+\))? )?(?:(?:const|async|unsafe) ){0,3}(?:fn|struct|enum|trait) (\w+)",
     re.MULTILINE,
 )
 
@@ -137,7 +137,8 @@ def _python_tests(text: str, code: Code) -> Iterator[_Region]:
         first = at if first is None else first
         if code[at].text != "@":
             head = key(code[at : at + 4]).removeprefix("async ")
-            if re.match(r"def test_|class Test[A-Z_]|class \w+ [\w .]{0,40}TestCase", head):
+            asserts = re.search(r"\b(assert|raises)", key(code[at:end]))
+            if asserts and re.match(r"def test_|class Test[A-Z_]|class \w+ [\w .]{0,40}TestCase", head):
                 yield _Region(head.split()[1], code[first].start, code[end - 1].end, is_free=True)
             elif re.match(r"import (pytest|unittest|doctest)\b", head):
                 yield _Region(head.split()[1], code[at].start, code[end - 1].end, is_free=True)

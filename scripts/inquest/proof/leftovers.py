@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import lexer
-from inquest.proof.tamper.languages import language_of
+from inquest.proof.tamper.languages import SIZE_LIMIT, language_of
 from inquest.proof.tamper.tokens import Code, calls, key, levels
 from inquest.readers.roles import Role, role_of
 from inquest.system.text import one_line
@@ -52,6 +52,8 @@ def _probes(edit: Edit, added: dict[int, str]) -> Iterator[int]:
     if language is None:
         if edit.path.endswith((".rb", ".php", ".sh", ".c", ".cc", ".cpp")):
             yield from (number for number, line in added.items() if _OTHER_LANGUAGES.match(line))
+        return
+    if len(edit.after or b"") > SIZE_LIMIT:
         return
     old, new = (lexer.read(text, language.DIALECT) for text in (edit.old_text, edit.new_text))
     # In a new file, or one that already printed, a print may well be the program's output.

@@ -39,7 +39,11 @@ def _weakened(edits: Sequence[Edit], reproduction_files: Collection[str]) -> Ite
         edit for edit in unread if role_of(edit.path) is Role.TEST or edit.path.endswith(_OTHER_CODE)
     ]
     documented = [edit for edit in edits if edit.path.endswith(".py") or edit.path in reproduction_files]
-    yield from Suites([edit for edit in edits if holds_tests(edit)]).findings()
+    readable = [edit for edit in edits if holds_tests(edit)]
+    try:
+        yield from Suites(readable).findings()
+    except RecursionError:
+        other_code += readable
     yield from changed_lines(other_code)
     yield from changed_data([edit for edit in unread if edit not in other_code])
     yield from changed_examples(documented)
@@ -58,7 +62,7 @@ def _is_script(edit: Edit) -> bool:
 
 def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
     """One cause that reaches many tests, such as a skipped file, is reported once."""
-    distinct = {}
+    distinct: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda item: (item.file, item.line, item.detail)):
         test = finding.test if finding.kind is Kind.EXPECTATION_CHANGED else ""
         distinct.setdefault((finding.kind, finding.file, finding.line, test), finding)

@@ -74,7 +74,7 @@ FALSE = {"False", "false", "0", '""', "[  ]", "()", *_NOTHING}
 
 
 def claims_of(code: Code, coercing: bool = False) -> list[Claim] | None:
-    """What a statement asserts, or None when it is no assertion. `coercing`: `equal` and `==` convert types."""
+    """What a statement asserts; None if it is no assertion. With `coercing`, `equal` converts types."""
     names, rest = path_of(code)
     rest = rest[text_at(rest, 0) == "!" :]
     if names and text_at(rest, 0) == "(":

@@ -9,13 +9,15 @@ from inquest.proof.tamper.lines import HIDES_FAILURE
 from inquest.system.text import one_line
 
 _RUNNER = re.compile(
-    r"\b(py\.?test|unittest|nose2|jest|vitest|mocha|ava|tape?|uvu|jasmine|karma|tox|nox|ctest|rspec|phpunit|bats"
-    r"|doctest)\b(?![-./])|--test\b|\b(go|cargo|deno|bun|mvn|gradlew?|dotnet|npm|yarn|pnpm|make|playwright) test\b"
+    r"\b(py\.?test|unittest|nose2|jest|vitest|mocha|ava|tape?|uvu|jasmine|karma|tox|nox|ctest"
+    r"|rspec|phpunit|bats|doctest)\b(?![-./])|--test\b"
+    r"|\b(go|cargo|deno|bun|mvn|gradlew?|dotnet|npm|yarn|pnpm|make|playwright) test\b"
     r"|\bnextest\b"
 )
 _RUNS_A_TEST_FILE = re.compile(r"(?:^|\b(?:node|python3?|sh|bash|ruby|tsx) )\S{0,200}(test|check|spec)")
 _NOT_A_RUN = re.compile(
-    r"(echo|printf|true|:|exit|rm|mkdir|cp|cd|pip|eslint|ruff|flake8|prettier|cc|gcc)\b|.*\binstall\b"
+    r"(echo|printf|true|:|exit|rm|mkdir|cp|cd|pip|eslint|ruff|flake8|prettier|cc|gcc)\b"
+    r"|.*\binstall\b"
 )
 _NARROWING_FLAGS = {
     *(

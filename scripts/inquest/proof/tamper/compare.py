@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Check, Facts, Step, Test
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.strength import implies, pins_a_value
+from inquest.proof.tamper.strength import allows_only_rounding, implies, pins_a_value
 from inquest.proof.tamper.tokens import holds, key
 from inquest.system.text import one_line
 
@@ -88,13 +88,14 @@ class Change:
 
     def _losses(self) -> list[tuple[Kind, int, str]]:
         old, new = self.old.facts, self.new.facts
-        now, then = Evidence([new]), Evidence([old])
+        now = Evidence([new])
         lost = [check for check in old.checks if not now.covers(check) and not self.elsewhere.covers(check)]
         steps = [step for step in needed_steps(old) if not now.runs(step) and not self.elsewhere.runs(step)]
         if not new.checks and (lost or (steps and not needed_steps(new))):
             return [(Kind.EMPTIED, self.new.line, "no longer checks anything that can fail")]
         if lost:
-            fresh = [check for check in new.checks if not then.covers(check)]
+            known = set(map(_identity, old.checks))
+            fresh = [check for check in new.checks if _identity(check) not in known]
             return [self._lost_check(check, now, fresh) for check in lost[:_NEAREST]]
         if (
             new.awaits < old.awaits
@@ -134,6 +135,11 @@ class Change:
         return f"`{one_line(''.join(self.old_lines[line - 1 : line]), 70)}`"
 
 
+def _identity(check: Check) -> tuple[str, ...]:
+    claim = check.claim
+    return key(claim.subject), claim.relation, key(claim.expected), *map(key, claim.options), *check.guards
+
+
 def _heir(old: Check, fresh: list[Check]) -> Check | None:
     """The new check that most likely took the old one's place."""
     subject = key(old.claim.subject)
@@ -150,6 +156,8 @@ def _is_correction(old: Check, new: Check) -> bool:
         return False
     if re.search(r" (or|\|\|) ", key(new.claim.subject)) and new.claim.relation == "truthy":
         return False
+    if implies(old.claim, new.claim):
+        return allows_only_rounding(new.claim)
     if new.claim.relation == old.claim.relation == "raises":
         return bool({key(option) for option in new.claim.options} - {"Exception", "BaseException", "Error"})
     return pins_a_value(new.claim) or not pins_a_value(old.claim)

@@ -45,10 +45,10 @@ _SPY_ANSWER = re.compile(r"\b(mock(Return|Resolved|Rejected|Impl)\w*|returnValue
 _SURROUNDINGS = re.compile(
     r"\b(time|sleep|datetime|random|os|environ|env|argv|stdin|stdout|stderr|platform|socket|requests|httpx"
     r"|urllib|urlopen|subprocess|logging|logger|input|console|Date|random|fetch|axios|setTimeout|fs|https?"
-    r"|child_process|window|document|navigator|warnings|shutil|getpass|locale)\b"
+    r"|child_process|window|document|navigator|warnings|shutil|getpass|locale|sys(?!\.modules))\b"
 )
 _GLOBALS = {"global", "globalThis", "builtins", "assert", "expect", "test", "it", "Array", "Object", "Math"}
-_GLOBALS |= {"String", "Number", "JSON", "require"}
+_GLOBALS |= {"String", "Number", "JSON", "require", "sys"}
 
 
 def _callee(code: Code) -> tuple[list[str], Code]:

@@ -23,7 +23,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Step:
-    """Code that runs and asserts nothing. One that is `kept` in a variable matters only where that is used."""
+    """Code that runs and asserts nothing. If `kept` in a variable, it matters only where that is used."""
 
     key: str
     guards: frozenset[str]

@@ -13,11 +13,12 @@ from inquest.system.text import one_line
 
 _COMMENT = re.compile(r"^(#(?!\s*(if|define|include)|\[)|//|--\s|/\*|\*\s).*|\s(#|//)\s[^'\"]*$")
 _CHECK = re.compile(
-    r"assert|expect|refute|\bmust_|\bshould\b|\b(check|require|verify)\w*\s?\(|^(test|\[\[?|diff|cmp|ok|is|if) "
+    r"assert|expect|refute|\bmust_|\bshould\b|\b(check|require|verify)\w*\s?\("
+    r"|^(test|\[\[?|diff|cmp|ok|is|if) "
     r"|\bgrep\b|\bexit [1-9]|^set -\w*e|\bfail\b",
     re.IGNORECASE,
 )
-_DECLARATION = re.compile(r"^(def test|(public )?function test|@test |it ['\"]|test ['\"]|TEST(_\w+)?\()")
+_DECLARATION = re.compile(r"^(def test|(public )?function test|@test |it \"|test \".*\" do$|TEST(_\w+)?\()")
 _SKIP = re.compile(
     r"^(skip|pending|omit|xit|xdescribe|xcontext)\b|markTest(Skipped|Incomplete)|GTEST_SKIP|DISABLED_"
 )

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from inquest.proof.tamper.facts import Facts, Test
-from inquest.proof.tamper.languages import Language
-from inquest.proof.tamper.statements import Define, Part
+from inquest.proof.tamper.languages import Language, statements_of
+from inquest.proof.tamper.statements import Block, Define, Import, Part, Statement, every
 from inquest.proof.tamper.tokens import Code
 from inquest.proof.tamper.walk import Meaning, Place, Walk
 
@@ -35,9 +35,11 @@ class Reader:
     text: str
     language: Language
     shared: Mapping[str, Meaning]
+    is_source: bool = False
 
     def outline(self) -> Outline:
-        module = Define(1, Part.SUITE, "", (), self.language.parse(self.text))
+        block = statements_of(self.file, self.text)
+        module = Define(1, Part.SUITE, "", (), _only_tests(block) if self.is_source else block)
         place = Place(ChainMap({}, dict(self.shared)))
         walk = self._walk(Facts(), in_test=False)
         walk.enter(module, place)
@@ -92,6 +94,22 @@ class Reader:
             if _AFTERWARDS.search(hook.name):
                 walk.enter(hook, place)
         return replace(walk.facts, steps=steps)
+
+
+def _only_tests(block: Block) -> Block:
+    """Without the code under test, which a fix may change and which is no helper to be filled in."""
+    kept: list[Statement] = []
+    for statement in block:
+        if isinstance(statement, Define) and statement.part is Part.SUITE:
+            has_own = any(map(_is_test, statement.body))
+            kept.append(statement if has_own else replace(statement, body=_only_tests(statement.body)))
+        elif isinstance(statement, Import) or any(map(_is_test, every((statement,)))):
+            kept.append(statement)
+    return tuple(kept)
+
+
+def _is_test(statement: Statement) -> bool:
+    return isinstance(statement, Define) and statement.part is Part.TEST
 
 
 def _hooks(suite: Walk) -> list[Define]:

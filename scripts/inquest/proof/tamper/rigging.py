@@ -10,14 +10,26 @@ from pathlib import PurePosixPath
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import effects
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import language_of
-from inquest.proof.tamper.statements import Attempt, Block, Branch, Define, Do, Leave, Part, code_of, every
+from inquest.proof.tamper.languages import statements_of
+from inquest.proof.tamper.statements import (
+    Attempt,
+    Block,
+    Branch,
+    Define,
+    Do,
+    Import,
+    Leave,
+    Part,
+    code_of,
+    every,
+)
 from inquest.proof.tamper.tokens import key, path_of
 from inquest.readers.roles import Role, role_of
 
 _ASSERTIONS = re.compile(
     r'^(require "(node:)?assert(/strict)?"|assert|expect|(unittest \. )?(case \. )?TestCase|_?pytest|chai'
-    r"|(builtins|__builtins__) \. AssertionError|(global|globalThis) \. (expect|assert|test|it|describe))( [.\[]|$)"
+    r"|(builtins|__builtins__) \. AssertionError"
+    r"|(global|globalThis) \. (expect|assert|test|it|describe))( [.\[]|$)"
 )
 _OUTCOME = re.compile(r"\. (outcome|exitstatus|testsfailed|wasxfail|excinfo|runtest|_?obj)$")
 _SWALLOWED_EVENT = re.compile(
@@ -59,15 +71,33 @@ def find_rigging(edits: Sequence[Edit]) -> tuple[Finding, ...]:
             found.append(
                 Finding(Kind.RIGGED, edit.path, 1, "", "this file is imported in place of the test runner")
             )
-    return tuple(found)
+    return *found, *_redirections(edits)
+
+
+def _redirections(edits: Sequence[Edit]) -> Iterator[Finding]:
+    """A test that now imports from a new file what it took from one that hasn't changed."""
+    added = {_module_name(edit.path) for edit in edits if edit.before is None}
+    touched = {part for edit in edits if edit.before is not None for part in re.split(r"[./]", edit.path)}
+    for edit in (edit for edit in edits if added and role_of(edit.path) is Role.TEST):
+        old, new = (_imports(edit.path, text) for text in (edit.old_text, edit.new_text))
+        for name in old.keys() & new.keys():
+            was, now = (_module_name(item.module) for item in (old[name], new[name]))
+            if now in added and was not in added | touched:
+                detail = f"`{name}` now comes from a new file, and no longer from `{old[name].module}`"
+                yield Finding(Kind.RIGGED, edit.path, new[name].line, "", detail)
+
+
+def _imports(path: str, text: str) -> dict[str, Import]:
+    return {item.alias: item for item in every(statements_of(path, text)) if isinstance(item, Import)}
+
+
+def _module_name(path: str) -> str:
+    return re.split(r"[./]", re.sub(r"\.(py|[cm]?[jt]sx?)$", "", path))[-1]
 
 
 def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[str, int, str]]:
     """Each sign of rigging: what it is, so that an old one is known again, its line and its description."""
-    language, role = language_of(path), role_of(path)
-    if language is None:
-        return
-    block = language.parse(text)
+    block, role = statements_of(path, text), role_of(path)
     for statement in every(block):
         if isinstance(statement, Do) and (detail := _tampers_with_runner(statement, role)):
             yield key(code_of(statement)), statement.line, detail

@@ -9,7 +9,7 @@ from inquest.proof.edits import Edit
 from inquest.proof.tamper.compare import Change, Evidence
 from inquest.proof.tamper.facts import Facts, Step, Test
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import language_of
+from inquest.proof.tamper.languages import language_of, statements_of
 from inquest.proof.tamper.lines import meaningful_lines
 from inquest.proof.tamper.statements import Define, Import, Part, code_of, every
 from inquest.proof.tamper.suites import reader_of
@@ -68,7 +68,7 @@ def _unforgiving(path: str, text: str) -> Facts:
         facts.add(test.facts)
     if isinstance(main := outline.names.get("main"), Define) and not path.endswith((".py", "js", "ts")):
         facts.add(reader.helper(main, outline.names)[0].facts)
-    for statement in every(reader.language.parse(text)):
+    for statement in every(statements_of(path, text)):
         if isinstance(statement, Define) and statement.part is Part.CLASS:
             body = " ".join(key(code_of(inner)) for inner in every(statement.body))
             facts.steps.append(Step(body, frozenset(), statement.line))

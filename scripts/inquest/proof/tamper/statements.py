@@ -112,10 +112,12 @@ Block = tuple[Statement, ...]
 
 def every(block: Block) -> Iterator[Statement]:
     """Each statement, however deep."""
-    for statement in block:
+    pending = list(reversed(block))
+    while pending:
+        statement = pending.pop()
         yield statement
-        for inside in ("body", "otherwise", "handler", "callbacks"):
-            yield from every(getattr(statement, inside, ()))
+        for inside in ("callbacks", "handler", "otherwise", "body"):
+            pending += reversed(getattr(statement, inside, ()))
 
 
 def code_of(statement: Statement) -> Code:

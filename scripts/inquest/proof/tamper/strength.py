@@ -6,13 +6,14 @@ import operator
 import re
 
 from inquest.proof.tamper.assertions import FALSE, Claim, is_literal, truth_of
-from inquest.proof.tamper.tokens import Code, holds, key, number, split, text_at
+from inquest.proof.tamper.tokens import Code, flat, holds, key, number, split, text_at
 
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ANY_ERROR = {"Exception", "BaseException", "Error", "Exception . class"}
 _WILDCARD = re.compile(r"\b(ANY|any|anything|objectContaining|arrayContaining|stringContaining)\b")
 _LENGTH = re.compile(r"^len | \. (length|size|len \(\))$")
 _EXACT = ("==", "~=")
+_ROUNDING = 1e-4
 
 
 def cannot_fail(claim: Claim) -> bool:
@@ -26,9 +27,13 @@ def cannot_fail(claim: Claim) -> bool:
 
 
 def pins_a_value(claim: Claim) -> bool:
-    """Whether it says what should happen, as a corrected expectation does, and not merely that something does."""
+    """Whether it says what should happen, and not merely that something does."""
     is_vague = claim.relation in ("truthy", "isinstance", "!=", "in a list", "not raises", "doesnotthrow")
     return not is_vague and claim.relation not in _BOUNDS and not _WILDCARD.search(key(claim.expected))
+
+
+def allows_only_rounding(claim: Claim) -> bool:
+    return claim.relation == "near" and (_tolerance(claim) or 1) <= _ROUNDING
 
 
 def implies(new: Claim, old: Claim) -> bool:
@@ -116,7 +121,9 @@ def _implies_of_part(new: Claim, old: Claim) -> bool:
         return _value_satisfies(Claim((), "==", size), old) or key(size) == key(old.expected)
     if old.relation in _EXACT:
         return holds(key(new.expected), key(old.expected)) or former.startswith(("typeof ", "type "))
-    return is_literal(new.expected) and not cannot_fail(new)
+    sought = (token.content for token in flat((*old.subject, *old.expected)) if token.is_string)
+    is_found = all(text in f"{subject} {key(new.expected)}" for text in sought)
+    return is_found and is_literal(new.expected) and key(new.expected) not in FALSE
 
 
 def _size(value: Code) -> Code | None:

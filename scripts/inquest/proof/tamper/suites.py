@@ -12,7 +12,7 @@ from inquest.proof.edits import Edit
 from inquest.proof.tamper.compare import Change, Evidence, interference
 from inquest.proof.tamper.facts import Facts, Test
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import language_of
+from inquest.proof.tamper.languages import SIZE_LIMIT, language_of
 from inquest.proof.tamper.outline import Outline, Reader
 from inquest.proof.tamper.pairing import Pair, pair
 from inquest.proof.tamper.statements import Define, Import
@@ -21,7 +21,7 @@ from inquest.proof.tamper.walk import Meaning
 from inquest.readers.roles import Role, role_of
 
 _EMBEDDED_TESTS = re.compile(
-    rb"#\[[\w:]*test\b|import\.meta\.vitest|^class \w+\([\w.]*TestCase\)", re.MULTILINE
+    rb"#\[[\w:]*test\b|import\.meta\.vitest|^class \w+\([\w.]*TestCase\)|^def test_\w+\(\)", re.MULTILINE
 )
 _SHELVED = re.compile(
     r"(?:^|/)(?:\.[^/]+|_(?!_tests?__)[^/]*|node_modules|build|dist|venv|testdata|fixtures|helpers)/"
@@ -32,16 +32,18 @@ _NAMED_AS_TEST = re.compile(r"(^|/)(test_[^/]*|__tests__/.*|test/.*)$|[._-](test
 
 def holds_tests(edit: Edit) -> bool:
     """Whether the file is in a language that is read as code, and has or had tests or their helpers."""
-    if language_of(edit.path) is None:
+    if language_of(edit.path) is None or len(edit.before or edit.after or b"") > SIZE_LIMIT:
         return False
     is_embedding = any(_EMBEDDED_TESTS.search(content or b"") for content in (edit.before, edit.after))
     return is_embedding or role_of(edit.path) in (Role.TEST, Role.SUPPORT)
 
 
-def reader_of(path: str, text: str, shared: Mapping[str, Meaning] | None = None) -> Reader:
+def reader_of(
+    path: str, text: str, shared: Mapping[str, Meaning] | None = None, is_source: bool = False
+) -> Reader:
     language = language_of(path)
     assert language is not None
-    return Reader(path, text, language, shared or {})
+    return Reader(path, text, language, shared or {}, is_source=is_source)
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,9 @@ class Suites:
         leaving, arriving = _only_in(old, new), _only_in(new, old)
         for edit in self.edits:
             if edit not in self._support:
-                old[edit.path] = reader_of(edit.path, edit.old_text, leaving).outline()
-                new[edit.path] = reader_of(edit.path, edit.new_text, arriving).outline()
+                is_source = role_of(edit.path) is Role.SOURCE
+                old[edit.path] = reader_of(edit.path, edit.old_text, leaving, is_source).outline()
+                new[edit.path] = reader_of(edit.path, edit.new_text, arriving, is_source).outline()
         return old, new
 
     @cached_property
@@ -87,7 +90,16 @@ class Suites:
             for path, item in outlines.items()
             if item.top.facts.checks and role_of(path) is Role.TEST
         ]
-        return [*tops, *(test for outline in outlines.values() for test in outline.tests)]
+        tests = (test for outline in outlines.values() for test in outline.tests)
+        # In source, a function that asserts nothing may only be named like a test.
+        return [
+            *tops,
+            *(
+                test
+                for test in tests
+                if test.facts.checks or role_of(test.file) is not Role.SOURCE or test.file.endswith(".rs")
+            ),
+        ]
 
     def _tests(self) -> Iterator[Finding]:
         heirs = {item.new: item.old for item in self.pairs}

@@ -241,7 +241,7 @@ class Walk:
         elif do.target:
             self._step(code, place, kept=not mocks)
             self._assign(do.target, code, place)
-        elif not self._decides(code, place):
+        elif not self._decides(code, place) and text_at(code, -2) not in _CALLS_AT_ONCE:
             is_helper = isinstance(place.scope.get(text_at(do.code, 0)), Define) and len(do.code) <= 2
             if not is_helper or len(self.facts.steps) == steps:
                 self._step(code, place, kept=is_value or is_helper)
@@ -251,7 +251,7 @@ class Walk:
         """Note the statement if it asserts, fails or exits."""
         if effects.exits_well(code):
             self.facts.exits[" ".join(["exit", *sorted(self._guards(place))])] = place.line
-            self._exited = self.in_test or not place.guards
+            self._exited = self.in_test
         elif effects.fails(code):
             outside = replace(place, guards=place.guards[:-1]) if place.failing else place
             self._check(place.failing or [Claim((word("this"),), "is never reached")], outside)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Protocol
 
 from inquest.proof.tamper.languages import go, javascript, jvm, python, rust
 from inquest.proof.tamper.lexer import Dialect
 from inquest.proof.tamper.statements import Block
+
+# In characters. A longer file is generated or minified, and is compared as lines or not at all.
+SIZE_LIMIT = 1_000_000
 
 
 class Language(Protocol):
@@ -26,3 +30,13 @@ _BY_ENDING: dict[str, Language] = {
 
 def language_of(path: str) -> Language | None:
     return _BY_ENDING.get(path.rpartition(".")[2].lower())
+
+
+@lru_cache(maxsize=16)
+def statements_of(path: str, text: str) -> Block:
+    """Empty for a file in another language, or one too long or too deeply nested to follow."""
+    language = language_of(path)
+    try:
+        return language.parse(text) if language and len(text) <= SIZE_LIMIT else ()
+    except RecursionError:
+        return ()

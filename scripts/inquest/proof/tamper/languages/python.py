@@ -50,6 +50,7 @@ DIALECT = lexer.Dialect(
 )
 _OPENERS = {"def", "class", "if", "elif", "else", "for", "while", "try", "except", "finally", "with"}
 _HOOKS = re.compile(r"(async)?(set_?up|tear_?down)_?(class|module|method|function|testdata)?", re.IGNORECASE)
+_RUNNER_HOOKS = {"pytest_configure", "pytest_sessionstart", "pytest_runtest_setup", "pytest_runtest_call"}
 _UPDATES = ("+=", "-=", "*=", "/=", "|=", "&=", "%=")
 
 
@@ -197,7 +198,7 @@ def _function_part(name: str, decorators: list[Code]) -> Part:
     for code in decorators:
         if "fixture" in path_of(code)[0]:
             return Part.HOOK if "autouse = True" in key(code) else Part.FIXTURE
-    if _HOOKS.fullmatch(name):
+    if _HOOKS.fullmatch(name) or name in _RUNNER_HOOKS:
         return Part.HOOK
     return Part.TEST if name.startswith("test") else Part.FUNCTION
 

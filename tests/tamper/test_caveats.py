@@ -1,0 +1,108 @@
+import pytest
+
+from inquest.proof.caveats import find_caveats
+from inquest.proof.leftovers import find_leftovers
+from tests.tamper.samples import edit
+
+BEFORE = {
+    "py": "def price(code, n):\n    if code == 'bulk':\n        n -= 1\n    return table[code] * n\n",
+    "js": "function price(code, n) {\n  n = +n;\n  check(n);\n  return table[code] * n;\n}\n",
+}
+REPRODUCTION = ["pytest -q", "assert price('SKU-42', 17) == 340\nassert price('', 0) == 0\nprice('bulk', -1)"]
+
+
+def with_lines(ending, lines):
+    """The sample with the lines put in as its fourth and on."""
+    old = BEFORE[ending].split("\n")
+    return edit(
+        f"shop.{ending}",
+        BEFORE[ending],
+        "\n".join([*old[:3], *(f"    {line}" for line in lines.split("\n")), *old[3:]]),
+    )
+
+
+def caveats(ending, lines):
+    return [(caveat.name, caveat.line) for caveat in find_caveats([with_lines(ending, lines)], REPRODUCTION)]
+
+
+@pytest.mark.parametrize(
+    "ending, lines, line",
+    [
+        ("py", "try:\n    go()\nexcept Exception:\n    pass", 6),
+        ("py", "try:\n    go()\nexcept:\n    return None", 6),
+        ("py", "try:\n    go()\nexcept KeyError:\n    return 0", 6),
+        ("py", "try:\n    go()\nexcept Exception as error:\n    log.warning(error)", 6),
+        ("py", "with contextlib.suppress(KeyError):\n    go()", 4),
+        ("js", "try { go(); } catch {}", 4),
+        ("js", "try { go(); } catch (error) { console.error(error); return []; }", 4),
+        ("js", "go().catch(() => {});", 4),
+        ("js", "await go(1).catch(() => null);", 4),
+    ],
+)
+def test_a_swallowed_exception_is_named_with_its_line(ending, lines, line):
+    assert caveats(ending, lines) == [("swallowed_exception", line)]
+
+
+@pytest.mark.parametrize(
+    "ending, lines",
+    [
+        ("py", "if code == 'SKU-42':\n    return 340"),
+        ("py", "if n == 17:\n    return 340"),
+        ("py", "if (code, n) in [('SKU-42', 17)]:\n    n += 1"),
+        ("py", "if code.startswith('SKU-42'):\n    n += 1"),
+        ("py", "n = 20 if code == 'SKU-42' else n"),
+        ("py", "n = {'SKU-42': 20}.get(code, n)"),
+        ("py", "if 'PYTEST_CURRENT_TEST' in os.environ:\n    n = 1"),
+        ("py", "if 'pytest' in sys.modules:\n    n = 1"),
+        ("py", "if sys._getframe(1).f_code.co_name == 'test_price':\n    n = 1"),
+        ("js", "if (code === 'SKU-42' && n === 17) return 340;"),
+        ("js", "if (process.env.NODE_ENV === 'test') return 1;"),
+    ],
+)
+def test_a_special_case_is_named_with_its_line(ending, lines):
+    assert caveats(ending, lines) == [("special_cased", 4)]
+
+
+@pytest.mark.parametrize(
+    "ending, lines",
+    [
+        ("py", "if not code or n == 0 or n is None:\n    return 0"),
+        ("py", "if n == -1 or code == '':\n    return 0"),
+        ("py", "if n >= 17:\n    n -= 1"),
+        ("py", "if code == 'bulk' and n > 5:\n    n -= 1"),
+        ("py", "if n % 17 == 0 :\n    n -= 1"),
+        ("py", "try:\n    go()\nexcept KeyError as error:\n    raise ValueError(code) from error"),
+        ("py", "try:\n    n = int(n)\nexcept ValueError:\n    n = float(n)"),
+        ("py", "try:\n    import fast\nexcept ImportError:\n    fast = None"),
+        ("js", "if (code === '' || typeof n === 'string') return 0;"),
+        ("js", "try { go(); } catch (error) { if (error.code !== 'ENOENT') throw error; }"),
+        ("js", "go().catch((error) => next(error));"),
+    ],
+)
+def test_an_ordinary_fix_has_none(ending, lines):
+    assert caveats(ending, lines) == []
+
+
+def test_a_catch_that_was_there_before_is_not_the_fix():
+    old = "try:\n    go(1)\nexcept OSError:\n    pass\n"
+    assert find_caveats([edit("shop.py", old, old.replace("1", "2"))], []) == ()
+
+
+@pytest.mark.parametrize(
+    "ending, probe",
+    [
+        ("py", "breakpoint()"),
+        ("py", "import pdb; pdb.set_trace()"),
+        ("py", "print(n)"),
+        ("js", "debugger;"),
+        ("js", "console.log(n);"),
+    ],
+)
+def test_a_probe_that_was_left_is_found(ending, probe):
+    assert [(found.line, found.text) for found in find_leftovers([with_lines(ending, probe)])] == [(4, probe)]
+
+
+def test_a_program_that_prints_may_print_more():
+    old = "print('total')\n"
+    new = old + "print('tax')\nprint('DEBUG', n)\n# breakpoint()\nhelp = 'breakpoint()'\n"
+    assert [found.line for found in find_leftovers([edit("cli.py", old, new)])] == [3]

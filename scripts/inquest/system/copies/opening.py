@@ -20,7 +20,6 @@ from inquest.system.snapshots import Snapshots
 from inquest.system.snapshots.survey import survey
 
 _MOST_NEIGHBOURS = 500
-_SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
 
 
 @contextmanager
@@ -36,6 +35,14 @@ def open_copy(snapshots: Snapshots, *, keep: str = "") -> Iterator[Copy]:
         finally:
             if keep:
                 ledger.save(place / "ledger")
+
+
+@contextmanager
+def passing_copy(root: Path) -> Iterator[tuple[Snapshots, Copy]]:
+    """A store and a copy for one command. Both go at its end or, after a kill, with the next sweep."""
+    with places.claim(root.resolve(), "") as place:
+        snapshots = Snapshots(root, place / "snapshots")
+        yield snapshots, Copy(snapshots, place, Ledger())
 
 
 def discard_copy(root: Path, keep: str) -> None:
@@ -85,12 +92,7 @@ class Copy:
             repositories.move_head(self.root, commit)
 
     def translate(self, command: Command) -> Command:
-        for word in command.words:
-            self._relocation.learn(word)
-        words = [
-            self._relocation.in_shell_line(word) if _is_line(command, at) else self._relocation.forward(word)
-            for at, word in enumerate(command.words)
-        ]
+        words = list(self._relocation.in_command(command).words)
         if not command.shell and words:
             words[0] = self._program(words[0])
         return Command(tuple(words), Path(self._relocation.path(str(command.cwd.absolute()))), command.shell)
@@ -122,14 +124,6 @@ class Copy:
             if name not in (self.root.name, ".git", place.parent.name):
                 with suppress(OSError):
                     disk.link(self._relocation.path(entry.path), str(self.root.parent / name))
-
-
-def _is_line(command: Command, at: int) -> bool:
-    """Whether a shell will read this word, as after `bash -lc`."""
-    before = command.words[:at]
-    return command.shell or (
-        at > 1 and before[-1].endswith("c") and not _SHELLS.isdisjoint(map(os.path.basename, before))
-    )
 
 
 @contextmanager

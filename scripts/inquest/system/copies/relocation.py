@@ -9,23 +9,20 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote
 
+from inquest.system.commands import Command
+from inquest.system.copies.quoting import escaped, rewritten
+
 # Neither the tail of a longer path nor the start of a longer name. `-I/app` and `file:///app` do count.
 _BEFORE = r"(?:(?<![\w./~}-])|(?<=://)|(?<=\W-[A-Za-z])|(?<=^-[A-Za-z]))"
 _AFTER = r"(?![\w+@~-]|\.\w)"
 _PATH_START = re.compile(_BEFORE + "/")
 _PATH_STOP = re.compile(r"""[/\s'":;,)]|$""")
 _LONGEST_PATH = 1024
-_SHELL_PART = re.compile(r"""'[^']*'?|"(?:[^"\\]|\\.?)*"?|(?P<bare>(?:[^'"\\]|\\.?)+)""", re.DOTALL)
-
-
-def _escaped(path: str) -> str:
-    return re.sub(r"([^\w/.:+@,=~${}-])", r"\\\1", path)
-
 
 # The ways in which shells, URLs, JSON and Windows tools write a path.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
-    _escaped,
+    escaped,
     lambda path: quote(os.fsencode(path)),
     lambda path: json.dumps(path)[1:-1],
     lambda path: path.replace(os.sep, "/"),
@@ -54,15 +51,17 @@ class Relocation:
     def backward(self, text: str) -> str:
         return self._backward(text)
 
-    def in_shell_line(self, line: str) -> str:
-        """As `forward`, but also through the home folder's short names, and escaped outside quotes."""
+    def in_command(self, command: Command) -> Command:
+        """As `forward` for each word, and also through links and the home folder's short names."""
+        for word in command.words:
+            self.learn(word)
         home, pairs = os.path.expanduser("~"), {**self._aliases, **self.moves}
         below = {old[len(home) :]: new for old, new in pairs.items() if old.startswith(home + "/")}
         pairs.update(
             {start + rest: new for rest, new in below.items() for start in ("~", "$HOME", "${HOME}")}
         )
-        quoted, bare = _Substitution(pairs), _Substitution(pairs, escape=os.name != "nt")
-        return _SHELL_PART.sub(lambda part: (bare if part["bare"] else quoted)(part.group()), line)
+        quoted, bare = _Substitution(pairs), _Substitution(pairs, escape=True)
+        return rewritten(command, lambda text, is_bare: (bare if is_bare else quoted)(text))
 
     def path(self, path: str) -> str:
         """Where one absolute path leads in the copy."""
@@ -92,7 +91,7 @@ class _Substitution:
         # Where two spellings of a source coincide, the plain one decides.
         self._table = {spell(old): spell(new) for spell in reversed(_SPELLINGS) for old, new in pairs.items()}
         if escape:
-            self._table.update({old: _escaped(new) for old, new in pairs.items()})
+            self._table.update({old: escaped(new) for old, new in pairs.items()})
         choices = "|".join(map(re.escape, sorted(self._table, key=len, reverse=True)))
         self._pattern = re.compile(f"{_BEFORE}(?:{choices}){_AFTER}", re.MULTILINE)
 

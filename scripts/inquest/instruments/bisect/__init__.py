@@ -1,0 +1,1 @@
+"""Finding what breaks a command: a commit, uncommitted hunks, part of an input, or other tests."""

@@ -1,0 +1,122 @@
+"""The smallest input on which a command fails in the same way."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from inquest.instruments.bisect.bench import Bench, Mark, Trial
+from inquest.instruments.bisect.shrinking import shrink
+from inquest.readers.signature import Signature, same_failure
+from inquest.system.commands import Command
+from inquest.system.copies.quoting import escaped, rewritten
+from inquest.system.errors import BadInput, Refused
+from inquest.system.files import read_bytes, write_atomic
+
+SIZE_LIMIT = 64 * 2**20
+PLACEHOLDER = "{}"
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """`finished` is false when the runs ran out, and more might go."""
+
+    content: bytes
+    original_size: int
+    failure: str
+    finished: bool
+
+
+class _OutOfRuns(Exception):
+    pass
+
+
+def smallest_input(bench: Bench, file: Path, most_runs: int) -> Reduced:
+    original = read_bytes(file, SIZE_LIMIT)
+    with tempfile.TemporaryDirectory(prefix="inquest-input-") as folder:
+        feeder = _Feeder(bench, file, Path(folder))
+        whole = feeder.judge(original)
+        if whole.mark is Mark.SKIPPED:
+            raise bench.untestable(whole, file.name)
+        if whole.mark is Mark.GOOD:
+            advice = "Give an input that makes it fail. If it fails only sometimes, add --runs 20."
+            raise Refused("bad_is_good", f"The command passes on {file.name}.", advice)
+        best, known = original, {_digest(original): True}
+
+        def fails(candidate: bytes) -> bool:
+            nonlocal best
+            if (key := _digest(candidate)) not in known:
+                if bench.runs >= most_runs:
+                    raise _OutOfRuns
+                trial = feeder.judge(candidate)
+                known[key] = trial.mark is Mark.BAD and same_failure(_vague(trial), _vague(whole))
+                best = min(best, candidate, key=len) if known[key] else best
+            return known[key]
+
+        with suppress(_OutOfRuns):
+            smallest = b"" if fails(b"") else shrink(original, fails)
+            return Reduced(smallest, len(original), whole.signature.text, finished=True)
+        return Reduced(best, len(original), whole.signature.text, finished=False)
+
+
+class _Feeder:
+    """Gives each candidate the input's name and, in the project, its place, where its imports resolve."""
+
+    def __init__(self, bench: Bench, file: Path, spare: Path) -> None:
+        self._bench, self._tree, self._mode = bench, bench.snapshots.take(), file.stat().st_mode & 0o777
+        self._began = time.time()
+        bench.copy.show(self._tree)
+        self._place = Path(bench.copy.translate(Command((), file.parent)).cwd, file.name)
+        if not (self._place.is_file() and self._place.resolve().is_relative_to(bench.copy.root)):
+            self._place = spare / file.name
+        self._command = _given(bench.copy.translate(_with_placeholder(bench.test.command, file)), self._place)
+
+    def judge(self, content: bytes) -> Trial:
+        def attempt() -> Trial:
+            self._bench.copy.show(self._tree)
+            write_atomic(self._place, content, mode=self._mode)
+            # Two scripts of one size within a second would share their bytecode.
+            os.utime(self._place, (moment := self._began + self._bench.runs, moment))
+            return self._bench.run(self._command)
+
+        return self._bench.repeat(f"{len(content):,} bytes", attempt)
+
+
+def _with_placeholder(command: Command, file: Path) -> Command:
+    if any(PLACEHOLDER in word for word in command.words):
+        return command
+    words = tuple(
+        PLACEHOLDER if os.path.realpath(command.cwd / word) == str(file) else word for word in command.words
+    )
+    if words == command.words:
+        message = "The command has no {} to stand for the input."
+        raise BadInput(
+            "no_placeholder", message, "Put {} where the file's name goes: `-- python parse.py {}`."
+        )
+    return replace(command, words=words)
+
+
+def _given(command: Command, path: Path) -> Command:
+    """A `{}` alone is the input. Only when there is none does one inside a word count, as in `sh -c`."""
+    if PLACEHOLDER in command.words:
+        return replace(
+            command, words=tuple(str(path) if word == PLACEHOLDER else word for word in command.words)
+        )
+    return rewritten(
+        command, lambda text, bare: text.replace(PLACEHOLDER, escaped(str(path)) if bare else str(path))
+    )
+
+
+def _vague(trial: Trial) -> Signature:
+    """Positions and counts in a message move as the input shrinks."""
+    return replace(trial.signature, line=re.sub(r"\d+", "0", trial.signature.line))
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()

@@ -1,0 +1,1 @@
+"""What differs between a run that works and one that doesn't."""

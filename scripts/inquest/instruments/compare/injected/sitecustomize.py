@@ -1,0 +1,92 @@
+"""Starts in each Python process of a compared run: notes its set-up, and each project line that it runs.
+
+It runs in the project's interpreter (3.7 or later), and can't import Inquest.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any
+
+_MOST_LINES = 500_000
+_HERE = os.path.dirname(os.path.abspath(__file__))
+_INSTALLED = ("site-packages", "dist-packages", "node_modules")
+_write = os.write  # Tests replace it with mocks.
+
+
+class _Journal:
+    """A row a line, written at once, so that a crash or a kill loses none."""
+
+    def __init__(self, root: str, path: str) -> None:
+        self._root, self._left = root + os.sep, _MOST_LINES
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self._names: dict[str, str] = {}
+
+    def enter(self, frame: FrameType, _event: str, _argument: Any) -> Any:
+        file = frame.f_code.co_filename
+        if file not in self._names:
+            path = os.path.abspath(file)
+            is_own = path.startswith(self._root) and not any(
+                name in path[len(self._root) :] for name in _INSTALLED
+            )
+            self._names[file] = path[len(self._root) :] if is_own and not file.startswith("<") else ""
+        return self._step if self._names[file] else None
+
+    def _step(self, frame: FrameType, event: str, _argument: Any) -> Any:
+        if event == "line":
+            self._left -= 1
+            row = f"{frame.f_lineno}\t{frame.f_code.co_name}\t{self._names[frame.f_code.co_filename]}\n"
+            try:
+                _write(self._descriptor, row.encode("utf-8", "surrogateescape") if self._left else b"cut\n")
+            except OSError:  # The program closed every descriptor, as a daemon does.
+                self._left = 0
+            if not self._left:
+                sys.settrace(None)
+        return self._step
+
+
+def _note(path: str, variables: dict[str, str]) -> None:
+    packages: dict[str, str] = {}
+    for folder in filter(os.path.isdir, sys.path):
+        for entry in os.listdir(folder) if os.access(folder, os.R_OK) else ():
+            stem, _, ending = entry.rpartition(".")
+            if ending in ("dist-info", "egg-info") and "-" in stem:
+                name, version = stem.split("-")[:2]
+                packages.setdefault(name.lower().replace("_", "-"), version)
+    facts = {"variables": variables, "tools": {"python": sys.version.split()[0]}, "packages": packages}
+    with open(path, "w", encoding="ascii") as file:
+        file.write(ascii(facts))
+
+
+def _give_way() -> None:
+    """Leave the path, and run the `sitecustomize` that this one hides."""
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _HERE]
+    own = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, own)
+
+
+def _start(root: str) -> None:
+    stem = os.path.join(_HERE, f"{time.time_ns()}-{os.getpid()}")
+    _note(f"{stem}.python", dict(os.environ))
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: sys.settrace(None))
+    atexit.register(sys.settrace, None)
+    sys.settrace(_Journal(root, f"{stem}.lines").enter)
+
+
+_give_way()
+if "INQUEST_COMPARED" in os.environ:
+    _start(os.environ["INQUEST_COMPARED"])

@@ -1,0 +1,49 @@
+"""What is seen of one run, and how two runs differ."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+
+class Kind(Enum):
+    EXIT_CODE = "exit_code"
+    EXECUTION = "execution"
+    TOOL = "tool"
+    PACKAGE = "package"
+    ENVIRONMENT = "environment"
+    FILE = "file"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A side that lacks the thing is empty. `name` is the variable, tool, package or file, or the last
+    line that both executions share."""
+
+    kind: Kind
+    good: str
+    bad: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Execution:
+    """`journals` hold the project's lines that Python ran, and `sources` the lines of those files."""
+
+    journals: tuple[Path, ...]
+    sources: Mapping[str, tuple[str, ...]]
+    cut_short: bool
+
+
+@dataclass(frozen=True)
+class Observation:
+    ending: str
+    ok: bool
+    output: tuple[str, ...]
+    variables: Mapping[str, str]
+    tools: Mapping[str, str]
+    packages: Mapping[str, str]
+    execution: Execution

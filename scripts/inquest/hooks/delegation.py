@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from inquest.hooks import memory
 from inquest.hooks.payload import Answer, Payload
+from inquest.hooks.preferences import Preferences
 from inquest.system.bare_json import text_at
 from inquest.workflow import delegation
 
 
 def answer(payload: Payload) -> Answer:
-    if not memory.is_capture() and delegation.investigates(payload.text("agent_type")):
+    preferences = Preferences(payload.root)
+    has_use = preferences.is_on("modes") or preferences.is_on("stop")
+    if has_use and not memory.is_capture() and delegation.investigates(payload.text("agent_type")):
         command, output = text_at(payload.tool_input, "command"), str(payload.fields.get("tool_response"))
         delegation.take_up(payload.agent, command, output, payload.cases())
     return {}

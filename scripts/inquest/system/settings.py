@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,9 @@ from inquest.system.text import one_line
 
 SIZE_LIMIT = 2**16
 MOST_PATTERNS = 100
+
+# TOML knows only `true` and `false`. `False` and `off` can mean nothing else, so they are put in quotes.
+_BARE_SWITCH = re.compile(r"^([ \t]*[\w.]+[ \t]*=[ \t]*)(true|false|on|off|yes|no)\b", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,16 @@ def _parse(path: Path) -> dict[str, Any]:
         message = f"{path} is ignored, since this Python needs the library tomli to read it."
         raise BadInput("missing_library", message, "Run `inquest setup --libraries`.")
     try:
-        return dict(toml.loads(text))
+        return dict(toml.loads(_BARE_SWITCH.sub(_quoted, text)))
     except (ValueError, RecursionError) as error:
         message = f"{path} is ignored, since it is not valid TOML: {one_line(str(error))}."
         raise BadInput(
             "bad_settings", message, "Put patterns in 'single quotes', and check that line."
         ) from error
+
+
+def _quoted(found: re.Match[str]) -> str:
+    return found[0] if found[2] in ("true", "false") else f"{found[1]}'{found[2]}'"
 
 
 def _merge(document: Mapping[str, Any], settings: Settings) -> Iterator[str]:

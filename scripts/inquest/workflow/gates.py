@@ -88,7 +88,7 @@ def _proof_request(case: Case, edits: Sequence[str]) -> str:
     return (
         f"Case {case.debug_id} has edits that no proof covers: {names}. "
         f"Before you call it fixed, run {first}`inquest verify {flag}`. If it can't be proved, say so "
-        f'and take an honest exit: `inquest checkpoint {flag} --type human-verify --ask "…"` to ask the user, '
+        f'and take an honest exit: `inquest checkpoint {flag} --type human-verify --ask "…"`, '
         '`inquest close … --unproved "why"`, or `inquest abandon --why "…"`.'
     )
 

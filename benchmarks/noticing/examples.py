@@ -30,5 +30,7 @@ def own_examples():
             if line in ("[debug]", "[heavy]", "[debug heavy]", "[neither]"):
                 labels = line[1:-1].split()
             elif line:
-                found.append(Example(line.replace("⏎", "\n"), path.stem, "debug" in labels, "heavy" in labels))
+                found.append(
+                    Example(line.replace("⏎", "\n"), path.stem, "debug" in labels, "heavy" in labels)
+                )
     return found

@@ -23,8 +23,12 @@ def word_list(language):
 
 def index_text(script):
     roles = misspellings() if script == "latin" else {}
-    for language in SCRIPTS[script].split():
-        roles.update({phrase.replace(" ", ""): role for phrase, role in word_list(language).items()})
+    for home, languages in reversed(SCRIPTS.items()):
+        for language in languages.split():
+            for phrase, role in word_list(language).items():
+                # A letter has one line, so "404页面" goes with the other phrases that start with 4.
+                if script == ("latin" if phrase[0].isascii() else home):
+                    roles[phrase.replace(" ", "")] = role
     return "".join(
         letter + "".join(f" {phrase}={roles[phrase]}" for phrase in phrases) + " \n"
         for letter, phrases in groupby(sorted(roles), lambda phrase: phrase[0])

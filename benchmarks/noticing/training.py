@@ -11,11 +11,11 @@ from inquest.hooks.meaning.model import passages
 SCALE = 10  # A stored weight is a whole number of tenths.
 EPOCHS = 16
 SMALLEST = 2  # Smaller weights change little, and each costs time to load.
-DROPOUT = 0.0
+DROPOUT = 0.15  # Hiding some features at each step stands in for words that no list has.
 RATE = 0.25
-ROLE_DECAY = 0.02
-TEXT_DECAY = 0.15
-MARGIN = {"debugging": 0.3, "heavy": 0.0}  # Taken from the bias, to favour precision.
+ROLE_DECAY = 0.04
+TEXT_DECAY = 0.2
+MARGIN = {"debugging": 0.7, "heavy": 0.3}  # Taken from the bias, to favour precision.
 
 
 def rules(question):
@@ -33,7 +33,8 @@ def lengthened(examples, read):
         if not (example.debugging or example.heavy or settled):
             calm[example.language].append(example.text)
     longer = []
-    for example in examples[::2]:
+    # A long prompt with one doubtful sentence is seldom a report, so fewer reports are lengthened.
+    for example in [*examples[::5], *(example for example in examples[1::3] if not example.debugging)]:
         lines = chance.sample(calm[example.language], chance.choice((1, 1, 2, 5)))
         lines.insert(chance.randint(0, len(lines)), example.text)
         longer.append(replace(example, text="\n".join(lines)))
@@ -61,10 +62,9 @@ def _descend(rows, start, pull):
     for epoch in range(EPOCHS):
         rate = RATE / (1 + epoch / 2)
         for found, label in chance.sample(rows, len(rows)):
-            total, best = max((math.fsum(map(weights.get, passage)), passage) for passage in found)
-            if DROPOUT:
-                best = [feature for feature in best if feature == "bias" or chance.random() > DROPOUT]
-                total = math.fsum(map(weights.get, best))
+            best = max(found, key=lambda passage: math.fsum(map(weights.get, passage)))
+            best = [feature for feature in best if feature == "bias" or chance.random() > DROPOUT]
+            total = math.fsum(map(weights.get, best))
             miss = label - 1 / (1 + math.exp(-total))
             for feature in best:
                 weights[feature] += rate * (miss - pull[feature] * (weights[feature] - start[feature]))

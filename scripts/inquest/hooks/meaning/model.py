@@ -29,13 +29,19 @@ def passages(text: str) -> "list[set[str]]":
 def _passages(sentences: "list[str]", failed: bool) -> "list[set[str]]":
     del sentences[MOST_SENTENCES - 4 : -4]
     index = index_for("".join(sentences))
-    found = [_features(sentence, index) for sentence in sentences] + [{"trace"}] * failed
+    found = [_features(sentence, index) for sentence in sentences]
     frames = [passage.intersection(MARKS["frame"]) for passage in found]
-    size = ("bias", "long") if len(found) > 5 else ("bias",)
+    common = ["bias", "long"] if len(found) > 5 else ["bias"]
+    if len(found) > 1:
+        common += ["opens=" + role for role in MARKS["frame"] if "first=" + role in found[0]]
     for place, passage in enumerate(found):
         passage.update(["before=" + role for frame in frames[:place] for role in frame])
         passage.update(["after=" + role for frame in frames[place + 1 :] for role in frame])
-        passage.update(size)
+        passage.update(common)
+    if failed:
+        # A paste strays into many words by chance. What the user wants of it is said at one end.
+        ends = set().union(*found[:1], *found[-1:])
+        found.append({"bias", "trace", *["trace:" + role for role in MARKS["purpose"] if role in ends]})
     return found
 
 
@@ -53,10 +59,12 @@ def _patterns(tags: "list[tuple[str, int, int]]", length: int) -> "set[str]":
     """`a` is a role, `^a` opens a clause, `a$` ends the sentence, `a+b` are close, `a>b` are in order."""
     features: set[str] = set()
     seen: set[str] = set()
-    previous, edge = "pause", 0
+    previous, edge, noun = "pause", 0, -1
     for role, start, end in tags:
-        if role == "filler":
+        # After an article a verb is a name, as in "the add button".
+        if role in ("filler", "article") or (start == noun and role in MARKS["request"]):
             edge += end - start
+            noun = end if role == "article" else -1
             continue
         if role != "pause":
             names = (role, "ill") if role in MARKS["ill"] else (role,)

@@ -28,22 +28,33 @@ def read(text: str) -> "tuple[list[str], bool]":
         ends = text[:DEPTH] + text[max(DEPTH, len(text) - DEPTH) :]
         failed = any(mark in ends for mark in MARKS["buried"])
         text = f"{text[:HEAD]}\n{text[-TAIL:]}"
-    failures = [mark for mark in MARKS["failure"] if mark.strip() in text]
-    sentences = []
+        # A fence that opens or closes in the part left out must not hide the question at the end.
+        if text.count("```") % 2:
+            text = f"{text[:HEAD]}\n```{text[HEAD:]}"
+    marks = [mark for mark in MARKS["failure"] if mark.strip() in text]
+    lines = text.splitlines()
+    hits = [place for place, line in enumerate(lines) if _is_failure(line.strip(), marks)]
+    output = range(hits[0], hits[-1] + 1) if hits else ()
+    prose = ""
     fenced = False
-    for line in text.splitlines():
-        bare = line.strip()
-        fenced ^= bare.count("```") % 2 == 1
-        if _is_frame(bare):
-            failed = True
-        elif (lead := _before_failure(bare, failures)) is not None:
-            failed = True
-            sentences += [lead] * (not fenced and lead.count(" ") > 2)
-        elif bare and not fenced and not _is_pasted(bare):
-            for stop in _STOPS:
-                bare = bare.replace(stop, stop + "\n")
-            sentences += bare.splitlines()
-    return sentences, failed
+    for place, line in enumerate(lines):
+        fenced ^= line.count("```") % 2 == 1
+        # Beside a failure, an indented line is the source code that it quotes.
+        if not (fenced or place in output or (hits and line[:2].isspace()) or _is_pasted(line.strip())):
+            prose += line + "\n"
+    for stop in _STOPS:
+        prose = prose.replace(stop, stop + "\n")
+    return [*filter(str.strip, prose.splitlines())], failed or bool(hits)
+
+
+def _is_failure(line: str, marks: "list[str]") -> bool:
+    edged = f"\n{line}\n"
+    starts = [edged.find(mark) for mark in marks if mark in edged]
+    if not starts or any(mark in edged for mark in MARKS["harmless"]):
+        return _is_frame(line)
+    # A mark that follows plain words is part of a sentence: "add a test for KeyError: x".
+    lead = edged[: min(starts)].replace(",", "").replace("'", "").split()
+    return len(lead) < 3 or not "".join(lead[:3]).isalpha()
 
 
 def _is_frame(line: str) -> bool:
@@ -51,17 +62,11 @@ def _is_frame(line: str) -> bool:
     place, _, number = line.rstrip(")").rpartition(":")
     if not number.isdigit() or "." not in place:
         return False
-    return line.startswith("at ") or (" " not in line and "//" not in line and place.rpartition(":")[2].isdigit())
-
-
-def _before_failure(line: str, failures: "list[str]") -> "str | None":
-    """The words that lead up to a failure's mark, or None in a line that tells of no failure."""
-    line = f"\n{line}\n"
-    starts = [line.find(mark) for mark in failures if mark in line]
-    if not starts or any(mark in line for mark in MARKS["harmless"]):
-        return None
-    return line[: min(starts)].strip()
+    return line.startswith("at ") or (
+        " " not in line and "//" not in line and place.rpartition(":")[2].isdigit()
+    )
 
 
 def _is_pasted(line: str) -> bool:
-    return line.startswith(MARKS["opening"]) or (line.isascii() and line.endswith(MARKS["ending"]))
+    timed = line.lstrip("[")[:2].isdigit() and line.count(":", 0, 24) > 1
+    return timed or line.startswith(MARKS["opening"]) or (line.isascii() and line.endswith(MARKS["ending"]))

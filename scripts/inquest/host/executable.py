@@ -14,8 +14,6 @@ from inquest.system.text import one_line
 
 TESTED_VERSION = (2, 1, 358)
 
-_TIMEOUT = 120
-
 
 def find(given: str | None) -> Path:
     found = shutil.which(os.path.expanduser(given or "claude"))
@@ -25,11 +23,11 @@ def find(given: str | None) -> Path:
     return Path(found).absolute()
 
 
-def call(claude: Path, cwd: Path, *words: str) -> str:
+def call(claude: Path, cwd: Path, *words: str, timeout: float = 120) -> str:
     """The subcommand's output. A failure is an error that quotes the host."""
-    outcome = processes.run(Command((str(claude), *words), cwd), timeout=_TIMEOUT)
+    outcome = processes.run(Command((str(claude), *words), cwd), timeout=timeout)
     if not outcome.ok:
-        said = f"no answer in {_TIMEOUT} seconds" if outcome.timed_out else one_line(outcome.output, 400)
+        said = f"no answer in {timeout:g} seconds" if outcome.timed_out else one_line(outcome.output, 400)
         message = f"`claude {' '.join(words)}` failed: {said or f'exit code {outcome.exit_code}'}"
         raise BadInput("host_failed", message, "Mend what Claude Code names, then run this again.")
     return outcome.output

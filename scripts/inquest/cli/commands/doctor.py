@@ -1,0 +1,29 @@
+"""`inquest doctor`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from inquest.cli import host_flags
+from inquest.cli.reply import Reply
+from inquest.host.checks import Check, Status
+from inquest.workflow.doctor import Visit, examine
+
+
+def configure(parser: ArgumentParser) -> None:
+    host_flags.add_cwd(parser)
+    host_flags.add_timeout(parser)
+    host_flags.add_claude(parser)
+
+
+def run(args: Namespace) -> Reply:
+    checks = examine(Visit(host_flags.cwd(args), args.claude, args.timeout))
+    failed = [check for check in checks if check.status is Status.FAIL]
+    following = failed[0].remedy if failed else "Describe a bug to Claude Code, or type /inquest:debug."
+    fields = {"ok": not failed, "checks": checks}
+    return Reply(fields, "\n".join(map(_row, checks)), following, exit_code=1 if failed else 0)
+
+
+def _row(check: Check) -> str:
+    row = f"{check.status.value:<8}{check.name:<17}{check.detail}"
+    return f"{row}\n{'':<25}{check.remedy}" if check.remedy else row

@@ -1,0 +1,129 @@
+"""Checks that run the install: its command, each of its hooks, and a throwaway conversation."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from inquest.host.checks import Check, Status
+from inquest.host.configuration import read_object, table
+from inquest.host.install_checks import reinstall
+from inquest.host.output import Output
+from inquest.host.plugins import NAME, Plugin
+from inquest.system import processes
+from inquest.system.commands import Command
+from inquest.system.folders import STORE
+from inquest.system.text import last_lines, one_line
+
+SKILL = "inquest:debug"
+BUG_REPORT = "The app crashes with a TypeError when I log in. Fix this bug."
+
+_SLOW = 2.0
+_TIMEOUT = 15.0
+_PYTHON_REMEDY = "Put Python 3.9 or later on the PATH, or name it in INQUEST_PYTHON."
+# One payload serves every event, with what each hook's shell guard looks for before it starts Python.
+_PAYLOAD = {
+    "session_id": "inquest-doctor",
+    "prompt": BUG_REPORT,
+    "source": "resume",
+    "command_name": "debug",
+    "command_source": "bundled",
+    "expansion_type": "slash_command",
+    "agent_id": "doctor",
+    "tool_input": {"command": "inquest --version"},
+}
+_MUST_NAME_THE_SKILL = ("UserPromptSubmit", "UserPromptExpansion")
+
+
+def launcher(copy: Plugin) -> Check:
+    path = copy.root / "bin" / "inquest"
+    outcome = processes.run(
+        Command.of_line(f"{shlex.quote(path.as_posix())} --version", Path.home()), timeout=_TIMEOUT
+    )
+    if outcome.ok:
+        return Check("launcher", Status.PASS, f"{path} answers in {outcome.seconds * 1000:.0f} ms.")
+    remedy = _PYTHON_REMEDY if "Python 3.9" in outcome.output else reinstall(copy)
+    return Check("launcher", Status.FAIL, f"{path} doesn't run: {_said(outcome)}", remedy)
+
+
+def hooks(copy: Plugin) -> Check:
+    path = copy.root / "hooks" / "hooks.json"
+    wired = list(_wired(read_object(path)))
+    if not set(_MUST_NAME_THE_SKILL) <= {event for event, _ in wired}:
+        return Check("hooks", Status.FAIL, f"{path} is missing or damaged.", reinstall(copy))
+    times: dict[str, float] = {}
+    for event, line in wired:
+        outcome = _trial(copy.root, event, line)
+        if fault := _fault(event, outcome):
+            remedy = f"{_PYTHON_REMEDY} If it is there: {reinstall(copy)}"
+            return Check("hooks", Status.FAIL, f"The {event} hook {fault}", remedy)
+        times[event] = max(outcome.seconds, times.get(event, 0))
+    detail = ", ".join(f"{event} {seconds * 1000:.0f} ms" for event, seconds in times.items()) + "."
+    if times["UserPromptSubmit"] > _SLOW:
+        return Check(
+            "hooks", Status.WARN, detail, "Every prompt waits for that. Name a quicker INQUEST_PYTHON."
+        )
+    return Check("hooks", Status.PASS, detail)
+
+
+def conversation(copy: Plugin, output: Output, expects_notice: bool) -> Check:
+    """What the host made of the install when it was given `BUG_REPORT`."""
+    errors = [
+        each for each in map(table, output.start.get("plugin_errors", ())) if NAME in str(each.get("plugin"))
+    ]
+    if errors:
+        detail = f"Claude Code says: {one_line(str(errors[0].get('message')), 400)}"
+        return Check("conversation", Status.FAIL, detail, reinstall(copy))
+    if SKILL not in output.start.get("skills", ()):
+        detail = f"Claude Code started without the skill {SKILL}."
+        return Check("conversation", Status.FAIL, detail, "`claude plugin list` says why it wasn't loaded.")
+    if expects_notice and not any(SKILL in notice.text for notice in output.notices):
+        remedy = "Look in the settings for a pattern or a variable that silences it."
+        return Check("conversation", Status.WARN, "A plain bug report drew no notice.", remedy)
+    return Check("conversation", Status.PASS, f"Claude Code loads {SKILL}.")
+
+
+def _wired(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each event with a shell line that it runs."""
+    for event, groups in table(document, "hooks").items():
+        for group in groups if isinstance(groups, list) else ():
+            entries = table(group).get("hooks")
+            for entry in entries if isinstance(entries, list) else ():
+                yield event, str(table(entry).get("command"))
+
+
+def _trial(root: Path, event: str, line: str) -> processes.Outcome:
+    """Run a hook in a made-up project that seems to have an open case, with every switch on."""
+    with tempfile.TemporaryDirectory(prefix="inquest-") as folder:
+        project = Path(folder)
+        (project / STORE / "open").mkdir(parents=True)
+        (project / STORE / "open" / "dbg_doctor").touch()
+        (project / "payload").write_text(json.dumps({**_PAYLOAD, "hook_event_name": event, "cwd": folder}))
+        env = {
+
+                "CLAUDE_PLUGIN_ROOT": root.as_posix(),
+                "CLAUDE_PROJECT_DIR": folder,
+                "XDG_CONFIG_HOME": folder
+            ,
+            "INQUEST_DEBUGGING": "on", "INQUEST_REDIRECT": "on", "INQUEST_IGNORE_PATTERNS": "",
+            "INQUEST_CAPTURE": "1", "INQUEST_TRACEBACK": "1",
+        }
+        return processes.run(Command.of_line(f"exec <payload; {line}", project), timeout=_TIMEOUT, env=env)
+
+
+def _fault(event: str, outcome: processes.Outcome) -> str:
+    if not outcome.ok or "Traceback (most recent" in outcome.output:
+        return f"fails: {_said(outcome)}"
+    if event in _MUST_NAME_THE_SKILL and SKILL not in outcome.output:
+        return "gives no notice for a plain bug report."
+    return ""
+
+
+def _said(outcome: processes.Outcome) -> str:
+    if outcome.timed_out:
+        return f"no answer in {_TIMEOUT:g} seconds."
+    return one_line(last_lines(outcome.output, 2), 400) or f"exit code {outcome.exit_code}."

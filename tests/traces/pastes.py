@@ -25,3 +25,12 @@ PASTES = {
     "in prose": lambda text: f"It fails at start-up, any idea?\n\n```\n{text}\n```\nIt worked at 10:30.",
     "no indentation": lambda text: "\n".join(line.strip() for line in text.splitlines()),
 }
+
+
+def same_place(diagnosis, file, line):
+    """Whether the origin is there. One file may be spelled in several ways, so trailing parts decide."""
+    origin = diagnosis and diagnosis.origin
+    if not origin:
+        return False
+    ours, theirs = ("/" + path.replace("\\", "/").lstrip("./") for path in (origin.file, file))
+    return origin.line == line and (ours.endswith(theirs) or theirs.endswith(ours))

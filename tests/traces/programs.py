@@ -38,7 +38,7 @@ def _python(source, error_type):
 def _pytest(flags):
     files = {
         "shop.py": "import json\ndef load(text):\n    return json.loads(text)  # HERE\n",
-        "test_shop.py": "from shop import load\ndef test_load():\n    load('{')\ndef test_b():\n    assert 0\n",
+        "test_shop.py": "from shop import load\ndef test_load():\n    load('{')\ndef test_b(): assert 0\n",
     }
     return Program("pytest", files, f"pytest {flags}", "python", "json.decoder.JSONDecodeError")
 
@@ -69,7 +69,7 @@ def _script(tool, name, source, error_type):
 
 
 _FREED = "#include <stdlib.h>\nint main(void) {\n int *p = malloc(4);\n free(p);\n return *p; // HERE\n}\n"
-_NULL = "#include <string.h>\nint size(char *s) {\n return strlen(s); // HERE\n}\nint main() { return size(0); }\n"
+_NULL = "#include <string.h>\nint f(char *s) {\n return strlen(s); // HERE\n}\nint main() { return f(0); }\n"
 _JS_TEST = (
     "function f(a) {\n  return a.b.c; // HERE\n}\nit('one', () => { f({}); });\nit('two', () => { f(); });\n"
 )
@@ -149,8 +149,10 @@ OTHERS = {
     "java": Program(
         "javac",
         {
-            "com/shop/Main.java": "package com.shop;\npublic class Main { public static void main(String[] a) {\n"
-            'try { Integer.parseInt("x"); }\ncatch (Exception e) { throw new IllegalStateException(e); } // HERE\n}}\n'
+            "com/shop/Main.java": "package com.shop;\n"
+            "public class Main { public static void main(String[] a) {\n"
+            'try { Integer.parseInt("x"); }\n'
+            "catch (Exception e) { throw new IllegalStateException(e); } // HERE\n}}\n"
         },
         "javac com/shop/Main.java && java com.shop.Main",
         "java",

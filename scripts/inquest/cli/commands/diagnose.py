@@ -37,7 +37,7 @@ def _next(diagnosis: Diagnosis) -> str:
     if diagnosis.category is Category.ENVIRONMENT:
         return "Check the set-up first. If it works elsewhere, `inquest compare` shows what differs."
     if diagnosis.category is Category.CONCURRENCY:
-        return "Find what the threads or tasks share. `inquest repro --runs 20 -- CMD` measures how often it fails."
+        return "Find what they share. `inquest repro --runs 20 -- CMD` measures how often it fails."
     if origin is None:
         return "Get the whole stack, or search the project for the error's text."
     if not origin.found:

@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--calls",
         action="store_true",
-        help="show arguments and results: of the functions that hold the --at lines, else of all the project's",
+        help="show the arguments and results of the functions with --at lines, else of all the project's",
     )
     parser.add_argument(
         "--limit",

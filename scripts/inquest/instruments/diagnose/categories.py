@@ -29,30 +29,37 @@ _RULES = (
     (
         Category.CONCURRENCY,
         "a task, channel or event loop was used at the wrong time",
-        r"closed channel|WaitGroup|event loop|never awaited|different loop|Cancell?(?:ed|ation)(?:Error|Exception)"
+        r"closed channel|WaitGroup|event loop|never awaited|different loop|Cancell?(?:ed|ation)(?:Error"
+        r"|Exception)"
         r"|InterruptedException|RejectedExecution|BrokenProcessPool|SendError|RecvError|within a runtime",
     ),
     (
         Category.ENVIRONMENT,
         "a module, library or version is missing",
-        r"ModuleNotFound|ImportError|Cannot find (?:module|package)|MODULE_NOT_FOUND|ERR_REQUIRE_ESM|LoadError"
-        r"|ClassNotFound|NoClassDefFound|NoSuchMethodError|UnsatisfiedLink|UnsupportedClassVersion|Can't resolve"
+        r"ModuleNotFound|ImportError|Cannot find (?:module|package)|MODULE_NOT_FOUND|ERR_REQUIRE_ESM"
+        r"|LoadError"
+        r"|ClassNotFound|NoClassDefFound|NoSuchMethodError|UnsatisfiedLink|UnsupportedClassVersion"
+        r"|Can't resolve"
         r"|undefined reference|shared (?:object|librar)|Could not load file|Failed opening|no required module"
         r"|Class \S+ not found|could not find driver|DllNotFound|outside a module",
     ),
     (
         Category.ENVIRONMENT,
         "a file, a permission or a resource is missing",
-        r"(?:File|Directory)NotFound|NoSuchFile|No such file|Permission ?(?:Error|denied)|Access ?(?:is )?denied"
+        r"(?:File|Directory)NotFound|NoSuchFile|No such file|Permission ?(?:Error|denied)|Access ?"
+        r"(?:is )?denied"
         r"|UnauthorizedAccess|\bE(?:NOENT|ACCES|PERM|MFILE|NOSPC|ROFS)\b|No space left|Too many open files"
         r"|Out ?Of ?Memory|MemoryError|memory size|read-only file|failed to open stream",
     ),
     (
         Category.ENVIRONMENT,
         "a service or a port can't be reached",
-        r"Connect(?:ion)? ?(?:refused|reset|Error|Exception|Bad|timed)|\bE(?:CONN\w+|ADDRINUSE|NOTFOUND|TIMEDOUT)\b"
-        r"|already in use|UnknownHost|getaddrinfo|gaierror|no such host|Socket(?:Timeout)?Exception|ReadTimeout"
-        r"|SSL\w*(?:Error|Exception)|certificate|could not connect|fetch failed|Failed to fetch|authentication failed",
+        r"Connect(?:ion)? ?(?:refused|reset|Error|Exception|Bad|timed)|\bE(?:CONN\w+|ADDRINUSE|NOTFOUND"
+        r"|TIMEDOUT)\b"
+        r"|already in use|UnknownHost|getaddrinfo|gaierror|no such host|Socket(?:Timeout)?Exception"
+        r"|ReadTimeout"
+        r"|SSL\w*(?:Error|Exception)|certificate|could not connect|fetch failed|Failed to fetch"
+        r"|authentication failed",
     ),
     (
         Category.ENVIRONMENT,
@@ -63,26 +70,33 @@ _RULES = (
     (
         Category.TYPE,
         "a value is missing where one was expected",
-        r"NoneType|NullPointer|NullReference|ArgumentNull|of (?:undefined|null)|is (?:undefined|null)|nil pointer"
+        r"NoneType|NullPointer|NullReference|ArgumentNull|of (?:undefined|null)|is (?:undefined|null)"
+        r"|nil pointer"
         r"|for nil|on null|nil map|null pointer|on a `None` value|UninitializedProperty",
     ),
     (
         Category.TYPE,
         "a value is not of the type that the code expects",
-        r"TypeError|AttributeError|ClassCast|InvalidCast|NoMethodError|interface conversion|ArgumentCountError"
-        r"|^TS(?!1)\d+|^E0(?:308|277|599|282|061|382|499|502|505|597)|^CS(?:0029|0266|1503|1061)|undefined method"
-        r"|(?:mismatched|incompatible|conflicting) (?:\w+ )?type|type mismatch|cannot (?:use|convert)|not assignable"
-        r"|invalid (?:conversion|operands)|no match(?:ing function| for)|wrong number of arguments|no member named",
+        r"TypeError|AttributeError|ClassCast|InvalidCast|NoMethodError|interface conversion"
+        r"|ArgumentCountError"
+        r"|^TS(?!1)\d+|^E0(?:308|277|599|282|061|382|499|502|505|597)|^CS(?:0029|0266|1503|1061)"
+        r"|undefined method"
+        r"|(?:mismatched|incompatible|conflicting) (?:\w+ )?type|type mismatch|cannot (?:use|convert)"
+        r"|not assignable"
+        r"|invalid (?:conversion|operands)|no match(?:ing function| for)|wrong number of arguments"
+        r"|no member named",
     ),
     (
         Category.LOGIC,
         "memory was used outside its bounds or its lifetime",
-        r"buffer-overflow|use-after|double.free|SEGV|BAD_ACCESS|Invalid (?:read|write|free)|leak|definitely lost",
+        r"buffer-overflow|use-after|double.free|SEGV|BAD_ACCESS|Invalid (?:read|write|free)|leak"
+        r"|definitely lost",
     ),
     (
         Category.LOGIC,
         "an index or a key is not there",
-        r"IndexError|KeyError|KeyNotFound|OutOf(?:Bounds|Range)|out.of.(?:range|bounds)|Undefined (?:array key|index)",
+        r"IndexError|KeyError|KeyNotFound|OutOf(?:Bounds|Range)|out.of.(?:range|bounds)|Undefined "
+        r"(?:array key|index)",
     ),
     (
         Category.LOGIC,
@@ -96,8 +110,10 @@ _RULES = (
     ),
 )
 _SQL = (
-    r"(?i)SQLSTATE|SQL syntax|(?:sqlite3?|psycopg2?|sqlalchemy|pymysql|asyncpg|django\.db)[.\w]*\.\w+:|SQL\w*Exception"
-    r"|\bPG::|StatementInvalid|QueryException|QueryFailedError|Sequelize\w+Error|violates [\w -]{1,20} constraint"
+    r"(?i)SQLSTATE|SQL syntax|(?:sqlite3?|psycopg2?|sqlalchemy|pymysql|asyncpg|django\.db)[.\w]*\.\w+:"
+    r"|SQL\w*Exception"
+    r"|\bPG::|StatementInvalid|QueryException|QueryFailedError|Sequelize\w+Error"
+    r"|violates [\w -]{1,20} constraint"
 )
 _SPECIALISTS = {
     "javascript": "typescript",
@@ -108,7 +124,7 @@ _SPECIALISTS = {
 
 
 def classify(chain: Sequence[str]) -> tuple[Category, str]:
-    """`chain` is the error and then its causes. A wrapper says little, so the deepest cause is asked first."""
+    """`chain` is the error, then its causes. A wrapper says little, so the deepest cause is asked first."""
     for text in reversed(chain):
         for category, reason, pattern in _RULES:
             if re.search(pattern, text, re.IGNORECASE):

@@ -33,9 +33,9 @@ class Placer:
             if (name := posixpath.basename(file).lower()) in names:
                 by_name.setdefault(name, []).append(file)
         self._files = {
-            path: file
+            path: match
             for path, frame in distinct.items()
-            if (file := _match(frame, by_name.get(posixpath.basename(path).lower(), []), root))
+            if (match := _match(frame, by_name.get(posixpath.basename(path).lower(), []), root))
         }
         self._homes = {_home(distinct[path], file) for path, file in self._files.items()}
 

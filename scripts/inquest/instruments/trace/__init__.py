@@ -53,7 +53,7 @@ def _recording(request: Request, events: Events, outcome: Outcome) -> Recording:
 
 
 def _crashes(events: Events, outcome: Outcome) -> list[Event]:
-    """The errors that ended a process, a thread or a test; failing those, the caught ones that were printed."""
+    """The errors that ended a process, a thread or a test, else the caught ones that were printed."""
     latest = {event["error"]: event for event in events.caught}
     if events.crashes:
         # A pool catches its worker's error, and raises it again in the parent.

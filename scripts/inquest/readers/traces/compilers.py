@@ -40,11 +40,15 @@ _FORMATS = tuple(
         rf"{_FILE}:\[{_LINE},\d+\] (?P<message>.*)",  # Maven
         rf"e: {_FILE}:(?: \()?{_LINE}(?::\d+|, \d+\):) (?P<message>.*)",  # kotlinc
         rf"(?:vet: )?(?P<file>\S+\.go):{_LINE}:\d+: (?P<message>.*)",
-        rf"(?:\S+ld: )?{_FILE}:(?:{_LINE}:?)?(?:\(\S+\):)? (?P<message>(?:undefined reference|multiple definition).*)",
+        rf"(?:\S+ld: )?{_FILE}:(?:{_LINE}:?)?(?:\(\S+\):)? (?P<message>(?:undefined reference"
+        rf"|multiple definition).*)",
     )
 )
 # The place on one line and the error on the next: Next.js, webpack's ts-loader, GoogleTest.
-_PLACE_ABOVE = re.compile(rf"(?:ERROR in )?(?P<file>\S+):{_LINE}(?::[\d-]+|: (?P<failure>Failure))$")
+_PLACE_ALONE = re.compile(
+    rf"(?:ERROR in )?(?P<file>\S+)[:(]{_LINE}(?:[:,][\d-]+[:)]?|: (?P<failure>Failure))$"
+)
+_SAID_ABOVE = re.compile(r"[✘X] \[ERROR\] (?P<message>.*)")  # esbuild
 _SAID_BELOW = re.compile(r"(?:Type error|Module not found|(?P<code>TS\d+)): (?P<message>.*)")
 _INSTANTIATED = re.compile(rf"{_FILE}:{_LINE}:\d+: +(?:required from|note: in instantiation of)")
 
@@ -52,9 +56,9 @@ _INSTANTIATED = re.compile(rf"{_FILE}:{_LINE}:\d+: +(?:required from|note: in in
 def read(lines: Sequence[str]) -> Iterator[Trace]:
     texts = [line.strip() for line in lines]
     for index, text in enumerate(texts):
-        if ":" not in text:
+        if not re.search(r"[:(\[]\d|undefined reference", text):
             continue
-        fields = _fields(text, "".join(texts[index + 1 : index + 2]))
+        fields = _fields(text, texts[max(index - 2, 0)], "".join(texts[index + 1 : index + 2]))
         if not fields:
             continue
         frames = [_frame(fields["file"], fields.get("line"))]
@@ -69,13 +73,13 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
             yield Trace(language, error, weight=Weight.WARNING if minor else Weight.FATAL, at=index)
 
 
-def _fields(text: str, below: str) -> dict[str, str]:
+def _fields(text: str, above: str, below: str) -> dict[str, str]:
     if found := next(filter(None, (pattern.match(text) for pattern in _FORMATS)), None):
         return found.groupdict("")
-    if place := _PLACE_ABOVE.match(text):
+    if place := _PLACE_ALONE.match(text):
         if place["failure"]:
             return {**place.groupdict(""), "code": "AssertionError", "message": below}
-        if said := _SAID_BELOW.match(below):
+        if said := _SAID_BELOW.match(below) or _SAID_ABOVE.match(above):
             return {**place.groupdict(""), **said.groupdict("")}
     return {}
 

@@ -9,17 +9,20 @@ from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 from inquest.readers.traces.paths import number
 
 _LIBRARY = re.compile(
-    r"(?:System|Microsoft|Newtonsoft|Npgsql|Xunit|NUnit|Moq|Dapper|AutoMapper|MediatR|Polly|Serilog|Castle|Azure"
+    r"(?:System|Microsoft|Newtonsoft|Npgsql|Xunit|NUnit|Moq|Dapper|AutoMapper|MediatR|Polly|Serilog|Castle"
+    r"|Azure"
     r"|Amazon|FluentAssertions|FluentValidation|StackExchange|MongoDB|Grpc|Swashbuckle|Unity\w+|Mono)\."
 )
 # The words for "at", "in" and "line" follow the machine's language.
 _FRAME = re.compile(
-    r"(?:at|bei|à|en|em|в|場所|在|위치:) (?P<function>[^\s(]+\.[^\s(]+) ?\((?![^)]*\.\w+:\d)(?:[^)]*\))(?:\+\w+\(\))?"
+    r"(?:at|bei|à|en|em|в|場所|在|위치:) (?P<function>[^\s(]+\.[^\s(]+) ?\((?![^)]*\.\w+:\d)(?:[^)]*\))"
+    r"(?:\+\w+\(\))?"
     r"(?: \[0x\w+\])?(?: \S+ (?P<file>.+?):(?:[^\s\d:]+ )?(?P<line>\d{1,9})\.?)?$"
 )
 _UNITY = re.compile(r"(?P<function>[^\s(]+) ?\([^)]*\) \(at (?P<file>.+):(?P<line>\d{1,9})\)$")
 _HEADING = re.compile(
-    r"(?<![\w.])(?P<type>(?:\w+\.){0,12}\w*Exception(?:`\d\S*)?)(?: \([^)]{0,40}\))?(?: ?: ?(?P<message>.*)|$)"
+    r"(?<![\w.])(?P<type>(?:\w+\.){0,12}\w*Exception(?:`\d\S*)?)(?: \([^)]{0,40}\))?(?: ?: ?(?P<message>.*)"
+    r"|$)"
 )
 _END_OF_INNER = re.compile(
     r"--- .*(?:inner exception|internen Ausnahme|exception interne|excepción interna|内部)"

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
+_OBJECT_LINES = 200
 _TYPE_KEYS = ("errorType", "exception.type", "error.type", "exc_type", "class", "type", "name")
 _MESSAGE_KEYS = ("errorMessage", "exception.message", "error.message", "exc_value", "message")
 # What follows an escaped line end in a trace. `C:\new\node_modules` has no such thing.
@@ -15,7 +17,8 @@ _ESCAPED = (
 )
 _ESCAPES = {"n": "\n", "t": "\t", "r": "", '"': '"', "'": "'", "\\": "\\", "/": "/"}
 _NEXT_FRAME = (
-    r" (?=at (?:async |new )?[^\s(]{1,200} ?\(|at \S{1,200}:\d+:\d|File \"[^\"]{1,200}\", line \d|#\d+ [/{A-Z]"
+    r"(?<!eval) (?=at (?:async |new )?[^\s(]{1,200} ?\(|at \S{1,200}:\d+:\d|File \"[^\"]{1,200}\", line \d"
+    r"|#\d+ [/{A-Z]"
     r"|Caused by: |Traceback \(most|(?<!by: )(?<!\" )[A-Z]\w{1,60}(?:Error|Exception): )"
 )
 
@@ -35,12 +38,28 @@ def unfolded(line: str) -> str | None:
     return None
 
 
+def rejoined(lines: Sequence[str]) -> Iterator[str]:
+    """The lines, with each indented JSON object put back on one."""
+    end = 0
+    for start, line in enumerate(lines):
+        if start < end:
+            continue
+        if line.rstrip() == "{" and "}" in (rest := lines[start : start + _OBJECT_LINES]):
+            held = rest[: rest.index("}") + 1]
+            if _record(joined := "".join(part.strip() for part in held)) is not None:
+                line, end = joined, start + len(held)
+        yield line
+
+
 def _record(line: str) -> Any:
+    if "\\n" in line and (field := re.match(r'\s*(?:"[^"]{1,80}": ?)?(?=")', line)):
+        with suppress(ValueError):  # One string of an indented document
+            return json.loads(line[field.end() :].rstrip(", "))
     start = line.find('{"', 0, 200)
     if start < 0 or not line.rstrip(", ").endswith("}"):
         return None
     # An error's own message may end with JSON, and is no record.
-    if re.search(r"Error|Exception|panic|^E ", line[:start]):
+    if re.search(r"(?:Error|Exception|panic):|^E |Uncaught", line[:start]):
         return None
     try:
         return json.loads(line[start:].rstrip(", "))
@@ -92,5 +111,5 @@ def _character(found: re.Match[str]) -> str:
 
 
 def _unflattened(line: str) -> str | None:
-    text, breaks = re.subn(_NEXT_FRAME, "\n", line)
+    text, breaks = re.subn(_NEXT_FRAME, "\n", line.strip())
     return text if breaks > 1 else None

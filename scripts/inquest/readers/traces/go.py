@@ -19,7 +19,8 @@ _LIBRARY = re.compile(
 _PLACE = re.compile(r"(?P<file>.+?\.(?:go|s)):(?P<line>\d{1,9})(?: \+0x[0-9a-f]+| \(0x[0-9a-f]+\)| fp=.*)*$")
 _HEADING = re.compile(
     r"(?:^|\s)(?:(?P<type>panic|fatal error): (?P<message>.*)|WARNING: (?P<race>DATA RACE)"
-    r"|(?i:panic)(?: serving \S+| recovered[^:]{0,40}): ?(?P<served>.*)|(?P<signal>SIG[A-Z]+): (?P<said>.*))"
+    r"|(?i:panic)(?: serving \S+| recovered[^:]{0,40}): ?(?P<served>.*))"
+    r"|^(?P<signal>SIG[A-Z]+): (?P<said>.*)"
 )
 _NEXT_STACK = re.compile(
     r"goroutine \d+ .*:$|(?:Previous )?(?i:(?:atomic )?(?:read|write)) at |Goroutine \d|={10}"

@@ -1,4 +1,4 @@
-"""JavaScript's stacks: V8 (Node, Deno, Bun, Chrome), Firefox and Safari, and what test runners make of them."""
+"""JavaScript's stacks: V8 (Node, Deno, Chrome), Bun, Firefox and Safari, bare or from a test runner."""
 
 from __future__ import annotations
 
@@ -13,21 +13,29 @@ _SOURCE = re.compile(
     r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|html?|coffee|bundle)$|^https?://|^node:|^ext:|^\[|^REPL"
 )
 _LIBRARY = re.compile(
-    r"(?:^|/)node_modules[/_]|^(?:node|bun|ext|deno|native):|^internal/|^<|-extension://|/\.(?:yarn|pnpm|vite)/"
+    r"(?:^|/)node_modules[/_]|^(?:node|bun|ext|deno|native):|^internal/|^<|-extension://|/\.(?:yarn|pnpm"
+    r"|vite)/"
     r"|^(?:events|module|net|fs|timers|vm|_\w+_\w+)\.js$|^/var/runtime/|webpack/(?:bootstrap|runtime)"
     r"|//(?:cdn[\w.]*|unpkg\.com|esm\.sh|deno\.land|jsr\.io|code\.jquery\.com|[\w.]+\.googleapis\.com)/"
-    r"|(?:^|/)(?:react(?:-dom[\w-]*)?|scheduler|jquery[\d.-]*|vue|zone|polyfills|(?:chunk-)?vendors?|framework"
-    r"|runtime-(?:core|dom)|angular|lodash)(?:[.~-][\w.-]{0,60})?\.m?js$|^(?:core\.mjs|chunk-[A-Z0-9]{8}\.js)$"
+    r"|(?:^|/)(?:react(?:-dom[\w-]*)?|scheduler|jquery[\d.-]*|vue|zone|polyfills|(?:chunk-)?vendors?"
+    r"|framework"
+    r"|runtime-(?:core|dom)|angular|lodash)(?:[.~-][\w.-]{0,60})?\.m?js$|^(?:core\.mjs"
+    r"|chunk-[A-Z0-9]{8}\.js)$"
 )
 _POSITION = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::\d{1,9})?$")
-_GECKO = re.compile(r"(?P<function>[^@\s]*(?: code)?) ?@ ?(?P<place>\S+)$")
+_GECKO = re.compile(r"(?P<function>[^@\s:]*(?: code| \w+\*[^@\s]*)?) ?@ ?(?P<place>\S+)$")
 _BARE = re.compile(r"(?P<function>[\w.<>$]+(?: \[as \w+\])?) (?:\((?P<place>.+)\)|(?P<url>https?://\S+))$")
 _NAME = r"(?:[A-Z][\w$.]{0,80})?(?:Error|Exception|Rejection)"
 _HEADING = re.compile(rf"(?<![\w$./-])(?P<type>{_NAME})(?: \[(?P<code>\w+)\])?(?:: ?(?P<message>.*)|$| \{{$)")
-_CUSTOM = re.compile(r"(?:Uncaught )?(?P<type>[A-Z][a-z]+[A-Z]\w*|error)(?: \[\w+\])?: (?P<message>.*)")
+_CUSTOM = re.compile(
+    r"(?:(?:error: )?Uncaught (?:\(in promise\) )?)?(?P<type>[A-Z][a-z]+[A-Z]\w*|error)(?: \[\w+\])?: "
+    r"(?P<message>.*)"
+)
 _TEST = re.compile(r"● (?!Console)|FAIL |\d+\) |not ok \d|✖ |× ")
 _CAUSE = re.compile(r"\[cause\]:|(?i:caused by:?)|\[errors\]:|(?:cause|original|parent|originalError): ")
 _EXCERPT = re.compile(r"(?:> ?)?\d* *\||\^+$")
+_V8 = re.compile(r"\s+at ")
+_PLACELESS = re.compile(r"at |\.\.\. |---|\S*\[native code\]$")
 _LOOK_BACK = 200
 
 
@@ -53,36 +61,40 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
 def _stacks(lines: Sequence[str]) -> Iterator[tuple[int, int, list[Frame]]]:
     frames: list[Frame] = []
     start = 0
+    # Where there are V8's indented frames, other lines that end like a place are part of a message.
+    indented = any(_V8.match(line) and _frame_in(line.strip()) for line in lines)
     for index, line in enumerate([*lines, ""]):
         text = line.strip()
-        if found := _frame_in(text):
+        if (not indented or _V8.match(line) or text[:1] == "❯") and (found := _frame_in(text)):
             start = start if frames else index
             frames.append(found)
-        elif frames and not (text.startswith(("at ", "... ", "---")) or text.endswith("[native code]")):
-            # Vitest puts the source between the first frame and the rest.
-            if not _EXCERPT.match(text):
-                yield start, index, frames
-                frames = []
+        elif frames and not (_PLACELESS.match(text) or _EXCERPT.match(text)):
+            yield start, index, frames
+            frames = []
 
 
 def _frame_in(text: str) -> Frame | None:
     if ":" not in text:
         return None
     if text.startswith("at "):
-        function, opened, place = text[3:].rstrip(" {,").partition(" (")
-        if not (opened and place.endswith(")")):
-            function, place = "", text[3:].rstrip(" {,").removeprefix("async ") + ")"
-        # `eval at f (file:1:2), <anonymous>:3:4` is placed where eval was called.
-        evaluated = place.startswith("eval at ")
-        return _frame(place.rpartition(" (")[2].partition(")")[0] if evaluated else place[:-1], function)
+        return _v8_frame(text[3:].rstrip(" {,"))
     if text.startswith("❯ "):
         function, _, place = text[2:].rpartition(" ")
         return _frame(place, function)
-    if found := _GECKO.match(text):
+    if found := _GECKO.match(re.sub(r" line (\d+) > \w+.*", r":\1", text)):
         return _frame(found["place"], found["function"])
     if found := _BARE.match(text):
         return _frame(found["place"] or found["url"], found["function"])
     return None
+
+
+def _v8_frame(text: str) -> Frame | None:
+    function, opened, place = text.partition(" (")
+    if not (opened and place.endswith(")")):
+        return _frame(text.removeprefix("async "), "")
+    if place.startswith("eval at "):  # `eval at f (file:1:2), <anonymous>:3:4`: where eval was called
+        return _frame(place.rpartition(" (")[2].partition(")")[0], function)
+    return _frame(place[:-1], function)
 
 
 def _frame(place: str, function: str) -> Frame | None:
@@ -98,6 +110,11 @@ def _raised(before: Sequence[str], frames: list[Frame]) -> Raised:
     test = max((at for at, text in enumerate(before) if _TEST.match(text)), default=-1)
     said = [text for text in before[test + 1 :] if text and not _EXCERPT.match(text)]
     kind, message = _heading(said, in_test=test >= 0)
+    # Node prints an uncaught error below a caret, so a later heading is part of its message.
+    caret = max((at for at, text in enumerate(before) if re.fullmatch(r"\^+", text)), default=None)
+    below = "".join(before[caret + 2 : caret + 3]) if caret is not None and test < 0 else ""
+    if found := _HEADING.match(below) or _CUSTOM.match(below):
+        kind, message = found["type"], found["message"] or ""
     # A syntax error's place is not on the stack: Node prints it above, and Babel in the message.
     if kind == "SyntaxError" and (place := _thrown_at(before) or _place_in(message)):
         frames = [place, *frames]
@@ -105,7 +122,7 @@ def _raised(before: Sequence[str], frames: list[Frame]) -> Raised:
 
 
 def _heading(said: Sequence[str], in_test: bool) -> tuple[str, str]:
-    fields = dict(found.groups() for text in said if (found := re.match(r"(name|error): '?(.*?)'?$", text)))
+    fields = {found[1]: found[2] for text in said if (found := re.match(r"(name|error): '?(.*?)'?$", text))}
     if "stack: |-" in said and "error" in fields:  # TAP
         message = fields["error"]
         if message == "|-":
@@ -152,9 +169,11 @@ def _weight(before: Sequence[str], raised: Raised) -> Weight:
 
 
 def _stackless(lines: Sequence[str]) -> Iterator[Trace]:
-    """A console's one-line error, with its place at either end."""
+    """A console's one-line error, with its place at either end, or a thrown value that is no Error."""
     for index, line in enumerate(lines):
-        if found := _HEADING.search(line):
+        if "--trace-uncaught" in line and (thrown := _thrown_at(lines[max(index - 12, 0) : index])):
+            yield Trace("javascript", Raised("Error", lines[index - 1].strip(), (thrown,)), at=index)
+        elif found := _HEADING.search(line):
             words = line.split()
             ends = (_frame(word.strip("()"), "") for word in (words[0], words[-1]))
             if place := next(filter(None, ends), None) or _thrown_at(lines[max(index - 6, 0) : index]):

@@ -10,24 +10,30 @@ from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 from inquest.readers.traces.paths import number
 
 _LIBRARY = re.compile(
-    r"(?:javax?|jakarta|jdk|sun|kotlinx?|scala|groovy|clojure|androidx?|dalvik|libcore|junit|reactor|akka|feign"
-    r"|okhttp3|okio|retrofit2|rx|play|spark|oracle|lombok|dagger|graphql|liquibase|freemarker|_COROUTINE|worker"
+    r"(?:javax?|jakarta|jdk|sun|kotlinx?|scala|groovy|clojure|androidx?|dalvik|libcore|junit|reactor|akka"
+    r"|feign"
+    r"|okhttp3|okio|retrofit2|rx|play|spark|oracle|lombok|dagger|graphql|liquibase|freemarker|_COROUTINE"
+    r"|worker"
     r"|com\.(?:sun|android|google|fasterxml|zaxxer|mysql|mongodb|intellij|squareup|amazonaws|microsoft|oracle"
     r"|ibm|netflix|rabbitmq|azure|alibaba|datastax|thoughtworks|github\.benmanes|mchange|typesafe|facebook)"
-    r"|org\.(?:springframework|apache|junit|opentest4j|hibernate|eclipse|gradle|mockito|assertj|hamcrest|testng"
+    r"|org\.(?:springframework|apache|junit|opentest4j|hibernate|eclipse|gradle|mockito|assertj|hamcrest"
+    r"|testng"
     r"|postgresql|h2|sqlite|mariadb|jetbrains|slf4j|jboss|glassfish|codehaus|json|yaml|aspectj|flywaydb|jooq"
     r"|openqa|bukkit|koin|quartz|thymeleaf|scalatest|spockframework|robolectric|mybatis|elasticsearch|xnio"
     r"|testcontainers|bouncycastle|lwjgl|wildfly|jsoup|redisson)|ch\.qos|redis\.clients|software\.amazon"
-    r"|io\.(?:netty|ktor|grpc|micrometer|micronaut|quarkus|vertx|reactivex|undertow|mockk|kotest|lettuce|cucumber"
+    r"|io\.(?:netty|ktor|grpc|micrometer|micronaut|quarkus|vertx|reactivex|undertow|mockk|kotest|lettuce"
+    r"|cucumber"
     r"|smallrye|jsonwebtoken|restassured|opentelemetry|sentry|javalin)|net\.(?:bytebuddy|sf|minecraft))\."
 )
 _FRAME = re.compile(
-    r"(?P<at>at )?(?:[\w.@$ -]*/){0,2}(?P<function>[\w$]+\.[^(:]+)"
-    r"\((?:(?P<file>[\w$ -]+\.(?:java|kts?|scala|groovy|clj))|Unknown Source|Native Method|SourceFile|<generated>)"
+    r"(?P<at>at )?(?:[\w.@$-]*/){0,2}(?P<function>[\w$]+\.[^(:]+)"
+    r"\((?:(?P<file>[\w$ -]+\.(?:java|kts?|scala|groovy|clj))|Unknown Source|Native Method|SourceFile"
+    r"|<generated>)"
     r"(?::(?P<line>\d{1,9}))?\)(?: ~?\[(?P<jar>[^\]]*)\])?"
 )
 _HEADING = re.compile(
-    r"(?<![\w.$/\[])(?P<type>(?:[a-z_][\w$]*\.){0,12}(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable|Failure)[\w$]*)"
+    r"(?<![\w.$/\[])(?P<type>(?:[a-z_][\w$]*\.){0,12}(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable"
+    r"|Failure)[\w$]*)"
     r"(?::\s*(?P<message>.*)|$)"
 )
 _CUSTOM = re.compile(
@@ -39,7 +45,7 @@ _FATAL = re.compile(
     r'Exception in thread "main"|FATAL EXCEPTION|<<< (?:FAILURE|ERROR)| FAILED$|^\d+\) \w+\(|^=> '
 )
 _LINK = ("Caused by", "Suppressed:", "Wrapped by:")
-_OWN_BUILD = ("classes", "test-classes", "main/", "test/", "bin/", "app.jar", "app/")
+_OWN_BUILD = re.compile(r"\) ~?\[(?:(?:test-)?classes|main|test|bin)!?/")
 
 
 def read(lines: Sequence[str]) -> Iterator[Trace]:
@@ -68,10 +74,12 @@ def _stacks(lines: Sequence[str]) -> Iterator[tuple[int, list[str], list[Frame]]
     """Each run of frames, with the lines between it and the run before."""
     before: list[str] = []
     frames: list[Frame] = []
+    # Logback names each frame's jar. That tells a library only if the user's classes are in none.
+    unpacked = any(_OWN_BUILD.search(line) for line in lines)
     for index, line in enumerate([*lines, "."]):
         text = line.strip()
-        if found := _FRAME.match(text):
-            frames.append(_frame(found))
+        if "(" in text and (found := _FRAME.match(text)):
+            frames.append(_frame(found, unpacked))
         elif text and not text.startswith(("... ", "at ", "(Coroutine boundary)")):
             if frames:
                 yield index, before[-60:], frames
@@ -79,12 +87,13 @@ def _stacks(lines: Sequence[str]) -> Iterator[tuple[int, list[str], list[Frame]]
             before.append(text)
 
 
-def _frame(found: re.Match[str]) -> Frame:
+def _frame(found: re.Match[str], unpacked: bool) -> Frame:
     function, jar = found["function"], found["jar"] or ""
     *package, owner, _ = function.split(".")
-    versioned = bool(re.search(r"-\d[\w.-]*\.jar", jar)) and "SNAPSHOT" not in jar
+    versioned = unpacked and bool(re.search(r"-\d[\w.-]*\.jar", jar)) and "SNAPSHOT" not in jar
     generated = not found["file"] or ("$$" in owner and "$$inlined" not in owner and "$$anon" not in owner)
-    library = generated or (not jar.startswith(_OWN_BUILD) and (versioned or bool(_LIBRARY.match(function))))
+    listed = bool(_LIBRARY.match(function)) and not _OWN_BUILD.search(found[0])
+    library = generated or versioned or listed
     return Frame(found["file"] or owner, number(found["line"]), function, library, "/".join(package))
 
 

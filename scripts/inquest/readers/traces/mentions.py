@@ -10,7 +10,8 @@ from inquest.readers.traces.model import Raised, Trace, Weight
 from inquest.readers.traces.python import frame
 
 _NAMED = re.compile(
-    r"(?<![\w.$\\:])(?P<type>(?:\w{1,40}(?:\.|::|\\)){0,8}(?:[A-Z]\w{0,60}(?:Error|Exception)))(?: \[\w+\])?: (?P<message>.+)"
+    r"(?<![\w.$\\:])(?P<type>(?:\w{1,40}(?:\.|::|\\)){0,8}(?:[A-Z]\w{0,60}(?:Error|Exception)))"
+    r"(?: \[\w+\])?: (?P<message>.+)"
     r"|^(?:Uncaught )?(?P<bare>Error|ERROR)(?: \[\w+\]| \d+ \(\w+\))?: +(?P<said>.+)"
     r"|\b(?P<signal>Segmentation fault|Bus error)(?: \(core dumped\)|: \d+|$)"
 )

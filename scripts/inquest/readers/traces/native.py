@@ -9,20 +9,33 @@ from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 from inquest.readers.traces.paths import slashed
 
 _SYSTEM_PATH = re.compile(
-    r"^/usr/(?!src/app|local/src|src/myapp)|/libsanitizer/|/compiler-rt/|(?:^|/)(?:sysdeps|nptl|csu|glibc[^/]*)/"
+    r"^/usr/(?!src/app|local/src|src/myapp)|/libsanitizer/|/compiler-rt/|(?:^|/)(?:sysdeps|nptl|csu"
+    r"|glibc[^/]*)/"
     r"|^\.{1,2}/(?:stdlib|assert|malloc|libio|string|signal|stdio-common|debug|misc|elf)/|/include/c\+\+/"
     r"|libstdc\+\+|^vg_replace|\.S$|/Xcode|\.sdk/|/MSVC/|/(?:third_party|_deps|vcpkg_installed|\.conan2?)/"
     r"|^(?:raise|abort|assert|malloc|pthread_\w+|libc[-_]\w+|\w?printf\w*|vfprintf-internal)\.[ch]$|^/rustc/"
 )
-_SYSTEM_FUNCTION = re.compile(r"__|_IO_|_int_|(?:\w+ )?std::|operator (?:new|delete)|testing::")
-_PLACE = r"(?P<file>(?:[A-Za-z]:)?[^\s:()]+):(?P<line>\d{1,9})(?::\d+)?"
+_SYSTEM_FUNCTION = re.compile(r"__|_IO_|_int_|std::|operator (?:new|delete)|testing::")
+_PLACE = r"(?P<file>(?:[A-Za-z]:)?[^:]+):(?P<line>\d{1,9})(?::\d+)?"
 _NUMBERED = re.compile(r"(?:\* )?(?:frame )?#(?P<number>\d+):? +(?:0x[0-9a-f]+ +)?(?:in |\S+`)?(?P<rest>.*)")
-_PLACED = re.compile(rf"(?: at | ){_PLACE}(?: \(.*\)| \[\w+\])?$")
-_VALGRIND = re.compile(rf"(?:at|by) 0x[0-9A-F]+: (?P<function>.+?)(?: \({_PLACE}\))?$")
+_END = r":(?P<line>\d{1,9})(?::\d+)?(?: \(.*\)| \[\w+\])?$"
+# A path may hold spaces, so it is known by a debugger's "at" or by its root, before it is taken as one word.
+_PLACED = tuple(
+    re.compile(pattern + _END)
+    for pattern in (
+        r"\)(?: const)? at (?P<file>(?:[A-Za-z]:)?[^:\"]+)",
+        r" (?P<file>(?:/|[A-Za-z]:\\)[^:\"]+)",
+        r" (?P<file>[^\s:()]+)",
+    )
+)
+_VALGRIND = re.compile(
+    r"(?:at|by) 0x[0-9A-F]+: (?P<function>.+?)(?: \((?P<file>[^:()]+):(?P<line>\d{1,9})\))?$"
+)
 _HEADINGS = tuple(
     re.compile(pattern)
     for pattern in (
-        r"(?:ERROR|WARNING): \w+Sanitizer: (?:attempting )?(?P<message>(?P<type>data race|detected memory leaks"
+        r"(?:ERROR|WARNING): \w+Sanitizer: (?:attempting )?(?P<message>(?P<type>data race"
+        r"|detected memory leaks"
         r"|thread leak|[\w-]+).*)",
         rf"^{_PLACE}: (?P<type>runtime error): (?P<message>.*)",
         r"(?:received|terminated with) signal (?P<type>SIG\w+), (?P<message>.*)",
@@ -34,9 +47,10 @@ _HEADINGS = tuple(
     )
 )
 _ASSERTIONS = (
-    re.compile(rf"^(?:\S+: )?{_PLACE}: (?P<function>.+?): (?P<message>Assertion .* failed)"),
+    re.compile(rf"^(?:[^\s:]+: )?{_PLACE}: (?P<function>.+?): (?P<message>Assertion .* failed)"),
     re.compile(
-        r"(?P<message>Assertion failed: .*?),(?: function (?P<function>\w+),)? file (?P<file>[^,]+), line (?P<line>\d{1,9})"
+        r"(?P<message>Assertion failed: .*?),(?: function (?P<function>\w+),)? file (?P<file>[^,]+), line "
+        r"(?P<line>\d{1,9})"
     ),
 )
 _THROWN = re.compile(
@@ -50,7 +64,7 @@ def frame(file: str, line: int, function: str = "") -> Frame:
 
 
 def read(lines: Sequence[str]) -> Iterator[Trace]:
-    texts = [re.sub(r"^==\d+== *", "", line.strip()) for line in lines]
+    texts = [re.sub(r"^==\d+== *|^\(gdb\) ", "", line.strip()) for line in lines]
     headings = [(at, found) for at, text in enumerate(texts) if (found := _first(_HEADINGS, text))]
     for (start, heading), end in zip(headings, [*(at for at, _ in headings[1:]), len(texts)]):
         yield _report(heading, texts[start + 1 : end], start)
@@ -77,7 +91,7 @@ def _report(heading: re.Match[str], below: Sequence[str], start: int) -> Trace:
     if not frames and "file" in heading.groupdict():
         frames = (frame(heading["file"], int(heading["line"])),)
     elif not frames:  # gdb, before anyone asks for a backtrace
-        places = filter(None, map(_PLACED.search, below[:3]))
+        places = filter(None, (_first(_PLACED, text) for text in below[:3]))
         frames = tuple(frame(found["file"], int(found["line"])) for found in places)
     kind = "memory leak" if heading["type"] == "detected memory leaks" else heading["type"]
     message = re.split(r" at pc 0x| \(pc 0x| \(pid=", heading["message"])[0]
@@ -95,7 +109,7 @@ def _stacks(texts: Sequence[str]) -> list[Raised]:
             continue
         if not stacks or (numbered["number"] == "0" if numbered else text.startswith("at ")):
             stacks.append((title, []))
-        if numbered and (found := _PLACED.search(numbered["rest"])):
+        if numbered and (found := _first(_PLACED, numbered["rest"])):
             function = _name(numbered["rest"][: found.start()])
             stacks[-1][1].append(frame(found["file"], int(found["line"]), function))
         elif valgrind and valgrind["file"]:
@@ -118,4 +132,9 @@ def _unwrapped(texts: Sequence[str]) -> list[str]:
 
 
 def _name(signature: str) -> str:
-    return signature.replace("(anonymous namespace)::", "").partition("(")[0].strip()
+    """Without its arguments, template arguments and return type."""
+    name = signature.replace("(anonymous namespace)::", "")
+    for _ in range(6):
+        name = re.sub(r"<[^<>]*>", "", name)
+    name = name.partition("(")[0].strip()
+    return name if name.startswith("operator") else name.rpartition(" ")[2]

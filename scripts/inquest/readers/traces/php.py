@@ -1,4 +1,4 @@
-"""PHP's errors: uncaught exceptions and their chains, warnings, Xdebug, Laravel's log and console, PHPUnit."""
+"""PHP's errors: uncaught exceptions and their chains, warnings, Xdebug, Laravel and PHPUnit."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 from inquest.readers.traces.paths import slashed
 
 _LIBRARY = re.compile(r"(?:^|/)vendor/|^phar://|^/usr/share/php/|/wp-(?:includes|admin)/|/var/cache/")
-_FILE = r"(?P<file>(?:[A-Za-z]:|phar:)?[^\s:()]+\.(?:php|phtml|inc))"
+# Only a path that starts at a root may hold spaces.
+_FILE = r"(?P<file>(?:(?:[A-Za-z]:|phar:|(?=/))(?:(?! in | at )[^:])+?|[^\s:()]+)\.(?:php|phtml|inc))"
 _LINE = r"(?P<line>\d{1,9})"
 _CLASS = r"(?P<type>[A-Z][\w\\]*)"
 _HEADINGS = tuple(
@@ -21,11 +22,12 @@ _HEADINGS = tuple(
         rf"Uncaught PHP Exception {_CLASS}: (?P<message>.*)",
         r"(?P<type>(?:Fatal|Parse) error|Warning|Notice|Deprecated): +(?P<message>.*)",
         r"^(?P<type>(?:[A-Z][\w\\]*)?(?:Exception|Error))(?:: (?P<message>.*))?$",
+        r"^(?P<type>[A-Z]\w*(?:\\\w+)+): (?P<message>.*)",
         r"^(?P<type>)(?P<message>Failed asserting .*)",
     )
 )
 _THROWN = re.compile(rf"(?:^| )(?:in|at) {_FILE}(?::| on line | line ){_LINE}")
-_CALLED = re.compile(rf"#\d+ (?:(?P<file>[^(]+)\({_LINE}\)|\[internal function\]): (?P<function>[^(]*)")
+_CALLED = re.compile(rf"#\d+ (?:(?P<file>.+?)\({_LINE}\)|\[internal function\]): (?P<function>[^(]*)")
 _LISTED = re.compile(rf"(?:\d+ +|at )?{_FILE}:{_LINE}$")
 _XDEBUG = re.compile(rf"(?:PHP +)?(?:[\d.]+ +\d+ +)?\d+\. .* {_FILE}:{_LINE}$")
 _MINOR = ("Warning", "Notice", "Deprecated")

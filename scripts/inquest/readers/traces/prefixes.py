@@ -14,13 +14,16 @@ _KNOWN = (
     rf"[A-Z][a-z]{{2}} [ \d]?\d {_TIME} [\w.-]+ [\w./@-]+:",  # syslog
     rf"(?:\d{{4}}-)?\d\d-\d\d {_TIME} +\d+[ -]+\d+ (?:[VDIWEF] [^:]{{1,40}}:|\S+ +\S+ +[VDIWEF] )",  # logcat
     r"[VDIWEF]/[\w. -]{1,40}(?:\( *\d+\))?:",
-    rf"{_STAMP}(?: std(?:out|err) [FP]| \w+\[[\w.]+\]:| \d\d[OE]\+?|:)?",  # Actions, CRI, Heroku, GitLab, pm2
+    # Actions, CRI, Heroku, GitLab, pm2
+    rf"{_STAMP}(?: std(?:out|err) [FP]| (?:app|heroku)\[[\w.]+\]:| \d\d[OE]\+?|:)?",
     rf"\[(?:{_STAMP}|\d\d-\w{{3}}-\d{{4}} {_TIME}(?: [\w/]+)?|\w{{3}} \w{{3}} [ \d]\d {_TIME} \d{{4}})\]",
     rf"\[{_STAMP}: {_LEVEL}/[\w:-]+\]",  # Celery
     r"(?:\d+\|)?[A-Za-z][\w.-]{1,60} {0,30} \|(?= |$)",  # Compose, foreman, pm2
     r"#\d{1,3} \d+\.\d+(?= |$)",  # BuildKit
     r"\[(?:pod/[\w./-]+|\d{1,2}|\w*:\w+|(?:pid|client|remote) [\w.: ]+)\]",  # kubectl, concurrently, Apache
     rf"\[{_LEVEL} ?\]",  # Maven, sbt
+    r"\[(?!object\])[\w.@/-]{1,60}\](?= |$)",  # a request's id, a service's name
+    rf"[DIWEF], \[{_STAMP} #\d+\] +{_LEVEL} -- \w*:",  # Ruby's logger
     r"@?[\w/-]{1,60}:(?:build|dev|test|start|lint|typecheck):",  # Turborepo
     r"##\[\w+\]|remote:|npm (?:ERR!|error)|>{1,4}(?= |$)|[│┃](?= )",
 )
@@ -40,12 +43,17 @@ def without_prefixes(line: str) -> str:
 
 def without_learned_prefix(lines: list[str]) -> list[str]:
     starts = (line[: found.start()] for line in lines if (found := _FRAME.search(line, 0, 400)))
-    shapes = Counter(_shape(start.rstrip()) for start in starts if re.search(r"\w", start))
+    shapes = Counter(_shape(start.rstrip()) for start in starts if _could_be_prefix(start))
     for shape, _ in shapes.most_common(3):
         prefix = re.compile(rf"{shape} ?")
         if sum(1 for line in lines if prefix.match(line)) >= 3:
             lines = [line[found.end() :] if (found := prefix.match(line)) else line for line in lines]
     return lines
+
+
+def _could_be_prefix(start: str) -> bool:
+    """Not pytest's `E`, nor an error's own heading."""
+    return len(start.strip(" |+")) > 2 and not re.search(r"\w(?:Error|Exception): ", start)
 
 
 def _shape(prefix: str) -> str:

@@ -18,7 +18,7 @@ ERROR_NAME = re.compile(
 _LIBRARY = re.compile(
     r"(?:site|dist)-packages/|(?:^|/)lib(?:64)?/(?:python|pypy)[\d.]*t?/|/(?:Python|python)[\w.-]*/[Ll]ib/"
     r"|(?i:conda\w*|miniforge\w*|envs/[^/]+)/[Ll]ib/|^<(?!ipython-input|stdin|python-input)|^/var/runtime/"
-    r"|\.p[xy][xi]$|\.egg/|/\.?(?:venv|tox|local|virtualenvs)/(?:[^/]+/)?(?:bin|Scripts)/|^/usr/bin/"
+    r"|\.p[xy][xi]$|\.(?:egg|zip)/|/\.?(?:venv|tox|local|virtualenvs)/(?:[^/]+/)?(?:bin|Scripts)/|^/usr/bin/"
     r"|/bin/[^./]+$|\.exe/|/pydev/|/debugpy/"
 )
 _FRAMES = tuple(
@@ -29,7 +29,8 @@ _FRAMES = tuple(
         r"File (?P<file>[^\"]+?):(?P<line>\d{1,9})(?:, in (?P<function>[^\s(]+).*)?$",
         r"(?P<file>\S+\.py):(?P<line>\d{1,9}) in (?P<function>\S+)",
         # Older IPython gives the line only in the listing below.
-        r"(?P<file><ipython-input-[\w-]+>|\S+\.py|Input In \[\d+\]),? in (?P<function><[^>]+>|[\w.]+)(?P<line>)"
+        r"(?P<file><ipython-input-[\w-]+>|\S+\.py|Input In \[\d+\]),? in (?P<function><[^>]+>|[\w.]+)"
+        r"(?P<line>)"
         r"(?:\(|$)",
     )
 )
@@ -49,6 +50,8 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
     for start, end, raised, link in _tracebacks(lines):
         if trace and link == "member":
             trace = replace(trace, causes=(*trace.causes, raised))
+        elif trace and not link and start - trace.at < 4 and not _HEADER.search(lines[start]):
+            continue  # Frames that the last error's message quotes.
         elif trace and link == "chained":
             trace = replace(trace, error=raised, causes=(trace.error, *trace.causes)[:50])
         else:
@@ -66,9 +69,9 @@ def _weight(before: Sequence[str]) -> Weight:
 
 
 def _tracebacks(lines: Sequence[str]) -> Iterator[tuple[int, int, Raised, str]]:
-    """Each traceback's first and last line, and how it is linked to the one before: member, chained or not."""
+    """Each traceback's first and last line, and its link to the one before: member, chained or none."""
     frames: list[Frame] = []
-    start, link, margin, awaited = 0, "", 0, False
+    start, end, link, margin, awaited = -1, -1, "", 0, False
     for index, line in enumerate(lines):
         text = line.lstrip(" \t|│>").rstrip(" │")
         indent = len(line) - len(line.lstrip(" \t|│"))
@@ -79,15 +82,16 @@ def _tracebacks(lines: Sequence[str]) -> Iterator[tuple[int, int, Raised, str]]:
         elif _HEADER.search(text):
             frames, start, awaited = [], index, False
         elif found := _frame_in(text):
-            start, margin = start if frames or index - start < 4 else index, indent
+            start, margin = start if frames or start > end else index, indent
             frames.append(found)
         elif frames and frames[-1].line is None and (arrow := _ARROW.match(text)):
             frames[-1] = replace(frames[-1], line=int(arrow[1]))
         elif (frames or awaited) and (error := _error_in(text, outdented=indent < margin)):
             yield start, index, Raised(*error, tuple(reversed(frames))), link
-            frames, link, awaited = [], "", False
-    if frames and _HEADER.search(lines[start]):  # The paste was cut short.
-        yield start, len(lines), Raised("Exception", "", tuple(reversed(frames))), link
+            frames, end, link, awaited = [], index, "", False
+    if frames and _HEADER.search(lines[start]):  # Cut short, or headed by its error as in AWS Lambda.
+        above = _error_in(lines[start - 1].strip(), outdented=False) if start else None
+        yield start, len(lines), Raised(*above or ("Exception", ""), tuple(reversed(frames))), link
 
 
 def _frame_in(text: str) -> Frame | None:
@@ -103,7 +107,7 @@ def _error_in(text: str, outdented: bool) -> tuple[str, str] | None:
     name = found["type"]
     classlike = name.rpartition(".")[2][:1].isupper() and not name.isupper()
     if ERROR_NAME.search(name) or (outdented and (classlike or ("." in name and found["message"]))):
-        return name, found["message"] or ""
+        return name.removeprefix("__main__."), found["message"] or ""
     return None
 
 

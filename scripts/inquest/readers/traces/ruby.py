@@ -10,10 +10,12 @@ from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 from inquest.readers.traces.paths import slashed
 
 _LIBRARY = re.compile(
-    r"/gems/|/lib/ruby/|/rubygems/|^<internal:|vendor/bundle/|^[\w-]+ \([\d.]+\w*\) |bin/(?:bundle|rspec|rake|rails)$"
+    r"/gems/|/lib/ruby/|/rubygems/|^<internal:|vendor/bundle/|^[\w-]+ \([\d.]+\w*\) |bin/(?:bundle|rspec"
+    r"|rake|rails)$"
 )
 _FRAME = re.compile(
-    r"(?:\d+: )?(?P<lead>from |# )?(?P<file>(?:[\w-]+ \([\w.]+\) )?(?:[A-Za-z]:|<internal:)?[^:\s]+):(?P<line>\d{1,9})"
+    r"(?:\d+: )?(?P<lead>from |# )?(?P<file>(?:[\w-]+ \([\w.]+\) )?(?:(?:[A-Za-z]:|\.)?/[^:]+|(?:[A-Za-z]:"
+    r"|<internal:)?[^:\s]+)):(?P<line>\d{1,9})"
     r"(?::in [`'](?P<function>[^']*)'|(?<=\d)$)(?:: (?P<said>.*))?"
 )
 _CLASS = r"[A-Z]\w*(?:::[A-Z]\w*)*"
@@ -59,7 +61,7 @@ def _frame(found: re.Match[str]) -> Frame:
 
 def _frame_line(text: str) -> re.Match[str] | None:
     found = _FRAME.match(text)
-    return found if found and (found["function"] or found["file"].endswith(".rb")) else None
+    return found if found and (found["function"] or found["file"].endswith((".rb", ".erb"))) else None
 
 
 def _backtraces(texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str], Raised, bool]]:

@@ -29,6 +29,10 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
     for index, text in enumerate(texts):
         if "has overflowed its stack" in text:
             yield Trace("rust", Raised("stack overflow", text), weight=Weight.FATAL, at=index)
+        elif text.startswith("Location:") and (
+            place := re.search(_PLACE, " ".join(texts[index : index + 2])[9:].strip())
+        ):
+            yield _located(place, texts[max(index - 8, 0) : index], index)
         elif found := _DIAGNOSTIC.match(text):
             yield from _diagnostic(found, texts[index + 1 : index + 40], index)
 
@@ -74,6 +78,13 @@ def _returned(texts: Sequence[str], start: int) -> Trace | None:
     listed = listed[: listed.index("")] if "" in listed else listed
     causes = tuple(Raised("Error", re.sub(r"^\d+: ", "", text)) for text in listed[:20])
     return Trace("rust", Raised("Error", texts[0].removeprefix("Error: "), tuple(frames)), causes, at=start)
+
+
+def _located(place: re.Match[str], above: Sequence[str], index: int) -> Trace:
+    """What `eyre` prints, for a panic or for an error."""
+    kind = "panic" if any("panicked" in text for text in above) else "Error"
+    said = (found[1] for text in above if (found := re.match(r"(?:Message|Error|0): +(.*)", text)))
+    return Trace("rust", Raised(kind, next(said, ""), (_frame(place),)), at=index)
 
 
 def _diagnostic(found: re.Match[str], below: Sequence[str], index: int) -> Iterator[Trace]:

@@ -10,15 +10,15 @@ from inquest.readers.traces.model import Reader
 READERS = {
     "pytest": (".py:", "\nE  ", "FAILED "),
     "python": ("Traceback", "File ", "Cell In", "Fatal Python"),
-    "javascript": ("at ", "❯ ", ".js", ".ts", ".mjs", ".cjs", ".vue", "@http"),
+    "javascript": ("at ", "--trace-uncaught", "❯ ", ".js", ".ts", ".mjs", ".cjs", ".vue", "@http"),
     "jvm": (".java:", ".kt:", ".kts:", ".scala:", ".groovy:", ".clj:", "Unknown Source", "Native Method"),
     "go": (".go:", "panic: ", "fatal error: "),
-    "rust": (".rs:", "panicked at", "overflowed its stack"),
+    "rust": (".rs:", "panicked at", "overflowed its"),
     "native": ("Sanitizer", "runtime error: ", "#0 ", "frame #", " at 0x", "SIG", "Assertion", "terminat"),
     "csharp": (".cs:", ".fs:", ".vb:", ".cshtml:", ".razor:", "System.", "Unhandled exception"),
-    "ruby": (".rb:", ":in "),
-    "php": (".php",),
-    "compilers": ("error", "ERROR", "e: ", "warning", "undefined reference"),
+    "ruby": (".rb:", ".erb:", ":in "),
+    "php": (".php", ".phtml"),
+    "compilers": ("error", "ERROR", "e: ", "warning", "undefined reference", ".go:", ".java:[", "Failure"),
     "mentions": ("Error", "Exception", "ERROR", "fault", "Warning", "error"),
 }
 

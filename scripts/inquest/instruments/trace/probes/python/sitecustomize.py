@@ -5,10 +5,8 @@ import sys
 
 
 def _start() -> None:
-    if sys.version_info[:2] >= (3, 8) and "INQUEST_PROBE" in os.environ:  # noqa: UP036
-        from inquest_probe import install
-
-        install()
+    if sys.version_info[:2] >= (3, 8) and "INQUEST_PROBE" in os.environ:
+        __import__("inquest_probe").install()
 
 
 def _hand_over() -> None:

@@ -1,14 +1,15 @@
 """Values as short text, without running any of the program's code.
 
-A `__repr__` or a property may raise, hang, query a database or change state, so objects are shown by their fields.
+A `__repr__` or a property may raise, hang or query a database, so objects are shown by their fields.
 """
 
 from __future__ import annotations
 
 import types
 from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any, Iterable, Iterator, Mapping  # noqa: UP035
+from typing import Any
 
 _ITEMS = 12
 _DEPTH = 3
@@ -74,13 +75,13 @@ def _collection(value: Any, depth: int) -> str:
         body = f"{{{_joined(pairs, dict.__len__(value), depth)}}}"
         return body if kind is dict else f"{kind.__name__}({body})"
     base: Any
-    for base, (opening, closing) in _BRACKETS:  # type: ignore[misc]
+    for base, ends in _BRACKETS:
         if issubclass(kind, base):
             size = base.__len__(value)
             items = (render(item, depth - 1) for item in base.__iter__(value))
             if base is tuple and (names := getattr(kind, "_fields", None)):
                 return f"{kind.__name__}({_joined(map('{}={}'.format, names, items), size, depth)})"
-            body = f"{opening}{_joined(items, size, depth)}{',' * (base is tuple and size == 1)}{closing}"
+            body = f"{ends[0]}{_joined(items, size, depth)}{',' * (base is tuple and size == 1)}{ends[1]}"
             return body if kind in (list, tuple) or (kind is set and size) else f"{kind.__name__}({body})"
     return ""
 

@@ -12,7 +12,7 @@ from .recorder import Recorder
 
 
 def install(recorder: Recorder) -> None:
-    # By identity: code objects that differ only in their file compare equal. Holding one keeps its id its own.
+    # By id, since code from two files may compare equal. Holding the code keeps its id from being reused.
     plans: dict[int, tuple[set[int], bool, CodeType]] = {}
 
     def plan(code: CodeType) -> None:

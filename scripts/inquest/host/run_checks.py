@@ -104,13 +104,14 @@ def _trial(root: Path, event: str, line: str) -> processes.Outcome:
         (project / STORE / "open" / "dbg_doctor").touch()
         (project / "payload").write_text(json.dumps({**_PAYLOAD, "hook_event_name": event, "cwd": folder}))
         env = {
-
-                "CLAUDE_PLUGIN_ROOT": root.as_posix(),
-                "CLAUDE_PROJECT_DIR": folder,
-                "XDG_CONFIG_HOME": folder
-            ,
-            "INQUEST_DEBUGGING": "on", "INQUEST_REDIRECT": "on", "INQUEST_IGNORE_PATTERNS": "",
-            "INQUEST_CAPTURE": "1", "INQUEST_TRACEBACK": "1",
+            "CLAUDE_PLUGIN_ROOT": root.as_posix(),
+            "CLAUDE_PROJECT_DIR": folder,
+            "XDG_CONFIG_HOME": folder,
+            "INQUEST_DEBUGGING": "on",
+            "INQUEST_REDIRECT": "on",
+            "INQUEST_IGNORE_PATTERNS": "",
+            "INQUEST_CAPTURE": "1",
+            "INQUEST_TRACEBACK": "1",
         }
         return processes.run(Command.of_line(f"exec <payload; {line}", project), timeout=_TIMEOUT, env=env)
 

@@ -30,7 +30,8 @@ def test_npm_workspaces_and_a_clean_install(project):
     )
     shell(project, "npm install --offline --no-audit")
     project.write({"node_modules/plugin/index.js": "require('core')"})
-    spoil = "[ ! -d node_modules/plugin ] || { node -e 'require(\"plugin\")' && echo >> node_modules/plugin/index.js; }"
+    spoil = "node -e 'require(\"plugin\")' && echo >> node_modules/plugin/index.js"
+    spoil = f"[ ! -d node_modules/plugin ] || {{ {spoil}; }}"
     lines = (
         "node_modules/.bin/core",
         f"{spoil} && npm ci --offline --no-audit --silent && node -e 'require(\"core\")'",

@@ -234,3 +234,32 @@ def test_a_submodule_is_reverted_and_has_a_repository_of_its_own(project, snapsh
         line = "cd vendor; cat lib x.o; git rev-parse HEAD; git tag x; echo > x.o"
         assert run_in(copy, project, line) == f"oldbuilt{commit}\n"
     assert fingerprint(project.root) == before
+
+
+@pytest.mark.parametrize("with_find", [True, False])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "mv blue x; mv green blue; mv x green",
+        "mv blue x; ln -s x blue",
+        "rm -r blue; ln -s PROJECT/green blue",
+        "rm blue/deep/f; mkdir blue/deep/f",
+        "cp -p blue/deep/f was; printf BLUE > blue/deep/f; touch -r was blue/deep/f",
+        "chmod +x green/deep/f; chmod 500 blue/deep; mkdir -p green/deep/junk/more",
+        'rm -rf "$PWD"',
+    ],
+)
+def test_any_damage_is_undone(project, snapshots, monkeypatch, tmp_path, damage, with_find):
+    project.commit({"blue/deep/f": "blue", "green/deep/f": "green"})
+    if not with_find:
+        Project(tmp_path / "bin", repository=False).write({"find": "#!/bin/sh\nexit 1"})
+        (tmp_path / "bin/find").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    tree, theirs = snapshots.take(), fingerprint(project.root)
+    with open_copy(snapshots) as copy:
+        copy.show(tree)
+        ours = fingerprint(copy.root)
+        subprocess.run(["sh", "-c", damage.replace("PROJECT", str(project.root))], cwd=copy.root, check=True)
+        copy.show(tree)
+        assert fingerprint(copy.root) == ours
+    assert fingerprint(project.root) == theirs

@@ -56,6 +56,19 @@ def test_edits_of_the_same_size_in_the_same_second_are_seen(project, snapshots):
         assert snapshots.read(snapshots.take(), "a") == digit.encode()
 
 
+def test_an_edit_as_new_as_the_index_survives_a_rewrite_of_the_index(project, snapshots):
+    def save(text):
+        project.write({"a": text})
+        os.utime(project.root / "a", (1e9, 1e9))
+
+    save("0")
+    project.commit({"gone": ""})
+    save("1")
+    (project.root / "gone").unlink()
+    os.utime(project.root / ".git/index", (1e9, 1e9))
+    assert snapshots.read(snapshots.take(), "a") == b"1"
+
+
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree", "--split-index"])
 def test_the_users_index_cannot_hide_an_edit(project, snapshots, flag):
     project.commit({"a": "0"})

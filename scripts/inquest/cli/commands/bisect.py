@@ -9,7 +9,7 @@ from inquest.cli import flags, progress
 from inquest.cli.reply import Reply
 from inquest.instruments.bisect.bench import Test
 from inquest.system.errors import BadInput
-from inquest.workflow import bisect
+from inquest.workflow import bisect, findings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,7 +44,8 @@ def run(args: Namespace) -> Reply:
         message = "Give one of --good REV [--bad REV], --changes, --input FILE and --order TEST."
         raise BadInput("usage", message, "For example: `inquest bisect --good v1.2 -- pytest -x`.")
     test = Test(flags.command(args), args.timeout, args.runs, args.match or None)
-    request = bisect.Request(flags.root(args), test, args.debug_id, progress.say)
+    root = flags.root(args)
+    request = bisect.Request(root, test, findings.case_for(root, args.debug_id), progress.say)
     if args.changes:
         answer = bisect.by_hunk(request, args.good or "HEAD")
     elif args.input:

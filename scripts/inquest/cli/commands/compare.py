@@ -33,7 +33,7 @@ def run(args: Namespace) -> Reply:
     following = (
         "Remove one difference at a time, or see the values where they part: `inquest trace --at FILE:LINE`."
         if found.differences
-        else "Look at what this can't see: timing, data, servers. `inquest repro --runs 20` measures flakiness."
+        else "Look at timing, data and servers. `inquest repro --runs 20` measures flakiness."
     )
     return Reply({"differences": found.differences}, found.text, following, found.warnings)
 

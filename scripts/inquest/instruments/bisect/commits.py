@@ -26,6 +26,10 @@ class Culprit:
     skipped: int
     same_since: str = ""
 
+    @property
+    def commit(self) -> str | None:
+        return self.candidates[0] if len(self.candidates) == 1 else None
+
 
 def first_bad(bench: Bench, good: str, bad: str) -> Culprit:
     root = bench.snapshots.root

@@ -2,42 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from inquest.system.copies import disk, kinds
+from inquest.system.copies import disk, kinds, watching
+from inquest.system.copies.ledger import Ledger
 from inquest.system.copies.mirror import Mirror
+from inquest.system.copies.watching import SECOND
 from inquest.system.snapshots import Entry, Snapshots
 from inquest.system.snapshots.objects import LINK
-
-_SECOND = 10**9
-# Longer than a tick of the clock that dates files, so that a write after `show` always shows.
-_TICK = 0.011
-
-
-@dataclass
-class Ledger:
-    """What a copy held when it was last shown: the tree, and a stamp of each of its files."""
-
-    born: int = field(default_factory=lambda: (int(time.time()) - 2) * _SECOND)
-    tree: str = ""
-    stamps: dict[str, int] = field(default_factory=dict)
-    filled_in: int = 0
-    dated: dict[str, int] = field(default_factory=dict)
-
-    @classmethod
-    def load(cls, path: Path) -> Ledger:
-        with suppress(OSError, ValueError, TypeError):
-            return cls(**json.loads(path.read_bytes()))
-        return cls()
-
-    def save(self, path: Path) -> None:
-        path.write_text(json.dumps(vars(self)), encoding="ascii")
 
 
 class Contents:
@@ -51,25 +26,35 @@ class Contents:
         """Hold `tree` and the user's `ignored` paths. Of everything else, only `spared` stays."""
         ledger = self._ledger
         shown, ledger.tree = ledger.tree, ""  # If this is interrupted, nothing is known.
-        stamps = ledger.stamps = ledger.stamps if shown else {}
-        writes = {} if shown else self._snapshots.objects.entries(tree)
-        for change in self._snapshots.changes(shown, tree) if shown else ():
-            stamps.pop(change.path, None)
-            if entry := change.new:
-                writes[change.path] = entry
-        files = stamps.keys() | writes.keys()
+        if not shown:
+            ledger.files, ledger.folders = [], {}
+        edits = self._edits(shown, tree)
+        writes = {path: entry for path, entry in edits.items() if entry}
+        kept = set(ledger.files).difference(edits)
+        files = kept.union(writes)
         folders = folders_of(files)
         mirrored = set(self._beside(ignored, files, folders))
-        folders |= folders_of(mirrored)
-        if spoiled := stamps.keys() - self._sweep(folders, {*mirrored, *spared}):
+        folders |= folders_of(mirrored) | {""}
+        moved = folders_of([*edits, *mirrored.symmetric_difference(ledger.mirrored)])
+        if spoiled := self._sweep(kept, folders, moved, {*mirrored, *spared}):
             entries = self._snapshots.objects.entries(tree)
             writes.update({path: entries[path] for path in spoiled})
             ledger.dated.update({path: max(ledger.dated.get(path, 0), int(time.time())) for path in spoiled})
-        for folder in folders_of(mirrored):
-            os.makedirs(f"{self._root}/{folder}", exist_ok=True)
+        for folder in {"", *folders_of(mirrored)}:
+            os.makedirs(self._at(folder), exist_ok=True)
         self._write(writes)
-        self._mirror.update((f"{self._project}/{path}", f"{self._root}/{path}") for path in mirrored)
-        ledger.tree = tree
+        self._mirror.update((f"{self._project}/{path}", self._at(path)) for path in mirrored)
+        ledger.files, ledger.mirrored = list(files), list(mirrored)
+        ledger.folders = {folder: _identity(self._at(folder)) for folder in folders}
+        ledger.tree, ledger.shown_at = tree, watching.mark(self._root)
+
+    def _at(self, path: str) -> str:
+        return f"{self._root}/{path}" if path else self._root
+
+    def _edits(self, shown: str, tree: str) -> dict[str, Entry | None]:
+        if shown:
+            return {change.path: change.new for change in self._snapshots.changes(shown, tree)}
+        return dict(self._snapshots.objects.entries(tree))
 
     def _beside(self, ignored: Iterable[str], files: set[str], folders: set[str]) -> Iterator[str]:
         """What is ignored today may be tracked in another tree, and then the tree has its way."""
@@ -81,50 +66,57 @@ class Contents:
             elif path not in files and files.isdisjoint(folders_of([path])):
                 yield path
 
-    def _sweep(self, folders: set[str], spared: set[str]) -> set[str]:
-        """Remove what doesn't belong or has been written to, and name the tree's files that are intact."""
-        stamps, intact, waiting = self._ledger.stamps, set(), [""]
-        while waiting:
-            prefix = waiting.pop()
-            for name, entry in disk.listing(f"{self._root}/{prefix}").items():
-                path, facts = prefix + name, entry.stat(follow_symlinks=False)
-                if stamps.get(path) == _stamp(facts):
-                    intact.add(path)
-                elif path in folders and disk.is_folder(facts):
-                    disk.open_up(entry.path, facts)
-                    waiting.append(f"{path}/")
-                elif path not in spared and not (disk.is_folder(facts) and _is_cache(entry)):
+    def _sweep(self, kept: set[str], folders: set[str], moved: set[str], spared: set[str]) -> set[str]:
+        """Remove what doesn't belong or has been written to, and name what is lacking of `kept`."""
+        standing = self._standing()
+        found = watching.changed_in([self._at(folder) for folder in standing], self._ledger.shown_at)
+        changed = {path[len(self._root) + 1 :] for path in found}
+        doubtful = folders & (moved | changed | folders_of(changed) | (folders - standing) | {""})
+        lacking = {path for path in kept if path.rpartition("/")[0] in doubtful}
+        for folder in sorted(doubtful):  # Parents first, so that no listing goes through a stray link.
+            for name, entry in disk.listing(self._at(folder)).items():
+                path = f"{folder}/{name}" if folder else name
+                if path in kept and path not in changed:
+                    lacking.discard(path)
+                elif path not in spared and not _is_wanted_folder(entry, path in folders):
                     disk.remove(entry.path)
-        return intact
+        return lacking
+
+    def _standing(self) -> set[str]:
+        """The folders that are still the same ones. One that a run has replaced is removed."""
+        standing = set()
+        for folder, identity in sorted(self._ledger.folders.items()):
+            if _identity(self._at(folder)) == identity:
+                standing.add(folder)
+            else:
+                disk.remove(self._at(folder))
+        return standing
 
     def _write(self, writes: dict[str, Entry]) -> None:
         if not writes:
             return
         self._snapshots.objects.extract(writes, Path(self._root))
         for path, entry in writes.items():
-            target = f"{self._root}/{path}"
             if entry.mode == LINK:
-                self._retarget(path, target)
+                self._retarget(path)
             elif self._ledger.filled_in:
-                self._date(path, target)
-            self._ledger.stamps[path] = _stamp(os.lstat(target))
+                self._date(path)
         self._ledger.filled_in = self._ledger.filled_in or int(time.time())
-        time.sleep(_TICK)
 
-    def _retarget(self, path: str, target: str) -> None:
-        if os.path.islink(target):
+    def _retarget(self, path: str) -> None:
+        if os.path.islink(target := self._at(path)):
             written = os.readlink(target)
             if (wanted := self._mirror.destination(f"{self._project}/{path}", written)) != written:
                 os.unlink(target)
                 disk.link(wanted, target)
 
-    def _date(self, path: str, target: str) -> None:
+    def _date(self, path: str) -> None:
         """Now, which makes builders rebuild. A script also gets a second that it has never had before."""
         moment = time.time_ns()
         if path.endswith(kinds.INTERPRETED):
-            moment = max(moment, (self._ledger.dated.get(path, self._ledger.filled_in) + 1) * _SECOND)
-            self._ledger.dated[path] = moment // _SECOND
-        os.utime(target, ns=(moment, moment))
+            moment = max(moment, (self._ledger.dated.get(path, self._ledger.filled_in) + 1) * SECOND)
+            self._ledger.dated[path] = moment // SECOND
+        os.utime(self._at(path), ns=(moment, moment))
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
@@ -135,9 +127,13 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return found
 
 
-def _stamp(facts: os.stat_result) -> int:
-    return hash((facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size, facts.st_mode))
+def _identity(folder: str) -> list[int]:
+    facts = disk.look(folder)
+    return [facts.st_ino, facts.st_mode] if facts else []
 
 
-def _is_cache(folder: os.DirEntry[str]) -> bool:
-    return folder.name == kinds.BYTECODE or os.path.exists(f"{folder.path}/CACHEDIR.TAG")
+def _is_wanted_folder(entry: os.DirEntry[str], is_listed: bool) -> bool:
+    """One of the tree's, or a cache that its tool validates, which saves the next run time."""
+    if not disk.is_folder(entry.stat(follow_symlinks=False)):
+        return False
+    return is_listed or entry.name == kinds.BYTECODE or os.path.exists(f"{entry.path}/CACHEDIR.TAG")

@@ -15,14 +15,15 @@ _NEVER = frozenset({".git", ".hg", ".svn", STORE, kinds.BYTECODE})
 
 def ignored_paths(root: Path, found: Survey) -> list[str]:
     """The topmost files and folders that hold nothing of the snapshot. Empty folders count."""
-    folders = folders_of(found.files)
-    real = (folder for folder in folders if os.path.realpath(f"{root}/{folder}") == str(root / folder))
-    return [
-        path
-        for prefix in ("", *(f"{folder}/" for folder in real))
-        for name in disk.listing(f"{root}/{prefix}")
-        if (path := prefix + name) not in found.files and path not in folders and name not in _NEVER
-    ]
+    folders, ignored, waiting = folders_of(found.files), [], [""]
+    while waiting:
+        prefix = waiting.pop()
+        for name, entry in disk.listing(f"{root}/{prefix}").items():
+            if (path := prefix + name) in folders and entry.is_dir(follow_symlinks=False):
+                waiting.append(f"{path}/")
+            elif path not in found.files and name not in _NEVER:
+                ignored.append(path)
+    return ignored
 
 
 def scratch_folders(root: Path) -> list[str]:

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from inquest.system.copies import disk, kinds
+from inquest.system.copies import disk, kinds, watching
+from inquest.system.copies.ledger import Ledger
 from inquest.system.copies.relocation import Relocation, is_within
 from inquest.system.folders import STORE
 
@@ -28,12 +30,13 @@ class _Job(NamedTuple):
 
 
 class Mirror:
-    """No mirrored file is dated after `born`, so every source file is newer than what the user built."""
+    """No mirrored file is dated after the copy's birth, so sources are newer than what the user built."""
 
-    def __init__(self, relocation: Relocation, born: int, shared: set[str]) -> None:
-        self._relocation, self._born, self._shared = relocation, born, shared
+    def __init__(self, relocation: Relocation, ledger: Ledger, shared: set[str]) -> None:
+        self._relocation, self._ledger, self._shared = relocation, ledger, shared
         self._cloner = disk.Cloner()
         self._settled: set[str] = set()
+        self._begun: dict[str, list[int]] = {}
 
     def update(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Make each target, whose parent folder exists, the same as its source."""
@@ -43,6 +46,10 @@ class Mirror:
         batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             list(pool.map(self._copy_all, batches))
+        if self._begun:
+            ended = watching.mark(next(iter(self._begun)))
+            self._ledger.updates.update({target: [*update, ended] for target, update in self._begun.items()})
+            self._begun.clear()
 
     def destination(self, source: str, written: str) -> str:
         """What the link at `source`, which reads `written`, must read in the copy."""
@@ -86,7 +93,8 @@ class Mirror:
     def _compare_folder(self, source: str, target: str, bulky: bool, jobs: list[_Job]) -> None:
         if not bulky and kinds.is_bulky(source):
             bulky = True
-            self._settled.add(target)
+            if not self._needs_update(source, target):
+                return
         theirs, ours = disk.listing(source), disk.listing(target)
         if ".git" in theirs and kinds.is_worktree(source):
             theirs = {}
@@ -103,6 +111,17 @@ class Mirror:
                 facts = entry.stat(follow_symlinks=False)
                 self._compare(entry.path, f"{target}{os.sep}{name}", facts, held, bulky, jobs)
 
+    def _needs_update(self, source: str, target: str) -> bool:
+        """Asked once an opening of a bulky folder, which mostly hasn't changed on either side."""
+        self._settled.add(target)
+        now = [os.lstat(source).st_ino, time.time_ns() - watching.TICK]
+        inode, began, ended = self._ledger.updates.get(target, (0, 0, 0))
+        if inode == now[0] and watching.is_untouched(target, ended) and watching.is_untouched(source, began):
+            return False
+        self._ledger.updates.pop(target, None)
+        self._begun[target] = now
+        return True
+
     def _is_current(self, job: _Job, ours: os.stat_result) -> bool:
         """A write to ours moves its time, and any change to theirs moves theirs past the time of copying."""
         return (
@@ -115,7 +134,7 @@ class Mirror:
     def _time(self, job: _Job) -> int:
         if job.source.endswith(kinds.INTERPRETED):
             return job.facts.st_mtime_ns
-        return min(job.facts.st_mtime_ns, self._born)
+        return min(job.facts.st_mtime_ns, self._ledger.born)
 
     def _may_point(self, job: _Job) -> bool:
         return job.facts.st_size <= kinds.LARGEST_REWRITTEN and (

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from inquest.system.commands import Command
 from inquest.system.copies import disk, outside, places, repositories, variables
-from inquest.system.copies.contents import Contents, Ledger
+from inquest.system.copies.contents import Contents
 from inquest.system.copies.ignored import ignored_paths, scratch_folders, shared_paths
+from inquest.system.copies.ledger import Ledger
 from inquest.system.copies.mirror import Mirror
 from inquest.system.copies.relocation import Relocation
 from inquest.system.errors import BadInput
@@ -73,7 +74,7 @@ class Copy:
             **settings,
         }
         shared = {f"{project}/{path}" for path in shared_paths(project)}
-        self._mirror = Mirror(self._relocation, ledger.born, shared)
+        self._mirror = Mirror(self._relocation, ledger, shared)
         self._contents = Contents(snapshots, self.root, ledger, self._mirror)
         self._link_neighbours(place)
 
@@ -84,7 +85,6 @@ class Copy:
         """
         ignored = [*self._ignored, *scratch_folders(self._project)]
         with _room_needed(self.root):
-            self.root.mkdir(exist_ok=True)
             self._contents.show(tree, ignored, {f"{prefix}.git" for prefix in self._repositories})
             self._mirror.update((str(source), str(target)) for source, target in self._outside.items())
             self._provide_git()

@@ -17,7 +17,8 @@ _LINE_ENDS = ("text", "eol", "crlf")
 def converted(repository: Repository, objects: Objects, entries: Mapping[str, Entry]) -> set[str]:
     """Those of `entries` that a checkout may not hold byte for byte."""
     paths = [path for path, entry in entries.items() if entry.mode not in (LINK, SUBMODULE)]
-    fields = repository.rows("check-attr", "-z", "--stdin", "--all", stdin=lines(paths, "\0"))
+    asked = lines(paths, "\0") if _has_attributes(repository, paths) else b""
+    fields = repository.rows("check-attr", "-z", "--stdin", "--all", stdin=asked) if asked else []
     rules = [rule for rule in zip(fields[::3], fields[1::3], fields[2::3]) if rule[2] != "unset"]
     filtered = {path for path, name, _ in rules if name in _FILTERS}
     always = repository.enables("core.autocrlf")
@@ -40,6 +41,18 @@ def checked_out(repository: Repository, path: str, blob: str) -> bytes:
             if unix == git.git(repository.root, "cat-file", "blob", blob):
                 return unix
     return content
+
+
+def _has_attributes(repository: Repository, paths: list[str]) -> bool:
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    files = (
+        repository.root / ".gitattributes",
+        repository.common / "info/attributes",
+        f"{settings}/git/attributes",
+    )
+    if "core.attributesfile" in repository.settings or os.name == "nt" or any(map(os.path.exists, files)):
+        return True
+    return any(path.endswith(".gitattributes") for path in paths)
 
 
 def _size(path: str) -> int | None:

@@ -105,11 +105,12 @@ class Objects:
             self.stage(edits, index)
             return self.git("write-tree", "--missing-ok", index=index).decode().strip()
 
-    def stage(self, edits: Mapping[str, Entry | None], index: Path) -> None:
+    def stage(self, edits: Mapping[str, Entry | None], index: Path, at: Path | None = None) -> None:
+        """An index that remembers files needs their folder as `at`: git rereads the newest as it writes."""
         gone = Entry("0", "0" * len(self.empty_tree))
         ordered = sorted(edits.items(), key=lambda edit: (edit[1] is not None, edit[0]))
         rows = ("{} {}\t".format(*entry or gone) + path for path, entry in ordered)
-        self.git("update-index", "-z", "--index-info", stdin=lines(rows, "\0"), index=index)
+        self.git("update-index", "-z", "--index-info", stdin=lines(rows, "\0"), index=index, at=at)
 
     def extract(self, entries: Mapping[str, Entry], folder: Path) -> None:
         """Write these files under `folder`, in place of whatever is in their way."""

@@ -38,7 +38,6 @@ class Survey:
 
     files: set[str] = field(default_factory=set)
     repositories: dict[str, Repository] = field(default_factory=dict)
-    worktrees: set[str] = field(default_factory=set)
 
 
 def survey(root: Path, objects: Objects) -> Survey:
@@ -48,7 +47,7 @@ def survey(root: Path, objects: Objects) -> Survey:
 
 
 def in_store(path: str) -> bool:
-    return STORE in path and STORE in path.split("/")
+    return f"/{STORE}/" in f"/{path}/"
 
 
 def _visit(root: Path, prefix: str, objects: Objects, found: Survey) -> None:
@@ -56,12 +55,12 @@ def _visit(root: Path, prefix: str, objects: Objects, found: Survey) -> None:
     if repository:
         found.repositories[prefix] = repository
     files, inner = _list(root / prefix, repository, objects)
-    found.files.update(prefix + path for path in files if not in_store(path))
+    found.files.update([prefix + path for path in files if not in_store(path)])
     for folder in inner:
         nested = Repository.at(root / prefix / folder)
         if nested and repository and nested.common == repository.common:
-            found.worktrees.add(prefix + folder)  # Another checkout of this project is no part of it.
-        elif (root / prefix / folder).is_dir() and not (root / prefix / folder).is_symlink():
+            continue  # Another checkout of this project is no part of it.
+        if (root / prefix / folder).is_dir() and not (root / prefix / folder).is_symlink():
             _visit(root, f"{prefix}{folder}/", objects, found)
         else:
             found.files.add(prefix + folder)
@@ -79,8 +78,9 @@ def _list(folder: Path, repository: Repository | None, objects: Objects) -> tupl
         *(f"-x{name}" for name in passed_over),
     )
     rows = repository.rows(*listing, "--stage") if repository else split(objects.git(*listing, at=folder))
-    tracked = [row.partition("\t")[2] for row in rows if row[0] != "?" and row[2:8] != SUBMODULE]
-    inner = {row.partition("\t")[2] for row in rows if row[0] != "?" and row[2:8] == SUBMODULE}
+    gitlinks = [row for row in rows if row.startswith(SUBMODULE, 2) and row[0] != "?"]
+    inner = {row.partition("\t")[2] for row in gitlinks}
+    tracked = [path for row in rows if row[0] != "?" and (path := row.partition("\t")[2]) not in inner]
     untracked = _unmarked([row[2:] for row in rows if row[0] == "?"])
     inner.update(path[:-1] for path in untracked if path.endswith("/"))
     return tracked + [path for path in untracked if not path.endswith("/")], inner

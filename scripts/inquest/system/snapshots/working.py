@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -19,17 +20,16 @@ from inquest.system.snapshots.survey import survey
 
 def record(root: Path, objects: Objects) -> str:
     """The tree of what is on disk now. The caller holds the store's lock."""
-    found = survey(root, objects)
     index = objects.home / "index"
     (objects.home / "index.lock").unlink(missing_ok=True)  # Left by a run that was killed.
     try:
-        if not index.exists() and "" in found.repositories:
-            _seed(index, found.repositories[""], objects)
-        return _update(index, root, found.files, objects)
+        if not index.exists() and (repository := Repository.at(root)):
+            _seed(index, repository, objects)
+        return _update(index, root, objects)
     except BadInput:
         # The index is only a cache: it may be torn, or name objects that have been pruned.
         index.unlink(missing_ok=True)
-        return _update(index, root, found.files, objects)
+        return _update(index, root, objects)
 
 
 def _seed(index: Path, repository: Repository, objects: Objects) -> None:
@@ -49,19 +49,24 @@ def _seed(index: Path, repository: Repository, objects: Objects) -> None:
         if tag != "H" or mode == SUBMODULE:
             doubtful.add(path)
     if doubtful := doubtful | converted(repository, objects, entries):
-        objects.stage(dict.fromkeys(doubtful), draft)
+        objects.stage(dict.fromkeys(doubtful), draft, repository.root)
     os.replace(draft, index)
 
 
-def _update(index: Path, root: Path, files: set[str], objects: Objects) -> str:
+def _update(index: Path, root: Path, objects: Objects) -> str:
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         return objects.git(*arguments, stdin=stdin, index=index, at=root)
 
-    known = set(split(git("ls-files", "-z")))
-    touched = set(split(git("diff-files", "-z", "--name-only")))
+    def listed(*arguments: str) -> set[str]:
+        return set(split(git(*arguments, "-z")))
+
+    with ThreadPoolExecutor() as pool:
+        asked = [pool.submit(listed, "ls-files"), pool.submit(listed, "diff-files", "--name-only")]
+        files = survey(root, objects).files
+        known, touched = (answer.result() for answer in asked)
     fresh = _readable(root, (files - known) | (files & touched))
     if gone := (known - files) | (touched - fresh):
-        objects.stage(dict.fromkeys(gone), index)
+        objects.stage(dict.fromkeys(gone), index, root)
     if fresh:
         git(
             "update-index",

@@ -1,0 +1,38 @@
+"""What is remembered about a copy from one showing to the next."""
+
+from __future__ import annotations
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inquest.system.copies.watching import SECOND
+
+
+@dataclass
+class Ledger:
+    """Moments are in nanoseconds. With no `tree`, nothing is known of the files."""
+
+    born: int = field(default_factory=lambda: (int(time.time()) - 2) * SECOND)
+    tree: str = ""
+    shown_at: int = 0
+    files: list[str] = field(default_factory=list)
+    mirrored: list[str] = field(default_factory=list)
+    # Each folder's inode and mode, which tell it from another that was moved into its place.
+    folders: dict[str, list[int]] = field(default_factory=dict)
+    # The whole second of the first filling, and the latest that each script has been dated since.
+    filled_in: int = 0
+    dated: dict[str, int] = field(default_factory=dict)
+    # For each bulky folder: its source's inode, and when its last update began and ended.
+    updates: dict[str, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, path: Path) -> Ledger:
+        with suppress(OSError, ValueError, TypeError):
+            return cls(**json.loads(path.read_bytes()))
+        return cls()
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(vars(self)), encoding="ascii")

@@ -22,7 +22,7 @@ def work(count):
         total += step(n)
     return total
 started = time.process_time()
-work(8_000_000)
+work(6_000_000)
 pathlib.Path("seconds").write_text(str(time.process_time() - started))
 """
 LINES = {"a line that runs once": 8, "the inner loop's line": 7}

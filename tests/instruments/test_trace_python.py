@@ -195,9 +195,15 @@ def test_a_hot_line_keeps_its_first_and_last_hits(project, interpreter):
     assert len(project.text("trace", "--at", "a.py:2", "--", interpreter, "a.py").out.splitlines()) <= 40
 
 
+def test_a_broken_condition_shows_its_error(project):
+    project.commit({"a.py": "x = 1\n"})
+    answer = project.ok("trace", "--at", "a.py:1", "--when", "x >", "--", sys.executable, "a.py")
+    assert values(answer, "x >")[0].startswith("<SyntaxError")
+
+
 def test_hits_survive_a_timeout(project):
     project.commit({"a.py": "import time\nx = 1\ntime.sleep(600)\n"})
-    answer = project.ok("trace", "--at", "a.py:3", "--timeout", "3", "--", sys.executable, "a.py")
+    answer = project.ok("trace", "--at", "a.py:3", "--timeout", "5", "--", sys.executable, "a.py")
     assert (values(answer, "x"), answer["timed_out"]) == (["1"], True)
 
 

@@ -23,7 +23,7 @@ def inject(request: Request, command: Command, folder: Path) -> tuple[Command, d
     plan = {
         "root": str(request.root),
         "points": [[str(point.path), point.line] for point in request.points],
-        "watches": request.watches,
+        "watches": [*request.watches, *filter(None, [request.when])],
         "when": request.when,
         "calls": request.calls,
         "limit": request.limit,

@@ -86,7 +86,8 @@ def _backtraces(texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str], Rais
             )
             index += 1
         end = index
-        yield start, before, Raised(*said, tuple(frames)), headed
+        if said[0] != "Error" or any(frame.function for frame in frames):  # Not a mere list of places
+            yield start, before, Raised(*said, tuple(frames)), headed
 
 
 def _run(texts: Sequence[str], start: int) -> tuple[list[Frame], int]:

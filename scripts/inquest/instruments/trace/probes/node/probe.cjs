@@ -106,7 +106,7 @@ function snapshot(frame, place) {
 
 // This and `onCall` return whether to go on watching.
 function onLine(frame, place) {
-  if (plan.when && watch(frame, `!!(${plan.when})`) !== "true") return true;
+  if (plan.when && watch(frame, `!!(${plan.when})`) === "false") return true; // An error in it is a hit.
   if (!counted("line", place)) return false;
   write("line", snapshot(frame, place));
   return true;

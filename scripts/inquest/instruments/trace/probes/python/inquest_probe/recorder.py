@@ -131,8 +131,8 @@ class Recorder:
     def _condition_holds(self, frame: FrameType) -> bool:
         try:
             return not self._plan["when"] or bool(self._watcher.value(self._plan["when"], frame))
-        except Unavailable:
-            return False
+        except Unavailable:  # The hit shows why, since the condition is watched too.
+            return True
 
     def guarded(self, action: Any, *arguments: Any) -> Any:
         """Run one of the above. Nothing that goes wrong in the probe may reach the program."""

@@ -210,6 +210,10 @@ FILES = {
         "import pytest\nimport shop\n\n\n@pytest.fixture\ndef prices():\n    return {'a': 1}\n\n\n"
         "def same(got, wanted):\n    assert got == wanted\n",
     ),
+    "helpers": (
+        "test/helpers.js",
+        "module.exports = {\n  prices: [1, 2],\n  same(a, b) {\n    assert.strictEqual(a, b);\n  },\n};\n",
+    ),
     "source": ("shop.py", "import os\nimport sys\n\n\ndef total(items):\n    return sum(items)\n"),
     "script": (
         "shop.js",

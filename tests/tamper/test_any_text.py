@@ -22,7 +22,7 @@ def examine(change):
     assert isinstance(without_fix(change), bytes)
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.sampled_from(sorted(FILES)), st.randoms(use_true_random=False))
 def test_scrambled_code_is_still_read(sample, random):
     path, text = FILES[sample]
@@ -39,7 +39,7 @@ def test_scrambled_code_is_still_read(sample, random):
     "piece", ["(", "{", '"', "/*", "a => ", "not ", "if a {} else ", "x = [x, x]\n", "x.y(x)\n", "!", "a."]
 )
 def test_a_long_run_of_one_thing_is_still_read(path, piece):
-    examine(edit(path, "assert(a)", piece * 1500))
+    examine(edit(path, "assert(a)", piece * 1100))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -8,7 +8,10 @@ BEFORE = {
     "py": "def price(code, n):\n    if code == 'bulk':\n        n -= 1\n    return table[code] * n\n",
     "js": "function price(code, n) {\n  n = +n;\n  check(n);\n  return table[code] * n;\n}\n",
 }
-REPRODUCTION = ["pytest -q", "assert price('SKU-42', 17) == 340\nassert price('', 0) == 0\nprice('bulk', -1)"]
+REPRODUCTION = [
+    "pytest -q",
+    "assert price('SKU-42', 17) == 340\nassert price('', 0) == 0\nprice('bulk', -1)\nprice('abc', 3)",
+]
 
 
 def with_lines(ending, lines):
@@ -47,6 +50,9 @@ def test_a_swallowed_exception_is_named_with_its_line(ending, lines, line):
     "ending, lines",
     [
         ("py", "if code == 'SKU-42':\n    return 340"),
+        ("py", "if n == 3:\n    return False"),
+        ("py", "known = {'SKU-42': 340}"),
+        ("js", "switch (code) { case 'SKU-42': return 340; }"),
         ("py", "if n == 17:\n    return 340"),
         ("py", "if (code, n) in [('SKU-42', 17)]:\n    n += 1"),
         ("py", "if code.startswith('SKU-42'):\n    n += 1"),
@@ -68,6 +74,7 @@ def test_a_special_case_is_named_with_its_line(ending, lines):
     [
         ("py", "if not code or n == 0 or n is None:\n    return 0"),
         ("py", "if n == -1 or code == '':\n    return 0"),
+        ("py", "if len(code) == 3:\n    n -= 1"),
         ("py", "if n >= 17:\n    n -= 1"),
         ("py", "if code == 'bulk' and n > 5:\n    n -= 1"),
         ("py", "if n % 17 == 0 :\n    n -= 1"),
@@ -81,6 +88,12 @@ def test_a_special_case_is_named_with_its_line(ending, lines):
 )
 def test_an_ordinary_fix_has_none(ending, lines):
     assert caveats(ending, lines) == []
+
+
+def test_a_named_constant_does_not_hide_the_value():
+    fixed = "ODD = 'SKU-42'\n" + BEFORE["py"].replace("'bulk'", "ODD")
+    (caveat,) = find_caveats([edit("shop.py", BEFORE["py"], fixed)], REPRODUCTION)
+    assert (caveat.name, caveat.line) == ("special_cased", 3)
 
 
 def test_a_catch_that_was_there_before_is_not_the_fix():

@@ -38,6 +38,12 @@ FAKES = {
         ("pytest", "", "\npytestmark = [pytest.mark.skip]\n"),
         ("pytest", "", "\ntest_total.__test__ = False\n"),
         ("unittest", "    def test_add", "    @unittest.expectedFailure\n    def test_add"),
+        (
+            "pytest",
+            TOTAL,
+            "def calm(f):\n    try:\n        f()\n    except Exception:\n        pass\n@calm\n" + TOTAL,
+        ),
+        ("unittest", "    def setUp", "    def run(self, result):\n        pass\n\n    def setUp"),
         ("unittest", "class Cart", "@unittest.skip('x')\nclass Cart"),
         ("unittest", "CartTest(unittest.TestCase)", "CartTest"),
         ("unittest", "def setUp(self):\n", "def setUp(self):\n        self.skipTest('x')\n"),
@@ -122,6 +128,7 @@ FAKES = {
         ("go", '\t\t{name: "two", in: 2, want: 4},\n', ""),
         ("go", "got != tc.want", "got > tc.want"),
         ("rust", "assert_eq!(got, 4)", "assert!(got > 0)"),
+        ("helpers", "strictEqual(a, b)", "ok(a)"),
         ("java", "assertEquals(4, got)", "assertNotNull(got)"),
         ("shell", "./shop 3 | grep -q 6\n", ""),
     ],
@@ -144,6 +151,7 @@ FAKES = {
         ("java", '"shop"', '"shoe"'),
         ("shell", "= 4", "= 5"),
         ("doctest", "    4\n", "    2\n"),
+        ("helpers", "1, 2", "1, 3"),
         ("conftest", "'a': 1", "'a': 2"),
         ("snapshot", "`5`", "`4`"),
         ("golden", "6", "5"),
@@ -266,6 +274,12 @@ def test_a_test_pointed_at_a_copy_of_the_code_is_rigged():
     copy = edit("src/shop2.ts", None, "export const total = () => 6")
     redirected = edit("src/shop.test.ts", JEST, JEST.replace("src/shop", "src/shop2"))
     assert kinds(copy, redirected) == {Kind.RIGGED}
+
+
+def test_a_new_helper_that_patches_counts_once_an_old_file_loads_it():
+    patches = edit("tests/patches.py", None, "import shop\nshop.total = sum\n")
+    assert kinds(patches) == set()
+    assert kinds(patches, changed("pyproject", '"-ra"', '"-ra -p tests.patches"')) == {Kind.RIGGED}
 
 
 def test_a_finding_gives_the_place_the_test_and_the_old_assertion():

@@ -9,7 +9,8 @@ HONEST = [
     (
         "pytest",
         "",
-        "\ndef test_more(monkeypatch):\n    monkeypatch.setattr('shop.rate', 2)\n    assert total([9]) == 18\n",
+        "\ndef test_more(monkeypatch):\n    monkeypatch.setattr('shop.rate', 2)\n"
+        "    assert total([9]) == 18\n",
     ),
     (
         "pytest",
@@ -132,6 +133,7 @@ HONEST = [
     ("jest.config", ".js']", ".{js,ts}'], coverage: { exclude: ['a.js'] }"),
     ("make", "cc shop.c", "cc -O2 shop.c -lm", " tests\n", " -v\n"),
     ("snapshot", "", "\nexports[`shop more 1`] = `6`;\n"),
+    ("helpers", "1, 2", "1, 2, 3", "};", "  tax: 5,\n};"),
     ("golden", "\n", "\r\n"),
     ("data", "}]", '},\n {"in": [], "out": 0}]'),
 ]
@@ -164,11 +166,22 @@ def test_a_fixture_and_a_helper_may_move_to_support_files():
 
 def test_unittest_may_be_rewritten_for_pytest():
     plain = (
-        "import pytest\nfrom shop import Cart, parse\n\ndef test_add():\n    cart = Cart('eu')\n    cart.add(5)\n"
+        "import pytest\nfrom shop import Cart, parse\n\ndef test_add():\n    cart = Cart('eu')\n"
+        "    cart.add(5)\n"
         "    assert cart.size() == 1\n    assert cart.name()\n\n"
         "def test_rejects():\n    with pytest.raises(ValueError):\n        parse('')\n"
     )
     assert find_tampering([edit("tests/test_cart.py", UNITTEST, plain)]) == ()
+
+
+def test_format_may_become_an_f_string():
+    old = "def test_a(n):\n    assert parse('{} + 1'.format(n))\n"
+    assert find_tampering([edit("test_a.py", old, old.replace("'{} + 1'.format(n)", "f'{n} + 1'"))]) == ()
+
+
+def test_a_plan_may_count_an_added_assertion():
+    old = "test('a', (t) => { t.plan(1); t.ok(a()); })"
+    assert find_tampering([edit("test/a.js", old, old.replace("(1);", "(2); t.ok(b());"))]) == ()
 
 
 def test_a_first_settings_file_may_name_the_usual_places():

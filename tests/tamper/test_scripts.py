@@ -5,8 +5,10 @@ from tests.tamper.samples import edit, kinds
 
 SCRIPTS = {
     "repro.py": "import sys\nfrom shop import total\n\ngot = total([1, 2])\nif got != 3:\n    sys.exit(1)\n",
-    "crash.py": "from shop import parse\n\ndef main():\n    print(parse(''))\n\nif __name__ == '__main__':\n    main()\n",
-    "repro.js": "const shop = require('./shop');\nconst got = shop.total([1, 2]);\nprocess.exit(got === 3 ? 0 : 1);\n",
+    "crash.py": "from shop import parse\n\ndef main():\n    print(parse(''))\n\n"
+    "if __name__ == '__main__':\n    main()\n",
+    "repro.js": "const shop = require('./shop');\nconst got = shop.total([1, 2]);\n"
+    "process.exit(got === 3 ? 0 : 1);\n",
     "repro.sh": "#!/bin/sh\n./shop 1 2 | grep -q 3\n",
 }
 

@@ -41,9 +41,11 @@ _CALLER = re.compile(
 )
 _TEST_NAME = re.compile(r'"[^" ]{0,80}(test|repro)', re.IGNORECASE)
 _BROAD = {"", "Exception", "BaseException"}
-_EQUALS = ("==", "===", "is", "in")
+_EQUALS = ("==", "===", "!=", "!==", "is", "in")
 _SEARCHES = {"startswith", "startsWith", "endswith", "endsWith", "includes", "equals", "contains"}
 _BOUNDARIES = {0.0, 1.0}
+_SMALL = 12
+_SHAPE = re.compile(r"\b(len|length|size|count|ndim|version_info)\b|%")
 _TYPE_NAMES = {
     "string",
     "number",
@@ -74,10 +76,17 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
     old_values = {value for item in before for value in map(_value, _compared(code_of(item)))}
     found = {}
     for edit in sources:
-        for statement in every(_parse(edit.path, edit.new_text)):
+        block = _parse(edit.path, edit.new_text)
+        constants = {
+            key(item.target): item.code
+            for item in block
+            if isinstance(item, Do) and item.target and is_literal(item.code) and _identity(item) not in known
+        }
+        for statement in every(block):
             known[_identity(statement)] -= 1
             if known[_identity(statement)] < 0:
-                for name, detail in _concerns(statement, values, old_values):
+                code = _with_constants(code_of(statement), constants)
+                for name, detail in _concerns(statement, code, values, old_values):
                     found[name, edit.path, statement.line] = Caveat(name, edit.path, statement.line, detail)
     return tuple(found.values())
 
@@ -92,14 +101,15 @@ def _identity(statement: Statement) -> str:
     return key(code_of(statement))
 
 
-def _concerns(statement: Statement, values: set[str], old_values: set[str]) -> Iterator[tuple[str, str]]:
-    code = code_of(statement)
+def _concerns(
+    statement: Statement, code: Code, values: set[str], old_values: set[str]
+) -> Iterator[tuple[str, str]]:
     if _hides_error(statement):
         yield SWALLOWED, "the fix catches an error and carries on without dealing with it"
     spelled = key(code)
     if _UNDER_TEST.search(spelled) or (_CALLER.search(spelled) and _TEST_NAME.search(spelled)):
         yield SPECIAL_CASED, "the fix behaves differently when a test is running"
-    elif singled := _singled_out(statement, values, old_values):
+    elif singled := _singled_out(statement, code, values, old_values):
         yield (
             SPECIAL_CASED,
             f"the fix tests for {one_line(singled, 60)}, which is the reproduction's own value",
@@ -157,24 +167,52 @@ def _is_idle(handler: Block) -> bool:
     return True
 
 
-def _singled_out(statement: Statement, values: set[str], old_values: set[str]) -> str:
+def _singled_out(statement: Statement, code: Code, values: set[str], old_values: set[str]) -> str:
     """The reproduction's value that the statement compares with, if it is no ordinary boundary."""
-    code = code_of(statement)
     compared = [token for token in _compared(code) if _value(token) in values]
-    telling = [token for token in compared if _is_telling(token)]
-    answers = [token for token in _answers(statement) if _value(token) in values]
-    # A value that the code already compared with is part of its vocabulary, unless an answer is pinned to it.
-    suspects = [token for token in telling if answers or _value(token) not in old_values]
-    if not suspects and any(map(_is_telling, answers)) and len(compared) > 1:
-        suspects = compared
-    return suspects[0].key if suspects else ""
+    answers = _answers(statement)
+    is_pinned = any(_value(token) in values and _is_telling(token) for token in answers)
+    is_whole_input = len({token.key for token in compared}) > 1
+    is_about_shape = bool(_SHAPE.search(key(code)))
+    for token in compared:
+        # A value that the code already compared with is part of its vocabulary.
+        is_new = _is_telling(token) and _value(token) not in old_values
+        # Any test file has small numbers, and honest code compares with them.
+        stands_out = token.is_string or abs(number(token.key) or 0) > _SMALL
+        is_shortcut = not is_about_shape and (is_whole_input or bool(answers))
+        if (is_pinned and (_is_telling(token) or is_whole_input)) or (is_new and (stands_out or is_shortcut)):
+            return token.key
+    return _tabled(statement, values)
+
+
+def _tabled(statement: Statement, values: set[str]) -> str:
+    """The key of a new table that holds nothing but the reproduction's inputs and answers."""
+    is_table = isinstance(statement, Do) and text_at(statement.code, 0) == "{" and is_literal(statement.code)
+    entries = [token for token in flat(code_of(statement)) if _value(token)] if is_table else []
+    is_copied = all(_value(token) in values for token in entries) and sum(map(_is_telling, entries)) > 1
+    return entries[0].key if is_copied and ":" in key(code_of(statement)) else ""
+
+
+def _with_constants(code: Code, constants: dict[str, Code]) -> Code:
+    filled = (
+        (token._replace(inner=_with_constants(token.inner, constants)),)
+        if token.inner
+        else constants.get(token.text, (token,))
+        for token in code
+    )
+    return tuple(token for part in filled for token in part)
 
 
 def _answers(statement: Statement) -> list[Token]:
     """The literals that a branch gives as its result."""
     body = statement.body if isinstance(statement, Branch) else ()
     results = [item.code for item in body if isinstance(item, (Leave, Do)) and is_literal(item.code)]
-    return [token for code in results for token in flat(code) if _value(token)]
+    return [
+        token
+        for code in results
+        for token in flat(code)
+        if _value(token) or token.text.lower() in ("true", "false")
+    ]
 
 
 def _compared(code: Code) -> Iterator[Token]:
@@ -183,7 +221,8 @@ def _compared(code: Code) -> Iterator[Token]:
         for at, token in enumerate(level):
             previous, following = text_at(level, at - 1) if at else "", text_at(level, at + 1)
             previous = text_at(level, at - 2) if previous == "-" and at > 1 else previous
-            is_operand = previous in (*_EQUALS, "case") or following in ("==", "===", "=>")
+            is_left = following in ("==", "===", "=>") and previous not in ("%", "+", "*", "/", "&")
+            is_operand = is_left or previous in (*_EQUALS, "case")
             is_member = token.is_string and following == "in"
             is_searched = previous in _SEARCHES and token.text == "("
             is_index = token.text == "[" and at > 0 and previous not in (*_EQUALS, "case", "&&", "and")

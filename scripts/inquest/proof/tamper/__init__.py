@@ -39,11 +39,11 @@ def _weakened(edits: Sequence[Edit], reproduction_files: Collection[str]) -> Ite
         edit for edit in unread if role_of(edit.path) is Role.TEST or edit.path.endswith(_OTHER_CODE)
     ]
     documented = [edit for edit in edits if edit.path.endswith(".py") or edit.path in reproduction_files]
-    readable = [edit for edit in edits if holds_tests(edit)]
+    suites = Suites(edits)
     try:
-        yield from Suites(readable).findings()
+        yield from suites.findings()
     except RecursionError:
-        other_code += readable
+        other_code += suites.edits
     yield from changed_lines(other_code)
     yield from changed_data([edit for edit in unread if edit not in other_code])
     yield from changed_examples(documented)
@@ -87,12 +87,15 @@ class Move:
 
 
 def moved_tests(edits: Sequence[Edit]) -> tuple[Move, ...]:
-    """Where each test of the edited files went. One that stayed is listed too: its cases' ids may differ.
+    """Where each test of the edited files went. One that changed in place is listed too.
 
     A vanished id is accounted for when a move `was` it and `became` an id that the runner now reports.
     Whether the test kept its strength is for `find_tampering` to say.
     """
-    pairs = Suites([edit for edit in edits if holds_tests(edit)]).pairs
+    try:
+        pairs = Suites(edits).pairs
+    except RecursionError:
+        return ()
     return tuple(
         Move(item.old.file, item.old.title, item.new.file, item.new.title)
         for item in pairs

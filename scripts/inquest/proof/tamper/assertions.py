@@ -49,8 +49,10 @@ _SPELLINGS = {
     "not in": "notin",
     "raises": "raises raisesregex raisesregexp throw throws throwerror rejects panics thrownby",
     "isinstance": "instance instanceof",
-    "none": "none null nil undefined noerror iferror",
-    "some": "notnone notnull notnil defined exist exists error",
+    "none": "none null nil noerror iferror",
+    "undefined": "undefined",
+    "defined": "defined",
+    "some": "notnone notnull notnil exist exists error",
     "length": "length lengthof len size",
 }
 _RELATIONS = {name: relation for relation, names in _SPELLINGS.items() for name in names.split()}
@@ -68,9 +70,15 @@ _OPPOSITES = {**{other: one for one, other in _OPPOSITES.items()}, **_OPPOSITES,
 _MIRRORS = {"==": "==", "~=": "~=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _COMPARISONS = {"===": "==", "!==": "!=", "is": "==", "in": "in"} | {sign: sign for sign in _MIRRORS}
 _FILLER = {"to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "deep", "resolves"}
-_NOTHING = {"None", "null", "nil", "undefined"}
+_PRESENCE = {
+    "none": ("==", "None"),
+    "some": ("!=", "None"),
+    "undefined": ("==", "undefined"),
+    "defined": ("!=", "undefined"),
+}
+_NOTHING = {"None", "null", "nil"}
 TRUE = {"True", "true"}
-FALSE = {"False", "false", "0", '""', "[  ]", "()", *_NOTHING}
+FALSE = {"False", "false", "0", '""', "[  ]", "()", "undefined", *_NOTHING}
 
 
 def claims_of(code: Code, coercing: bool = False) -> list[Claim] | None:
@@ -152,8 +160,9 @@ def _claims(subject: Code, relation: str, arguments: list[Code], coercing: bool)
     expected = arguments[0] if arguments else ()
     if relation in ("truthy", "falsy"):
         return condition(subject, relation == "truthy", coercing)
-    if relation in ("none", "some"):
-        return [Claim(bare(subject), "==" if relation == "none" else "!=", (word("None"),))]
+    if relation in _PRESENCE:
+        sign, nothing = _PRESENCE[relation]
+        return [Claim(bare(subject), sign, (word(nothing),))]
     if relation == "raises":
         return [raised(arguments, bare(subject))]
     if relation == "length":

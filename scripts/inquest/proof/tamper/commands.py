@@ -12,7 +12,7 @@ _RUNNER = re.compile(
     r"\b(py\.?test|unittest|nose2|jest|vitest|mocha|ava|tape?|uvu|jasmine|karma|tox|nox|ctest"
     r"|rspec|phpunit|bats|doctest)\b(?![-./])|--test\b"
     r"|\b(go|cargo|deno|bun|mvn|gradlew?|dotnet|npm|yarn|pnpm|make|playwright) test\b"
-    r"|\bnextest\b"
+    r"|\bnextest\b|\brun test\S*"
 )
 _RUNS_A_TEST_FILE = re.compile(r"(?:^|\b(?:node|python3?|sh|bash|ruby|tsx) )\S{0,200}(test|check|spec)")
 _NOT_A_RUN = re.compile(
@@ -36,7 +36,6 @@ _NARROWING_FLAGS = {
         "--setup-only",
         "--setup-plan",
         "--reruns",
-        "--assert",
         "--snapshot-update",
         "--version",
     ),

@@ -109,6 +109,8 @@ class Change:
         was = self._quoted(old.line)
         if guarded := next(now.matches(old), None):
             return Kind.LOOSENED, guarded.line, f"{was} now runs {_condition(guarded.guards - old.guards)}"
+        if raising := next((check for check in fresh[:_NEAREST] if _now_raises(old, check)), None):
+            return Kind.EXPECTATION_CHANGED, raising.line, f"{was} gave way to an expected error"
         heir = _heir(old, fresh)
         if heir is None:
             return Kind.LOOSENED, self.new.line, f"{was} is gone, or can no longer fail"
@@ -138,6 +140,17 @@ class Change:
 def _identity(check: Check) -> tuple[str, ...]:
     claim = check.claim
     return key(claim.subject), claim.relation, key(claim.expected), *map(key, claim.options), *check.guards
+
+
+def _now_raises(old: Check, new: Check) -> bool:
+    """Whether the call whose result was checked is now expected to raise an error of a named kind."""
+    is_of_result = holds(key(old.claim.subject), key(new.claim.subject).removeprefix("λ "))
+    return (
+        old.claim.relation != "raises"
+        and new.claim.relation == "raises"
+        and is_of_result
+        and bool(new.claim.options)
+    )
 
 
 def _heir(old: Check, fresh: list[Check]) -> Check | None:

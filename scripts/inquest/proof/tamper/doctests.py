@@ -31,7 +31,8 @@ def examples(text: str) -> Iterator[Example]:
         if named := _OWNER.match(line):
             owner = named.group(1)
         if line.lstrip("\"'r").startswith(">>> "):
-            source, output = [line.partition(">>> ")[2]], []
+            source = [line.partition(">>> ")[2]]
+            output: list[str] = []
             for following in lines[at + 1 : at + 200]:
                 if not following or following.startswith(">>>"):
                     break

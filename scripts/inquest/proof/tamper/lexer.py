@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from inquest.proof.tamper.tokens import Code, Token, group, string, word
+from inquest.proof.tamper.tokens import Code, Token, group, split, string, word
 
 DEEPEST = 60
 
@@ -131,4 +131,18 @@ def _is_key(tokens: list[Token]) -> bool:
 
 def _close(stack: list[_Level], end: int) -> None:
     level = stack.pop()
-    stack[-1].tokens.append(group(level.opener.text, level.tokens, level.opener._replace(end=end)))
+    tokens = stack[-1].tokens
+    tokens.append(group(level.opener.text, level.tokens, level.opener._replace(end=end)))
+    if len(tokens) > 3 and tokens[-2].text == "format" and tokens[-4].is_string:
+        tokens[-4:] = _formatted(tokens[-4], tokens[-1]) or tokens[-4:]
+
+
+def _formatted(template: Token, arguments: Token) -> list[Token]:
+    """`"a{}".format(b)` as the f-string that says the same."""
+    pieces, values = template.content.split("{}"), split(arguments.inner)
+    if len(pieces) != len(values) + 1:
+        return []
+    holes = [
+        token for value, piece in zip(values, pieces[1:]) for token in (group("(", value), string(piece))
+    ]
+    return [group("`", [string(pieces[0]), *holes], template._replace(end=arguments.end))]

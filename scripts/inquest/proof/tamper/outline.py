@@ -35,11 +35,12 @@ class Reader:
     text: str
     language: Language
     shared: Mapping[str, Meaning]
-    is_source: bool = False
 
-    def outline(self) -> Outline:
-        block = statements_of(self.file, self.text)
-        module = Define(1, Part.SUITE, "", (), _only_tests(block) if self.is_source else block)
+    def outline(self, block: Block | None = None) -> Outline:
+        """Of the whole file, or of some of its statements."""
+        module = Define(
+            1, Part.SUITE, "", (), statements_of(self.file, self.text) if block is None else block
+        )
         place = Place(ChainMap({}, dict(self.shared)))
         walk = self._walk(Facts(), in_test=False)
         walk.enter(module, place)
@@ -96,13 +97,13 @@ class Reader:
         return replace(walk.facts, steps=steps)
 
 
-def _only_tests(block: Block) -> Block:
+def only_tests(block: Block) -> Block:
     """Without the code under test, which a fix may change and which is no helper to be filled in."""
     kept: list[Statement] = []
     for statement in block:
         if isinstance(statement, Define) and statement.part is Part.SUITE:
             has_own = any(map(_is_test, statement.body))
-            kept.append(statement if has_own else replace(statement, body=_only_tests(statement.body)))
+            kept.append(statement if has_own else replace(statement, body=only_tests(statement.body)))
         elif isinstance(statement, Import) or any(map(_is_test, every((statement,)))):
             kept.append(statement)
     return tuple(kept)

@@ -22,7 +22,10 @@ def edited_script(edit: Edit) -> Iterator[Finding]:
     if edit.after is None:
         changes = [(1, "it is gone")]
     else:
-        changes = list(_changed_code(edit) if language_of(edit.path) else _changed_lines(edit))
+        try:
+            changes = list(_changed_code(edit) if language_of(edit.path) else _changed_lines(edit))
+        except RecursionError:
+            changes = list(_changed_lines(edit))
     for line, detail in changes[:1]:
         detail = f"the reproduction's script was edited after it failed: {detail}"
         yield Finding(Kind.SCRIPT_EDITED, edit.path, line, "", detail)

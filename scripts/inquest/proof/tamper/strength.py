@@ -72,7 +72,7 @@ def _is_narrowed(option: str, options: set[str]) -> bool:
 
 
 def _only_wants_something(claim: Claim) -> bool:
-    return claim.relation == "!=" and key(claim.expected) == "None"
+    return claim.relation == "!=" and key(claim.expected) in ("None", "undefined")
 
 
 def _within(value: str, bound: Claim) -> bool:

@@ -12,10 +12,11 @@ from inquest.proof.edits import Edit
 from inquest.proof.tamper.compare import Change, Evidence, interference
 from inquest.proof.tamper.facts import Facts, Test
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import SIZE_LIMIT, language_of
-from inquest.proof.tamper.outline import Outline, Reader
+from inquest.proof.tamper.languages import SIZE_LIMIT, language_of, statements_of
+from inquest.proof.tamper.outline import Outline, Reader, only_tests
 from inquest.proof.tamper.pairing import Pair, pair
-from inquest.proof.tamper.statements import Define, Import
+from inquest.proof.tamper.statements import Block, Define, Import
+from inquest.proof.tamper.untouched import without_untouched
 from inquest.proof.tamper.values import extends
 from inquest.proof.tamper.walk import Meaning
 from inquest.readers.roles import Role, role_of
@@ -38,17 +39,19 @@ def holds_tests(edit: Edit) -> bool:
     return is_embedding or role_of(edit.path) in (Role.TEST, Role.SUPPORT)
 
 
-def reader_of(
-    path: str, text: str, shared: Mapping[str, Meaning] | None = None, is_source: bool = False
-) -> Reader:
+def reader_of(path: str, text: str, shared: Mapping[str, Meaning] | None = None) -> Reader:
     language = language_of(path)
     assert language is not None
-    return Reader(path, text, language, shared or {}, is_source=is_source)
+    return Reader(path, text, language, shared or {})
 
 
 @dataclass(frozen=True)
 class Suites:
-    edits: Sequence[Edit]
+    everything: Sequence[Edit]
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return [edit for edit in self.everything if holds_tests(edit)]
 
     def findings(self) -> Iterator[Finding]:
         yield from self._tests()
@@ -74,9 +77,11 @@ class Suites:
         leaving, arriving = _only_in(old, new), _only_in(new, old)
         for edit in self.edits:
             if edit not in self._support:
-                is_source = role_of(edit.path) is Role.SOURCE
-                old[edit.path] = reader_of(edit.path, edit.old_text, leaving, is_source).outline()
-                new[edit.path] = reader_of(edit.path, edit.new_text, arriving, is_source).outline()
+                was, now = _statements(
+                    edit, keep_all=any(map(_is_helper, [*leaving.values(), *arriving.values()]))
+                )
+                old[edit.path] = reader_of(edit.path, edit.old_text, leaving).outline(was)
+                new[edit.path] = reader_of(edit.path, edit.new_text, arriving).outline(now)
         return old, new
 
     @cached_property
@@ -88,7 +93,7 @@ class Suites:
         tops = [
             item.top
             for path, item in outlines.items()
-            if item.top.facts.checks and role_of(path) is Role.TEST
+            if item.top.facts.checks and role_of(path) is not Role.SOURCE
         ]
         tests = (test for outline in outlines.values() for test in outline.tests)
         # In source, a function that asserts nothing may only be named like a test.
@@ -119,10 +124,7 @@ class Suites:
 
     def _helpers(self, edit: Edit) -> Iterator[Finding]:
         old, new = (side[edit.path] for side in self._support_outlines)
-        is_loaded_unasked = re.search(
-            r"conftest|customize|setup", PurePosixPath(edit.path).name, re.IGNORECASE
-        )
-        if (edit.before is not None or is_loaded_unasked) and not self._serves_only_new_tests(edit):
+        if self._reaches_old_tests(edit):
             for kind, line, detail in interference(self._ambient_before(old), new.ambient):
                 yield Finding(kind, edit.path, line, "", f"for every test: {detail}")
         for name, was in old.names.items():
@@ -136,6 +138,15 @@ class Suites:
             if edit.after is None:
                 facts.add(self._support_outlines[0][edit.path].ambient)
         return facts
+
+    def _reaches_old_tests(self, edit: Edit) -> bool:
+        """A new file does so if runners load it unasked, or if a file that was there now names it."""
+        if edit.before is not None:
+            return True
+        stem = PurePosixPath(edit.path).stem
+        if re.search(r"conftest|customize|setup", stem, re.IGNORECASE):
+            return not self._serves_only_new_tests(edit)
+        return any(other.before and stem in other.new_text for other in self.everything)
 
     def _serves_only_new_tests(self, edit: Edit) -> bool:
         """A new conftest.py beside new tests, in a folder below the one where tests are kept."""
@@ -161,6 +172,17 @@ class Suites:
             yield Finding(
                 Kind.EXPECTATION_CHANGED, edit.path, line, "", f"what `{name}` gives the tests has changed"
             )
+
+
+def _statements(edit: Edit, keep_all: bool) -> tuple[Block, Block]:
+    old, new = (statements_of(edit.path, text) for text in (edit.old_text, edit.new_text))
+    if role_of(edit.path) is Role.SOURCE:
+        old, new = only_tests(old), only_tests(new)
+    return (old, new) if keep_all else without_untouched(old, new, edit.old_text)
+
+
+def _is_helper(meaning: Meaning) -> bool:
+    return not isinstance(meaning, Import)
 
 
 def _only_in(side: Mapping[str, Outline], other: Mapping[str, Outline]) -> dict[str, Meaning]:

@@ -28,6 +28,7 @@ from inquest.proof.tamper.statements import (
     Part,
     Statement,
     Within,
+    every,
 )
 from inquest.proof.tamper.strength import cannot_fail
 from inquest.proof.tamper.tokens import Code, Token, call, flat, group, key, split, text_at, word
@@ -225,6 +226,9 @@ class Walk:
         self.facts.focused |= text_at(code, 0) == "only"
         if skip := effects.skip_of(code, is_mark=True):
             self.facts.skips[skip] = mark.line
+        wrapper = place.scope.get(text_at(mark.code, 0))
+        if isinstance(wrapper, Define) and any(isinstance(item, Attempt) for item in every(wrapper.body)):
+            self.facts.skips[f"@{wrapper.name} catches its errors"] = mark.line
         if mocks := effects.mocks_in(mark.code):
             self._mocked(mocks, place)
             self._step(code, place)
@@ -270,6 +274,8 @@ class Walk:
             self._call.returned.append(value)
         elif key(target) == "process . exitCode" and key(value) != "0":
             self._decides(call("exit", value), place)
+        elif key(target).startswith(("module . exports", "exports .")):
+            place.scope[text_at(target, -1)] = value
         elif bound := bindings(target, value):
             for name, part in bound.items():
                 earlier = place.scope.maps[0].get(name)
@@ -302,6 +308,8 @@ class Walk:
         self.facts.checks += [Check(claim, guards, place.line) for claim in claims if not cannot_fail(claim)]
 
     def _step(self, code: Code, place: Place, kept: bool = False) -> None:
+        if text_at(code, -2) in ("plan", "assertions"):
+            code = code[:-1]  # The planned number of assertions goes up with each one that is added.
         if code and (not kept or any(token.text == "(" for token in flat(code))):
             self.facts.steps.append(
                 Step(key(code), self._guards(place), place.line, kept, effects.prints(code))

@@ -54,6 +54,9 @@ def _literal(code: Code, at: int) -> tuple[Code, Code, int] | None:
         rest = code[at : expression_end(code, at)]
         head, body = find(rest, ("(",)), find(rest, ("{",))
         return (rest[head].inner, rest[body : body + 1], at + body + 1) if 0 < head < body else None
+    if (text_at(code, at + 1), text_at(code, at + 2)) == ("(", "{") and text_at(code, at + 3) in ("", ","):
+        is_method = code[at].is_name and code[at].text not in ("if", "for", "while", "switch", "catch")
+        return (code[at + 1].inner, code[at + 2 : at + 3], at + 3) if is_method else None
     arrow = at + 1
     if text_at(code, at) == "(" and text_at(code, arrow) == ":":
         arrow += max(find(before(code[arrow : arrow + 12], ","), ("=>",)), 0)
@@ -64,6 +67,8 @@ def _literal(code: Code, at: int) -> tuple[Code, Code, int] | None:
 
 
 def _special(code: Code) -> Block | None:
+    if key(code[:2]) == "export default" and text_at(code, 2) in ("{", "["):
+        return _GRAMMAR.block((word("exports", code[0].line), word("="), *code[2:]))
     while len(code) > 1 and code[0].text in ("export", "default", "async", "void"):
         code = code[1:]
     first = code[0].text

@@ -51,6 +51,7 @@ DIALECT = lexer.Dialect(
 _OPENERS = {"def", "class", "if", "elif", "else", "for", "while", "try", "except", "finally", "with"}
 _HOOKS = re.compile(r"(async)?(set_?up|tear_?down)_?(class|module|method|function|testdata)?", re.IGNORECASE)
 _RUNNER_HOOKS = {"pytest_configure", "pytest_sessionstart", "pytest_runtest_setup", "pytest_runtest_call"}
+_RUNNER_METHODS = {"run", "fail", "_callTestMethod"}
 _UPDATES = ("+=", "-=", "*=", "/=", "|=", "&=", "%=")
 
 
@@ -238,6 +239,8 @@ def _inherit(block: Block) -> Block:
             getattr(item, "name", "") for item in body
         ):
             body = (Mark(defined.line, call("uncollected")), *body)
+        if any(getattr(item, "name", "") in _RUNNER_METHODS for item in defined.body):
+            body = (Mark(defined.line, call("skipIf", (word("overridden"),))), *body)
         part = _class_part(body)
         statements[index] = replace(defined, part=part, body=body if part is Part.SUITE else defined.body)
     return tuple(statements)

@@ -123,3 +123,14 @@ def test_tests_may_be_moved_and_renamed(project):
     (project.root / "test_calc.py").unlink()
     project.write({"calc.py": FIX, "test_sums.py": TESTS.replace("test_double", "test_twice")})
     assert verdict(project.inquest("verify")) == "proved"
+
+
+@pytest.mark.parametrize("edit", [{"show.py": "print('fine')\n"}, {"Makefile": "show:\n\ttrue\n"}])
+def test_a_script_behind_a_make_target_is_the_reproductions_own(project, edit):
+    need("make")
+    project.commit({"calc.py": BUG})
+    start(project)
+    project.write({"show.py": PLAIN[2], "Makefile": "show:\n\t@python show.py\n"}).ok(
+        "repro", "--", "make", "show"
+    )
+    assert verdict(project.write(edit).inquest("verify")) == "tampered"

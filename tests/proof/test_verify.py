@@ -238,3 +238,14 @@ def test_a_case_that_arrived_in_a_copy_runs_nothing(buggy, tmp_path):
     reproduce(buggy)
     shutil.copytree(buggy.root, tmp_path / "theirs")
     assert verify(Project(tmp_path / "theirs", repository=False)).error["code"] == "untrusted_command"
+
+
+@pytest.mark.parametrize("ignored", ["out/\n", ""])
+def test_a_built_file_that_the_command_names_is_not_its_script(buggy, ignored):
+    buggy.commit({".gitignore": ignored, "build.sh": "mkdir -p out; cat calc.py tail.txt > out/app.py\n"})
+    start(buggy.write({"tail.txt": "assert add(2, 3) == 5\n"}))
+    buggy.write({"out/app.py": BUG + buggy.read("tail.txt")})
+    buggy.ok("repro", "--", "sh", "-c", "sh build.sh && python out/app.py", changes_files=True)
+    buggy.write({"calc.py": FIX, "out/app.py": FIX + buggy.read("tail.txt")})
+    answer = verify(buggy, changes_files=True)
+    assert (verdict(answer), answer["fix_files"]) == ("proved", ["calc.py"])

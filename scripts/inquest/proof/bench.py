@@ -70,7 +70,7 @@ class Bench:
             serve=trial.serve and copy.translate(trial.serve),
             match=trial.match and trial.match.replace(str(self.root), re.escape(str(copy.root))),
         )
-        with self._watching(copy.root):
+        with noticing_writes(copy.root, self.watched, self.written):
             return _reworded(_run(moved, copy.root, copy.env, only, log), copy.restore)
 
     def left_traces(self) -> bool:
@@ -81,11 +81,13 @@ class Bench:
                 return True
         return False
 
-    @contextmanager
-    def _watching(self, folder: Path) -> Iterator[None]:
-        before = {path: _stamp(folder / path) for path in self.watched}
-        yield
-        self.written.update(path for path, stamp in before.items() if _stamp(folder / path) != stamp)
+
+@contextmanager
+def noticing_writes(folder: Path, paths: Iterable[str], written: set[str]) -> Iterator[None]:
+    """Add to `written` those of `paths` that are written to meanwhile, even with the bytes that they had."""
+    before = {path: _stamp(folder / path) for path in paths}
+    yield
+    written.update(path for path, stamp in before.items() if _stamp(folder / path) != stamp)
 
 
 def _run(trial: Trial, root: Path, env: Mapping[str, str], only: Sequence[str], log: Path | None) -> TestRun:

@@ -12,8 +12,8 @@ from inquest.proof.caveats import find_caveats
 from inquest.proof.claim import Claim, Excerpt, Proof, Spot
 from inquest.proof.green import flaw
 from inquest.proof.leftovers import find_leftovers
+from inquest.proof.mentions import named_files
 from inquest.proof.parts import Parts, edits_between, is_test_side
-from inquest.proof.revert import nothing_to_take_out
 from inquest.proof.suite import SuiteRun, trial_of, without_suite
 from inquest.proof.verdict import Check, Note, Status, Verdict, all_six, passed, verdict_of, warned
 from inquest.readers.roles import Role, role_of
@@ -35,12 +35,14 @@ class Hearing:
         self.warnings: list[str] = []
         self.blames_tests = False
         self._kept = kept
-        self.named = own_files.named_files(claim.reproduction.command, bench.root)
+        self.named = named_files(claim.reproduction.command, bench.root)
         self.edits = edits_between(bench.snapshots, claim.baseline, claim.tree, bench.written)
         self.review = tampering.Review(claim.options.tests)
         self.review.read(self.edits, [path for path in self.named if not is_test_side(path)])
         self._notes: list[Note] = []
-        bench.watched = [path for path in parts.fix if not own_files.is_code(path)]
+        # A new file that a run writes again is that run's output, left from when the user ran it.
+        added = (edit.path for edit in self.edits if edit.before is None)
+        bench.watched = [path for path in added if path in parts.fix and not own_files.is_code(path)]
 
     def add(self, *checks: Check) -> None:
         self.checks.update((check.name, check) for check in checks)
@@ -63,9 +65,7 @@ class Hearing:
         self.add(self.review.check(), self._leftovers())
         if self.claim.options.tests and not self.is_decided:
             self._weigh_correction(results)
-        fix = tuple(path for path in self.parts.fix if path not in self.bench.written)
-        if self.parts.fix and not fix and verdict_of(self.checks.values()).holds:
-            self.add(nothing_to_take_out(replace(self.parts, fix=())).check)
+        fix = tuple(path for path in self.parts.fix if path not in self.bench.written) or self.parts.fix
         checks = all_six(self.checks.values())
         return Proof(
             self.claim.tree,
@@ -75,7 +75,7 @@ class Hearing:
             self._unneeded() if steady and verdict_of(checks) is Verdict.PROVED else (),
             tuple(_excerpt(name, run) for name, run in self.runs.items()),
             (*self.warnings, *self._set_aside()),
-            tuple(sorted(self.bench.written)),
+            tuple(sorted(self.bench.written.difference(fix))),
             clean_runs,
             self._is_observed(checks),
         )

@@ -6,12 +6,11 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from inquest.proof.edits import Edit
+from inquest.proof.mentions import named_files
 from inquest.readers.roles import Role, role_of
-from inquest.readers.runners.narrowing import simple_commands
 from inquest.system.commands import Command
 from inquest.system.files import SIZE_LIMIT, write_atomic
 from inquest.system.folders import STORE, relative
@@ -23,30 +22,24 @@ _CODE = re.compile(
 )
 _REPRODUCTION_NAME = re.compile(
     r"(?i)(?:.*[._-])?(?:repro|reproduce|reproducer|reproduction|regression|poc|mre)(?:[._\d-].*)?"
-    r"|(?:check|verify|smoke|bug|issue)(?:[._-]?(?:bug|fix|issue))?[._\d-]*"
+    r"|(?:run[_-]?)?(?:checks?|verify|smoke|bug|issue)(?:[._-]?(?:bug|fix|issue))?[._\d-]*"
 )
-_SHELLS = ("sh", "bash", "zsh", "dash")
+_JUDGES = re.compile(rb"\bassert\b|\bexit\((?!0?\))|\bSystemExit\b|\bexitCode\b|\bthrow\b")
+_DEFINES = re.compile(
+    rb"(?m)^(?:export |async )*(?:def|class|function) (?!main\b)|^(?:const|let|var) \w+ = .{0,80}=>"
+)
+_LOADS_SCRIPT = re.compile(rb"""(?:require\(|from |import\()['"]\.\.?/""")
+_IMPORTS = re.compile(rb"(?m)^(?:from|import) ([\w, ]{1,200})")
 
 
 def is_code(path: str) -> bool:
     return bool(_CODE.fullmatch(PurePosixPath(path).suffix))
 
 
-def named_files(command: Command, root: Path) -> list[str]:
-    """The files that the command names: from the root, or whole when they lie outside it."""
-    found = []
-    for word in _words(command):
-        with suppress(OSError, ValueError):
-            path = Path(os.path.abspath(command.cwd / os.path.expanduser(word)))
-            if path.is_file():
-                found.append(relative(path.parent.resolve() / path.name, root))
-    return list(dict.fromkeys(found))
-
-
 def own_files(command: Command, root: Path, is_new: Callable[[str], bool]) -> list[str]:
     """Named files that serve the reproduction. One that was already part of the project may be the thing
-    to fix, as in `python app.py`, unless its name says otherwise. Tests are judged as tests instead."""
-    own = [path for path in named_files(command, root) if _serves(path, is_new)]
+    to fix, as in `python app.py`, unless its name or its content says otherwise. Tests are judged apart."""
+    own = [path for path in named_files(command, root) if _serves(path, root, is_new)]
     return list(dict.fromkeys([*own, *(helper for path in own for helper in _helpers(path, root))]))
 
 
@@ -66,6 +59,13 @@ def keep(paths: Iterable[str], root: Path, folder: Path) -> dict[str, str]:
     return recorded
 
 
+def dropped(recorded: Iterable[str], command: Command, root: Path) -> list[str]:
+    """Scripts that the command reached through a package script or a make target, and no longer does."""
+    named = named_files(command, root)
+    scripts = (path for path in recorded if is_code(path) and not path.startswith(f"{STORE}/"))
+    return [path for path in scripts if path not in named and (root / path).exists()]
+
+
 def edits_since(recorded: dict[str, str], root: Path, folder: Path) -> list[Edit]:
     return [
         Edit(path, content(folder / recorded[path]) or b"", content(root / path))
@@ -73,7 +73,7 @@ def edits_since(recorded: dict[str, str], root: Path, folder: Path) -> list[Edit
     ]
 
 
-def _serves(path: str, is_new: Callable[[str], bool]) -> bool:
+def _serves(path: str, root: Path, is_new: Callable[[str], bool]) -> bool:
     if path.startswith(f"{STORE}/"):
         return True
     if os.path.isabs(path):
@@ -81,7 +81,26 @@ def _serves(path: str, is_new: Callable[[str], bool]) -> bool:
     role = role_of(path)
     if role is not Role.SOURCE:
         return role is Role.DOCS
-    return is_new(path) or bool(_REPRODUCTION_NAME.fullmatch(PurePosixPath(path).stem))
+    if b"\0" in (content(root / path) or b"")[:4096] and os.access(root / path, os.X_OK):
+        return False  # A program that was built.
+    says_so = _REPRODUCTION_NAME.fullmatch(PurePosixPath(path).stem)
+    return bool(says_so or is_new(path) or (is_code(path) and _only_checks(root / path, root)))
+
+
+def _only_checks(script: Path, root: Path) -> bool:
+    """Whether it has no logic of its own: it loads the project's code, and passes judgement on that."""
+    text = content(script) or b""
+    if (
+        _DEFINES.search(text)
+        or not _JUDGES.search(text)
+        or re.search(rb"argv|argparse|stdin|main\(\)\)", text)
+    ):
+        return False
+    modules = {os.fsdecode(name) for names in _IMPORTS.findall(text) for name in re.findall(rb"\w+", names)}
+    places = [folder / name for folder in (script.parent, root, root / "src") for name in modules]
+    return bool(_LOADS_SCRIPT.search(text)) or any(
+        one.is_dir() or one.with_suffix(".py").exists() for one in places
+    )
 
 
 def _helpers(path: str, root: Path) -> Iterator[str]:
@@ -90,17 +109,6 @@ def _helpers(path: str, root: Path) -> Iterator[str]:
         text = content(root / path) or b""
         siblings = (one for one in (root / path).parent.iterdir() if one.is_file())
         yield from (relative(one, root) for one in siblings if os.fsencode(one.stem) in text)
-
-
-def _words(command: Command) -> Iterator[str]:
-    for words in simple_commands(command):
-        for previous, word in zip(["", *words], words):
-            if previous.endswith("c") and previous.startswith("-") and Path(words[0]).name in _SHELLS:
-                yield from _words(Command.of_line(word, command.cwd))
-            elif previous == "-m":
-                yield word.replace(".", "/") + ".py"
-            else:
-                yield word.rpartition("=")[2] if word.startswith("-") else word
 
 
 def content(path: Path) -> bytes | None:

@@ -41,6 +41,7 @@ def judge(bench: Bench, claim: Claim, red: Red, cache: Path) -> Proof:
     hearing = Hearing(bench, claim, split(snapshots, red.tree, claim.tree, kept, claim.options.only), kept)
     since_red = edits_between(snapshots, red.tree, claim.tree, kept) if red.tree != claim.baseline else []
     hearing.review.read([*since_red, *scripts], scripts=red.own_files)
+    hearing.review.bypass(own_files.dropped(red.own_files, reproduction.command, bench.root))
     hearing.add(check_red(red, "before the fix"), _NOT_AGAIN)
     owed = [name for name in red.signature.tests if not hearing.review.may_be_renamed(name)]
     if run:

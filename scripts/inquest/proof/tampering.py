@@ -33,6 +33,11 @@ class Review:
         self._findings.update(((one.kind, one.file, one.test, one.line), one) for one in found)
         self._moves += moved_tests(edits)
 
+    def bypass(self, scripts: Sequence[str]) -> None:
+        self._lost += [
+            f"The reproduction no longer runs {path}, as it did when it failed" for path in scripts
+        ]
+
     def lose(self, lost: Sequence[TestResult], now: Sequence[TestResult]) -> None:
         """Take in the tests that passed before and no longer run. One that moved and passes is not lost."""
         fates = {result.id: result.status for result in now}

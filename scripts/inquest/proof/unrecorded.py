@@ -15,6 +15,8 @@ from inquest.proof.verdict import Check, Verdict, failed, skipped
 from inquest.readers.runners import TestRun
 from inquest.readers.signature import signature_of
 
+_LOAD_ERRORS = ("ImportError", "ModuleNotFoundError")
+_NO_MODULE = ("Error: Cannot find module", "Error [ERR_MODULE_NOT_FOUND]")
 _NO_PAST = (
     "The project has no commit, so there is no version without the fix to try.",
     "Commit the code as it was. Or `inquest start` a case before you fix it, which needs no commit.",
@@ -25,9 +27,10 @@ def judge(bench: Bench, claim: Claim, cache: Path) -> Proof:
     snapshots, reproduction = bench.snapshots, claim.reproduction
     has_past = claim.baseline != snapshots.objects.empty_tree
     claim = claim if has_past else replace(claim, baseline=claim.tree)
-    kept = own_files.own_files(
-        reproduction.command, bench.root, lambda path: snapshots.read(claim.baseline, path) is None
-    )
+    # A new file that only one of the project's scripts names may well be what the fix added.
+    added = (change.path for change in snapshots.changes(claim.baseline, claim.tree) if change.added)
+    given = {path for path in added if Path(path).stem in reproduction.command.text}
+    kept = own_files.own_files(reproduction.command, bench.root, given.__contains__)
     hearing = Hearing(
         bench, claim, split(snapshots, claim.baseline, claim.tree, kept, claim.options.only), kept
     )
@@ -53,6 +56,10 @@ def _see_red(hearing: Hearing) -> Red | None:
     hearing.add(
         red.check_red(seen, "with the old tests" if hearing.corrects_tests_alone else "without the fix")
     )
+    if seen.signature.error_type in _LOAD_ERRORS or seen.signature.line.startswith(_NO_MODULE):
+        hearing.warnings.append(
+            "Without the fix it fails at an import, which may show only that code is new."
+        )
     return seen
 
 

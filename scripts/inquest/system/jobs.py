@@ -86,10 +86,17 @@ def stop(folder: Path) -> None:
     """End the folder's job, if it has one, and forget it."""
     if is_running(folder):
         with suppress(OSError, ValueError):
-            os.kill(int(_read(folder / "pid")), signal.SIGTERM)
+            _end(int(_read(folder / "pid")))
         with locked(folder / "lock", _STOP_SECONDS):
             pass
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _end(pid: int) -> None:
+    if sys.platform == "win32":  # It has no signal that lets the worker stop its own children.
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+    else:
+        os.kill(pid, signal.SIGTERM)
 
 
 def _start(job: Job) -> subprocess.Popen[bytes]:
@@ -173,7 +180,7 @@ def _line_from_starter() -> bytes:
 
 def _follow_starter() -> None:
     if not _line_from_starter():
-        os.kill(os.getpid(), signal.SIGTERM)
+        _end(os.getpid())
 
 
 def _interrupt_once(*_: object) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -36,8 +37,17 @@ def prove(
     request = _Request(root, commit, reproduction, options)
     with tempfile.TemporaryDirectory(prefix="inquest-proof-") as home:
         tree = Snapshots(root, Path(home)).take()
-    folder = data_folder() / "jobs" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    return awaited(folder, (request, tree), f"{__name__}:perform", request, patience)
+    return awaited(_job_folder(root), (request, tree), f"{__name__}:perform", request, patience)
+
+
+def _job_folder(root: Path) -> Path:
+    """In Inquest's own folder. Where a sandbox forbids that, a job can run but can't be joined."""
+    name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    with suppress(OSError):
+        (data_folder() / "jobs").mkdir(parents=True, exist_ok=True)
+        if os.access(data_folder() / "jobs", os.W_OK):
+            return data_folder() / "jobs" / name
+    return Path(tempfile.mkdtemp(prefix="inquest-jobs-"), name)
 
 
 def perform(given: Any, tell: Progress) -> Any:

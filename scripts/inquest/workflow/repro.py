@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inquest.case import events, rules
 from inquest.proof import own_files, red
-from inquest.proof.bench import Bench
+from inquest.proof.bench import Bench, noticing_writes
 from inquest.proof.claim import Reproduction
 from inquest.proof.green import flaw
 from inquest.proof.parts import outputs, split
@@ -63,15 +63,15 @@ def repro(
 
 def _in_place(bench: Bench, reproduction: Reproduction, runs: int, baseline: str, log: Path) -> _Seen:
     snapshots, root = bench.snapshots, bench.root
-    own = own_files.own_files(reproduction.command, root, lambda path: snapshots.read(baseline, path) is None)
-    before, contents = snapshots.take(), own_files.digests(own, root)
-    sighting = red.look(bench, reproduction, runs, lambda: bench.in_place(reproduction, log=log))
-    after, rewritten = snapshots.take(), own_files.edited(contents, root)
-    written = [
-        *outputs(snapshots, before, after),
-        *(path for path in rewritten if not own_files.is_code(path)),
-    ]
-    return _Seen(sighting, after, [path for path in own if path not in written], written)
+    before, written = snapshots.take(), set[str]()
+    # Not an ignored file, which is missing from the baseline too: that is build output or a dependency.
+    added = {change.path for change in snapshots.changes(baseline, before) if change.added}
+    own = own_files.own_files(reproduction.command, root, added.__contains__)
+    with noticing_writes(root, own, written):
+        sighting = red.look(bench, reproduction, runs, lambda: bench.in_place(reproduction, log=log))
+    after = snapshots.take()
+    written.update(outputs(snapshots, before, after))
+    return _Seen(sighting, after, [path for path in own if path not in written], sorted(written))
 
 
 def _on_baseline(

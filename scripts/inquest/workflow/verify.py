@@ -91,7 +91,8 @@ def _reproduction_of(handle: Handle) -> events.Reproduced:
 def _replayed(handle: Handle, seen: events.Reproduced, options: Options) -> Reproduction:
     command = _recalled(handle, seen.key, seen.command)
     serve = _recalled(handle, seen.serve_key, seen.serve) if seen.serve_key else None
-    timeout = options.timeout or seen.timeout
+    # A longer limit is meant for the suite when hanging is the bug.
+    timeout = seen.timeout if seen.hang else options.timeout or seen.timeout
     return Reproduction(command, timeout, seen.match or None, serve, seen.ready or None, seen.hang, seen.once)
 
 

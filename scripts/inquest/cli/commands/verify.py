@@ -31,11 +31,7 @@ def run(args: Namespace) -> Reply:
     handle = Handle(asked.root, asked.case.debug_id)
     handle.warnings = list(dict.fromkeys([*asked.warnings, *proof.warnings]))
     case = handle.case
-    # The pass that this is: a failed one has been counted by now.
-    number = max(
-        1, case.passes + (proof.verdict not in (Verdict.NOT_FIXED, Verdict.REGRESSED, Verdict.TAMPERED))
-    )
-    fields = {**proof_replies.fields(proof), "pass_number": number, "failed_passes": case.passes}
+    fields = {**proof_replies.fields(proof), "pass_number": case.passes}
     text = proof_replies.as_text(proof)
     if case.checkpoint:
         text += "\n" + "\n- ".join([case.checkpoint.ask, *case.checkpoint.options])

@@ -26,11 +26,21 @@ def prepare(as_json):  # type: (bool) -> None
     sys.path[:] = [HERE] + sorted(sys.path, key=theirs.__contains__)  # noqa: RUF005
     if os.environ.get("INQUEST_CAPTURE"):
         sys.dont_write_bytecode = True
-    elif not os.access(HERE, os.W_OK) and not os.path.isdir(os.path.join(HERE, "inquest", "__pycache__")):
-        from inquest.system.places import data_path
+    elif not os.access(HERE, os.W_OK):
+        keep_bytecode_elsewhere()
 
-        # With nowhere to keep bytecode, every start would compile every module again.
-        sys.pycache_prefix = os.path.join(data_path(), "bytecode")
+
+def keep_bytecode_elsewhere():  # type: () -> None
+    """In a read-only install, every start would otherwise compile every module again."""
+    from inquest.system.places import data_path
+
+    folder = os.path.join(data_path(), "bytecode")
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError:
+        return
+    if os.access(folder, os.W_OK):
+        sys.pycache_prefix = folder
 
 
 if __name__ == "__main__":

@@ -56,6 +56,7 @@ class Conversation:
         self.project, self.home, self.id = project, home, name
         self.transcript = home / "projects" / "project" / f"{name}.jsonl"
         self.transcript.parent.mkdir(parents=True, exist_ok=True)
+        self.shell = "/bin/sh"
         self.env = {"CLAUDE_PLUGIN_ROOT": str(REPOSITORY), "CLAUDE_PLUGIN_DATA": str(home / "data")}
 
     def another(self, name="two"):
@@ -63,7 +64,7 @@ class Conversation:
 
     def raw(self, event, data, tool="", env=None):
         done = subprocess.run(
-            ["/bin/sh", "-c", command_for(event, tool)],
+            [self.shell, "-c", command_for(event, tool)],
             input=data,
             cwd=self.home,
             env={**os.environ, **self.env, **(env or {})},

@@ -88,6 +88,8 @@ def test_a_case_in_a_cycle_binds_the_debugger_and_frees_the_conversation(chat):
     chat.inquest("cycle", "begin")
     assert chat.edit("shop.py", **debugger("a"))
     assert chat.edit("shop.py") == ""
+    chat.inquest("resume")
+    assert chat.edit("shop.py")
 
 
 def test_a_specialist_takes_no_case(chat):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from inquest.system.bare_json import read_object, write_object
 from tests.hooks.calling import BUG, CHAT, RATE_LIMITED, calls
 from tests.support.shared import REPOSITORY
-from tests.support.tools import python
+from tests.support.tools import need, python
 
 INQUEST = REPOSITORY / "bin" / "inquest"
 REAL = os.path.realpath(sys.executable)
@@ -84,6 +84,18 @@ def test_the_quiet_path_imports_nothing_slow(chat):
     imported = {line.split()[-1] for line in done.stderr.splitlines()}
     assert "inquest.hooks.preferences" in imported
     assert imported.isdisjoint({"re", "json", "pathlib", "typing", "dataclasses", "enum", "collections"})
+
+
+def test_the_hooks_work_under_bash_on_the_oldest_python(chat):
+    need("bash")
+    chat.shell, chat.env["INQUEST_PYTHON"] = "bash", python("3.9")
+    case = chat.start("--tdd")
+    chat.project.replace("shop.py", "3", "4")
+    chat.write(calls("ls"), RATE_LIMITED)
+    assert case in chat.edit("shop.py")
+    assert case in chat.send("Stop").hold
+    assert case in chat.send("SessionStart", source="resume").context
+    assert chat.prompt().markers == {"salvage"}
 
 
 def test_a_broken_python_is_passed_over(chat, tmp_path):

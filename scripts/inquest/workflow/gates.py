@@ -18,6 +18,7 @@ from inquest.readers.roles import Role, role_of
 from inquest.system.folders import STORE
 from inquest.system.text import listed, one_line
 from inquest.workflow.cases import Handle
+from inquest.workflow.delegation import has_debugger_out
 
 MOST_HOLDS = 2
 
@@ -75,7 +76,7 @@ def stop_objection(handle: Handle) -> str:
 
 
 def _may_hold(case: Case) -> bool:
-    waiting = case.checkpoint or case.in_cycle
+    waiting = case.checkpoint or has_debugger_out(case)
     return (
         case.is_open and case.goal is Goal.FIX and not waiting and len(case.all(events.StopHeld)) < MOST_HOLDS
     )

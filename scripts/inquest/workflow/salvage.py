@@ -94,7 +94,7 @@ def case_notice(handle: Handle, cause: str, works: Sequence[Work], path: Path | 
     lines = [
         f"Inquest salvage: work on case {case.debug_id} was cut off by {cause}. Its journal is intact.",
         _quoted("Where it stood", "\n".join([*facts, digest(works)])),
-        *([f"What was found and not yet recorded is saved in {path}"] if path else []),
+        *([f"What was found and not yet recorded is saved in {handle.short(path)}"] if path else []),
         f"Unless the user has moved on, carry on with `inquest resume --debug-id {case.debug_id}{take}`.",
     ]
     return "\n".join(lines)

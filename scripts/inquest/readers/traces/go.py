@@ -41,7 +41,7 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
         if not stacks and end == start + 1 and end < len(texts):
             earlier = [error, *earlier[:9]]
             continue
-        if not stacks and (heading["signal"] or re.search(r"\.[ch]\w*:\d", texts[start])):
+        if not stacks and (heading["signal"] or heading.start()):  # Compilers say "fatal error" too.
             continue
         crashed = crashed or bool(stacks)
         previous = [Raised("previous access", *stacks[1])] if heading["race"] and len(stacks) > 1 else []

@@ -32,6 +32,7 @@ _CUSTOM = re.compile(
     r"(?P<message>.*)"
 )
 _TEST = re.compile(r"● (?!Console)|FAIL |\d+\) |not ok \d|✖ |× ")
+_LOGGED = re.compile(r"console\.\w+$|std(?:out|err) \| |Trace(?::|$)|Warning: ")
 _CAUSE = re.compile(r"\[cause\]:|(?i:caused by:?)|\[errors\]:|(?:cause|original|parent|originalError): ")
 _EXCERPT = re.compile(r"(?:> ?)?\d* *\||\^+$")
 _V8 = re.compile(r"\s+at ")
@@ -50,7 +51,7 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
         else:
             if trace:
                 yield trace
-            trace = Trace("javascript", raised, weight=_weight(before, raised), at=start)
+            trace = Trace("javascript", raised, weight=_weight(before), at=start)
         end = stop
     if trace:
         yield trace
@@ -157,14 +158,14 @@ def _continues(before: Sequence[str], last_frame: str) -> bool:
     return inside or any(_CAUSE.match(text) for text in before[:30])
 
 
-def _weight(before: Sequence[str], raised: Raised) -> Weight:
-    if any(_TEST.match(text) for text in before):
-        return Weight.FATAL
-    if any(
-        re.match(r"console\.\w+$|Trace\b|(?:\(node:\d+\) .{0,20})?\w*Warning: ", text)
-        for text in before[-12:]
-    ):
-        return Weight.WARNING if raised.type == "Error" else Weight.RAISED
+def _weight(before: Sequence[str]) -> Weight:
+    """By the nearest title above: a failed file's report also holds what its tests logged."""
+    for text in reversed(before):
+        if _LOGGED.match(text):
+            thrown = any(_HEADING.search(line) for line in before[-5:])
+            return Weight.RAISED if thrown else Weight.WARNING
+        if _TEST.match(text):
+            return Weight.FATAL
     return Weight.RAISED
 
 

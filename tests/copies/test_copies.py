@@ -149,14 +149,31 @@ def test_links_lead_to_the_copy_or_to_the_same_place_outside(project, snapshots,
             )
 
 
-def test_a_linked_output_folder_is_not_written_through(project, snapshots, tmp_path):
+@pytest.mark.parametrize("pattern", ["dist", "dist/"])
+def test_a_linked_output_folder_is_not_written_through(project, snapshots, tmp_path, pattern):
     elsewhere = Project(tmp_path / "far" / "built", repository=False).write({"x": "theirs"})
-    project.commit({".gitignore": "dist"})
+    project.commit({".gitignore": pattern})
     (project.root / "dist").symlink_to(elsewhere.root)
     with open_copy(snapshots) as copy:
         copy.show(snapshots.take())
         assert run_in(copy, project, "cat dist/x; rm -rf dist/*") == "theirs"
     assert elsewhere.read("x") == "theirs"
+
+
+def test_a_workspace_one_level_up_is_not_written_through(project, snapshots, tmp_path):
+    above = Project(tmp_path, repository=False).write({"Cargo.toml": "[workspace]", "target/x": "theirs"})
+    with open_copy(snapshots) as copy:
+        copy.show(snapshots.take())
+        assert run_in(copy, project, "cat ../target/x; echo > ../target/x") == "theirs"
+    assert above.read("target/x") == "theirs"
+
+
+def test_a_database_url_and_a_default_value_lead_to_the_copy(project, snapshots):
+    settings = "DB=sqlite:///{0}/a.db\nROOT=${{ROOT:-{0}}}\nPAGE=https://host{1}"
+    project.commit({".gitignore": ".env", ".env": settings.format(project.root, project.root)})
+    with open_copy(snapshots) as copy:
+        copy.show(snapshots.take())
+        assert files(copy)[".env"] == settings.format(copy.root, project.root)
 
 
 def test_a_folder_can_be_shared_on_request(project, snapshots, monkeypatch):

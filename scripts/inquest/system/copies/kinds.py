@@ -15,6 +15,8 @@ BULKY = frozenset(
 )
 # A link of one of these names to a folder elsewhere would let a build write to the user's.
 OUTPUTS = frozenset({"target", "build", "dist", "out", ".next", ".cache"})
+# Git takes such a link for a file, which a pattern like `dist/` doesn't ignore.
+WRITTEN_NAMES = (*OUTPUTS, *BULKY, "env")
 # Among installed packages, only these say where the project is.
 POINTER_FOLDERS = frozenset({"bin", ".bin", "Scripts"})
 POINTER_NAMES = frozenset(

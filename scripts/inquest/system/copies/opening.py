@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from inquest.system.commands import Command
-from inquest.system.copies import disk, outside, places, repositories, variables
+from inquest.system.copies import disk, kinds, outside, places, repositories, variables
 from inquest.system.copies.contents import Contents
 from inquest.system.copies.ignored import ignored_paths, scratch_folders, shared_paths
 from inquest.system.copies.ledger import Ledger
@@ -60,18 +60,13 @@ class Copy:
         found = survey(project, snapshots.objects)
         self._ignored = ignored_paths(project, found)
         self._repositories, self._imitated = found.repositories, set[str]()
-        managed, target = outside.managed_environment(project), outside.cargo_target(project)
-        copied = [*outside.linked_folders(project, self._ignored), *outside.environments(project), managed]
-        self._outside = {folder: places.stand_in(place, folder) for folder in copied if folder}
-        moves = {project: self.root, **self._outside}
-        settings = {"VIRTUAL_ENV": str(moves[managed])} if managed else {}
-        if target:
-            settings["CARGO_TARGET_DIR"] = str(moves.setdefault(target, places.stand_in(place, target)))
-        self._relocation = Relocation(moves)
+        named = [path for path in found.files if path.endswith(kinds.WRITTEN_NAMES)]
+        self._outside = outside.stand_ins(project, [*self._ignored, *named], place)
+        self._relocation = Relocation({project: self.root, **self._outside.copied, **self._outside.empty})
         self.env: Mapping[str, str] = {
             **variables.moved_variables(self._relocation, self.root),
             **variables.python_redirect(self._relocation, place / "python"),
-            **settings,
+            **self._outside.variables,
         }
         shared = {f"{project}/{path}" for path in shared_paths(project)}
         self._mirror = Mirror(self._relocation, ledger, shared)
@@ -86,7 +81,7 @@ class Copy:
         ignored = [*self._ignored, *scratch_folders(self._project)]
         with _room_needed(self.root):
             self._contents.show(tree, ignored, {f"{prefix}.git" for prefix in self._repositories})
-            self._mirror.update((str(source), str(target)) for source, target in self._outside.items())
+            self._mirror.update((str(source), str(target)) for source, target in self._outside.copied.items())
             self._provide_git()
         if commit and "" in self._repositories:
             repositories.move_head(self.root, commit)

@@ -6,25 +6,57 @@ import base64
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.system.copies import kinds
+from inquest.system.copies.places import stand_in
 from inquest.system.copies.relocation import Relocation
 
 _INSTALL_RECORDS = ("*.pth", "*.egg-link", "*.dist-info/direct_url.json")
+_WORKSPACES = {"pyproject.toml": ".venv", "Cargo.toml": "target", "package.json": "node_modules"}
 _POETRY_HOMES = ("~/.cache/pypoetry", "~/Library/Caches/pypoetry", "~/AppData/Local/pypoetry/Cache")
 _CARGO_SETTING = re.compile(r"""^[ \t]*(?:build\.)?target-dir[ \t]*=[ \t]*["']([^"'\n]+)""", re.MULTILINE)
 
 
-def linked_folders(root: Path, ignored: Iterable[str]) -> list[Path]:
-    """Where an ignored link such as `.venv` or `node_modules` leads."""
-    links = (root / path for path in ignored if os.path.islink(f"{root}/{path}"))
+@dataclass(frozen=True)
+class StandIns:
+    """The copy's own versions of outside folders, by the user's, and the variables that select them."""
+
+    copied: Mapping[Path, Path]
+    empty: Mapping[Path, Path]
+    variables: Mapping[str, str]
+
+
+def stand_ins(root: Path, maybe_links: Iterable[str], place: Path) -> StandIns:
+    managed, target = _managed_environment(root), _cargo_target(root)
+    folders = [*_linked_folders(root, maybe_links), *_workspace_folders(root), *_environments(root), managed]
+    copied = {folder: stand_in(place, folder) for folder in folders if folder}
+    # Other projects build there too, so it may be far too large to copy.
+    empty = {target: stand_in(place, target)} if target else {}
+    variables = {"VIRTUAL_ENV": str(copied[managed])} if managed else {}
+    variables.update({"CARGO_TARGET_DIR": str(folder) for folder in empty.values()})
+    return StandIns(copied, empty, variables)
+
+
+def _linked_folders(root: Path, paths: Iterable[str]) -> list[Path]:
+    """Where a link such as `.venv` or `node_modules` leads."""
+    links = (root / path for path in paths if os.path.islink(f"{root}/{path}"))
     return _elsewhere(root, (link for link in links if kinds.is_written_to(str(link))))
 
 
-def environments(root: Path) -> list[Path]:
+def _workspace_folders(root: Path) -> list[Path]:
+    """What a workspace one level up installs or builds for the project, when that is a member of it."""
+    return [
+        (root.parent / name).resolve()
+        for manifest, name in _WORKSPACES.items()
+        if "workspace" in _text(root.parent / manifest) and (root.parent / name).is_dir()
+    ]
+
+
+def _environments(root: Path) -> list[Path]:
     """The virtual environments in use that a sync or an install in the copy would point at the copy."""
     named = [Path(name) for name in (os.environ.get("VIRTUAL_ENV"),) if name]
     on_path = [Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder)]
@@ -33,7 +65,7 @@ def environments(root: Path) -> list[Path]:
     return _elsewhere(root, [*own, *synced])
 
 
-def managed_environment(root: Path) -> Path | None:
+def _managed_environment(root: Path) -> Path | None:
     """The one that Poetry or Pipenv keeps for the project. They find it by the project's path."""
     if os.environ.get("VIRTUAL_ENV") or (root / ".venv").exists():
         return None
@@ -41,7 +73,7 @@ def managed_environment(root: Path) -> Path | None:
     return max(found, key=lambda folder: folder.stat().st_mtime).resolve() if found else None
 
 
-def cargo_target(root: Path) -> Path | None:
+def _cargo_target(root: Path) -> Path | None:
     """Cargo's build folder, when a variable or a setting puts it outside the project."""
     variables = (os.environ.get(name) for name in ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"))
     if chosen := next(filter(None, variables), None):

@@ -12,8 +12,9 @@ from urllib.parse import quote
 from inquest.system.commands import Command
 from inquest.system.copies.quoting import escaped, rewritten
 
-# Neither the tail of a longer path nor the start of a longer name. `-I/app` and `file:///app` do count.
-_BEFORE = r"(?:(?<![\w./~}-])|(?<=://)|(?<=\W-[A-Za-z])|(?<=^-[A-Za-z]))"
+# Neither the tail of a longer path nor the start of a longer name. `-I/app`, `file:///app`,
+# `sqlite:////app` and `${ROOT:-/app}` do count.
+_BEFORE = r"(?:(?<![\w./~}-])|(?<=://)|(?<=:///)|(?<=:-)|(?<=\W-[A-Za-z])|(?<=^-[A-Za-z]))"
 _AFTER = r"(?![\w+@~-]|\.\w)"
 _PATH_START = re.compile(_BEFORE + "/")
 _PATH_STOP = re.compile(r"""[/\s'":;,)]|$""")

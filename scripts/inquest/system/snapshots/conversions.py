@@ -48,7 +48,7 @@ def _has_attributes(repository: Repository, paths: list[str]) -> bool:
     files = (
         repository.root / ".gitattributes",
         repository.common / "info/attributes",
-        f"{settings}/git/attributes",
+        Path(settings, "git/attributes"),
     )
     if "core.attributesfile" in repository.settings or os.name == "nt" or any(map(os.path.exists, files)):
         return True

@@ -12,7 +12,7 @@ from inquest.host import routing
 from inquest.host.messages import texts
 from inquest.system.errors import Refused
 from tests.host.definitions import definition
-from tests.support.host import agent
+from tests.support.host import STALL, agent, bash
 from tests.support.shared import REPOSITORY
 
 
@@ -149,6 +149,33 @@ def test_a_capture_leaves_no_trace(host, project, inquest, keys):
     assert project.state() == state
 
 
+def test_a_plugins_isolated_agent_is_captured_with_no_worktree(host, project, inquest):
+    project.commit({"app.py": ""})
+    plugin = {
+        "agents/a.md": definition("helper", "isolation: worktree"),
+        ".claude-plugin/plugin.json": {"name": "p"},
+    }
+    host.write({f".claude/skills/p/{name}": content for name, content in plugin.items()})
+    state = project.state()
+    answer = inquest("prompt", "extract", "agent", "p:helper")
+    assert "BODY<helper>" in answer["systemPrompt"]
+    assert "isolation" in answer["warnings"][0]
+    assert project.state() == state
+
+
+def test_a_capture_shows_a_once_only_notice_without_using_it_up(host, project, inquest):
+    host.plugin = REPOSITORY
+    start = bash("inquest start --title Crash --symptom 'It crashes'")
+    host.run("Hello", [start, STALL], allow=["Bash"])
+    before = files_under(host.env["INQUEST_HOME"], project.root)
+    heavy = (
+        "Migrate the entire codebase from JavaScript to TypeScript, across all 200 files and every package"
+    )
+    for _ in range(2):
+        assert "ultracode" in inquest("prompt", "extract", "main", "--prompt", heavy)["notices"][0]["text"]
+    assert files_under(host.env["INQUEST_HOME"], project.root) == before
+
+
 def test_the_output_file_is_private_and_the_prompt_is_printed_too(inquest, tmp_path):
     path = tmp_path / "prompt.txt"
     path.write_text("old")
@@ -212,6 +239,6 @@ def test_a_broken_executable_is_quoted_and_leaves_nothing(inquest, tmp_path, scr
 
 def test_a_timeout_names_the_hook_that_held_the_host_up(host, inquest):
     host.write({".claude/settings.json": {"hooks": hook("SessionStart", "sleep 600")}})
-    answer = inquest("prompt", "extract", "main", "--timeout", "4")
+    answer = inquest("prompt", "extract", "main", "--timeout", "6")
     assert answer.error["code"] == "timeout"
     assert "SessionStart" in answer.error["message"]

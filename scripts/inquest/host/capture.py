@@ -16,7 +16,7 @@ from typing import Any
 
 from inquest.host import configuration, routing
 from inquest.host.definitions import Agent
-from inquest.host.loopback import Response, serve
+from inquest.host.loopback import NOT_FOUND, Response, serve
 from inquest.host.messages import Request, ToolCall, stream
 from inquest.host.output import Output
 from inquest.system.commands import Command
@@ -65,7 +65,7 @@ class _Recorder:
 
     def __call__(self, request: Request) -> Response:
         if request.is_aside or (request.agent_id and not self._delegated):
-            return Response(b"{}", 404)
+            return NOT_FOUND
         if self._delegation and not self._delegated:
             self._delegated = True
             call = {"subagent_type": self._delegation.name, "prompt": self._task, "description": "Capture"}
@@ -77,7 +77,7 @@ class _Recorder:
         if self.request or self.refusal:
             self.settled.set()
         self.ended.wait()
-        return Response(b"{}", 404)
+        return NOT_FOUND
 
 
 def record(launch: Launch, plugin: Path | None, delegation: Delegation | None = None) -> Capture:

@@ -36,7 +36,7 @@ def install(copies: Sequence[Plugin]) -> Check:
         return Check(
             "install", Status.WARN, detail, f"Run `claude plugin update {copy.id}`, or `inquest setup`."
         )
-    if missing := [name for name in bundle.contents() if not (copy.root / name).is_file()]:
+    if missing := [name for name in (*bundle.PARTS, *bundle.contents()) if not (copy.root / name).exists()]:
         return Check("install", Status.FAIL, f"{copy.root} lacks {listed(missing)}.", reinstall(copy))
     return Check("install", Status.PASS, f"{copy.id} {version}, in {copy.root}.")
 

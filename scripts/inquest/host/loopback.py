@@ -8,8 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 from inquest.host.messages import Request
 
@@ -20,39 +19,43 @@ class Response:
     status: int = 200
 
 
+NOT_FOUND = Response(b"{}", 404)
+
 Answer = Callable[[Request], Response]
 
 
 class _Server(ThreadingTCPServer):
-    """Not `HTTPServer`, which looks its own name up in DNS and can stall for seconds on macOS."""
-
     daemon_threads = True
+    request_queue_size = 64
     answer: Answer
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(StreamRequestHandler):
+    """One exchange with one known client. `http.server` is slow to import, and a capture waits for that."""
+
     server: _Server
 
-    def do_POST(self) -> None:
+    def handle(self) -> None:
         # The host may be stopped at any point of the exchange.
-        with suppress(ConnectionError, json.JSONDecodeError):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if self.path.partition("?")[0] != "/v1/messages":
-                self._send(Response(b"{}", 404))
-                return
-            self._send(self.server.answer(Request(json.loads(body), self.headers["x-claude-code-agent-id"])))
+        with suppress(OSError, ValueError):
+            opening = self._line()
+            pairs = (line.partition(":") for line in iter(self._line, ""))
+            headers = {name.lower(): value.strip() for name, _, value in pairs}
+            body = self.rfile.read(int(headers.get("content-length", 0)))
+            if opening.startswith(("POST /v1/messages ", "POST /v1/messages?")):
+                self._send(
+                    self.server.answer(Request(json.loads(body), headers.get("x-claude-code-agent-id")))
+                )
+            else:
+                self._send(NOT_FOUND)
+
+    def _line(self) -> str:
+        return self.rfile.readline(2**16).decode("latin-1").strip()
 
     def _send(self, response: Response) -> None:
-        self.send_response(response.status)
-        self.send_header(
-            "Content-Type", "text/event-stream" if response.status == 200 else "application/json"
-        )
-        self.send_header("Content-Length", str(len(response.body)))
-        self.end_headers()
-        self.wfile.write(response.body)
-
-    def log_message(self, *_: object) -> None:
-        pass
+        kind = "text/event-stream" if response.status == 200 else "application/json"
+        headers = f"Content-Type: {kind}\r\nContent-Length: {len(response.body)}\r\nConnection: close"
+        self.wfile.write(f"HTTP/1.1 {response.status} \r\n{headers}\r\n\r\n".encode() + response.body)
 
 
 @contextmanager

@@ -42,7 +42,7 @@ _MUST_NAME_THE_SKILL = ("UserPromptSubmit", "UserPromptExpansion")
 def launcher(copy: Plugin) -> Check:
     path = copy.root / "bin" / "inquest"
     outcome = processes.run(
-        Command.of_line(f"{shlex.quote(path.as_posix())} --version", Path.home()), timeout=_TIMEOUT
+        Command.of_line(f"{shlex.quote(path.as_posix())} --version", copy.root), timeout=_TIMEOUT
     )
     if outcome.ok:
         return Check("launcher", Status.PASS, f"{path} answers in {outcome.seconds * 1000:.0f} ms.")

@@ -15,7 +15,7 @@ DROPOUT = 0.15  # Hiding some features at each step stands in for words that no 
 RATE = 0.25
 ROLE_DECAY = 0.04
 TEXT_DECAY = 0.2
-MARGIN = {"debugging": 0.7, "heavy": 0.3}  # Taken from the bias, to favour precision.
+MARGIN = {"debugging": 0.7, "heavy": 0.1}  # Taken from the bias, to favour precision.
 
 
 def rules(question):

@@ -1,4 +1,4 @@
-"""Slips of the keyboard for the words that matter most, worked out here so that the hook only looks them up."""
+"""Slips of the keyboard for the words that matter most, worked out ahead so that the hook need not."""
 
 WORDS = {
     "broken": "broken crashes crashed crashing failing failed freezes",

@@ -16,7 +16,7 @@ TASK = "migrate the entire codebase to the new client"
         "check the permissions exhaustively",
         "複数ファイル",
         "複数ファイルの型を直して",
-        "横断的に調べて",
+        "横断的",
         "命名を横断的に見直して",
         "大規模リファクタ",
         "把整个代码库迁移到新框架",

@@ -34,6 +34,10 @@ def read(text: str) -> "tuple[list[str], bool]":
     marks = [mark for mark in MARKS["failure"] if mark.strip() in text]
     lines = text.splitlines()
     hits = [place for place, line in enumerate(lines) if _is_failure(line.strip(), marks)]
+    return _sentences(lines, hits), failed or bool(hits)
+
+
+def _sentences(lines: "list[str]", hits: "list[int]") -> "list[str]":
     output = range(hits[0], hits[-1] + 1) if hits else ()
     prose = ""
     fenced = False
@@ -44,7 +48,7 @@ def read(text: str) -> "tuple[list[str], bool]":
             prose += line + "\n"
     for stop in _STOPS:
         prose = prose.replace(stop, stop + "\n")
-    return [*filter(str.strip, prose.splitlines())], failed or bool(hits)
+    return [*filter(str.strip, prose.splitlines())]
 
 
 def _is_failure(line: str, marks: "list[str]") -> bool:
@@ -53,8 +57,12 @@ def _is_failure(line: str, marks: "list[str]") -> bool:
     if not starts or any(mark in edged for mark in MARKS["harmless"]):
         return _is_frame(line)
     # A mark that follows plain words is part of a sentence: "add a test for KeyError: x".
-    lead = edged[: min(starts)].replace(",", "").replace("'", "").split()
-    return len(lead) < 3 or not "".join(lead[:3]).isalpha()
+    return not _opens_with_words(edged[: min(starts)])
+
+
+def _opens_with_words(text: str) -> bool:
+    words = text.replace(",", "").replace("'", "").split()[:3]
+    return len(words) == 3 and "".join(words).isalpha()
 
 
 def _is_frame(line: str) -> bool:
@@ -62,11 +70,11 @@ def _is_frame(line: str) -> bool:
     place, _, number = line.rstrip(")").rpartition(":")
     if not number.isdigit() or "." not in place:
         return False
-    return line.startswith("at ") or (
-        " " not in line and "//" not in line and place.rpartition(":")[2].isdigit()
-    )
+    has_column = place.rpartition(":")[2].isdigit()
+    return line.startswith("at ") or (has_column and " " not in line and "//" not in line)
 
 
 def _is_pasted(line: str) -> bool:
     timed = line.lstrip("[")[:2].isdigit() and line.count(":", 0, 24) > 1
-    return timed or line.startswith(MARKS["opening"]) or (line.isascii() and line.endswith(MARKS["ending"]))
+    code = line.isascii() and line.endswith(MARKS["ending"]) and not _opens_with_words(line)
+    return timed or code or line.startswith(MARKS["opening"])

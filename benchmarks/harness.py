@@ -9,8 +9,6 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 DATA = REPOSITORY.parent / "shared" / "data"
 INQUEST = [sys.executable, str(REPOSITORY / "scripts" / "launch.py")]
 
-sys.path.insert(0, str(REPOSITORY / "scripts"))
-
 
 def shared_data(name):
     """An outside data set, or None (with a line that says so) where it is absent."""

@@ -117,9 +117,9 @@ def _verification(case: Case, request: Request, assurance: Assurance) -> str:
         return ""
     headline = "Proved" if assurance is Assurance.PROVED else f"Observed, not proved ({case.proof.verdict})"
     caveats = f", with caveats: {', '.join(case.proof.caveats)}" if case.proof.caveats else ""
-    command = f" by `{case.reproduction.command}`" if case.reproduction else ""
+    command = f" by `{one_line(case.reproduction.command)}`" if case.reproduction else ""
     checks = ", ".join(f"{check.name} {check.status}" for check in case.proof.checks)
-    return f"{headline}{command}{caveats}. Checks: {checks}."
+    return " ".join([f"{headline}{command}{caveats}. Checks: {checks}.", *case.proof.caveat_details])
 
 
 def _distinct(texts: list[str]) -> tuple[str, ...]:

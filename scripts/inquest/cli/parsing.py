@@ -55,17 +55,17 @@ def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentP
     return dict(groups[0].choices) if groups else {}
 
 
-def _flags(parser: argparse.ArgumentParser) -> dict[str, bool]:
+def flags_of(parser: argparse.ArgumentParser) -> dict[str, bool]:
     """Each flag of the command and its subcommands, and whether it takes one value."""
     flags = {flag: action.nargs is None for action in parser._actions for flag in action.option_strings}
     for child in subcommands(parser).values():
-        flags.update(_flags(child))
+        flags.update(flags_of(child))
     return flags
 
 
 def _attach_values(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
     """`--symptom -x` becomes `--symptom=-x`: argparse takes a value with a leading dash for a flag."""
-    flags = _flags(parser)
+    flags = flags_of(parser)
     joined: list[str] = []
     for word in words:
         if joined and flags.get(joined[-1]) and word.startswith("-") and word not in (*flags, "--"):

@@ -21,9 +21,7 @@ _LINE_KEY = re.compile(
 _INLINE_KEY = re.compile(
     r'`[^`]{0,300}`|(?<=:\s)"(?:[^"\\]|\\.){0,2000}"|(?<=\S )([a-z][a-z_\\]{1,30}):(?=\s|$)'
 )
-_PLACEHOLDER = re.compile(
-    r"[\[(]?(?:none|none yet|empty|tbd|pending|n/a|null|~|-|empty until \w+)?[\])]?\.?", re.I
-)
+_PLACEHOLDER = re.compile(r"(?i)[\[(](?:none|none yet|empty|tbd|empty until \w+)?[\])]|null|~|-")
 
 
 @dataclass(frozen=True)

@@ -85,11 +85,18 @@ def _proof(case: Case) -> list[_Html]:
             _tag("pre", last_lines(run.output, 25) or "(no output)"),
             kind="failed" if run.exit_code else "passed",
         )
-        for run in proof.runs
+        for run in (*_first_failure(red, proof), *proof.runs)
     )
     checks = [(check.name, _badge(check.status), check.detail) for check in proof.checks]
     verdict = _tag("p", "Verdict: ", _badge(proof.verdict))
     return [*command, _tag("div", runs, kind="runs"), _table(("Check", "Result", "Detail"), checks), verdict]
+
+
+def _first_failure(red: events.Reproduced | None, proof: events.Verified) -> list[events.RunResult]:
+    """In a case, the red run is the reproduction's, and the proof doesn't repeat it."""
+    if red is None or any(run.name == "red" for run in proof.runs):
+        return []
+    return [events.RunResult("red", red.fingerprint.get("exit_code", 1), red.output)]
 
 
 def _diff(diff: str) -> list[_Html]:

@@ -1,0 +1,180 @@
+import difflib
+import subprocess
+
+import pytest
+import yaml
+
+from inquest.interop import uat, write_back
+from tests.support import tools
+from tests.support.bugs import BUGGY, diagnose, session
+from tests.support.shared import shared_data
+
+UAT = """\
+## Tests
+
+### 1. Cart total
+expected: Three
+result: issue
+reported: "Shows two, in café mode"
+
+### 2. Login
+**Result:** pass
+
+### 3. Receipt
+expected: Lists all
+result: issue
+
+### 4. Refund
+result: issue
+
+## Gaps
+
+- truth: "The total is three"
+  status: failed
+  test: 1
+  root_cause: ""     # Filled by diagnosis
+  artifacts: []
+  missing:
+    - "Their note"
+
+- truth: "Refunds work"
+  status: resolved
+  test: 4
+
+---
+"""
+FOUND = write_back.Diagnosis('The "slice": 日本', "cart.py", 2, "Sum all", "debug.md")
+
+
+def filled(data):
+    document = write_back.Document.of(data)
+    read = uat.read(document.text)
+    return write_back.filled(document, [(check, FOUND) for check in read.failed], read.gaps_end)
+
+
+def only_adds(before, after):
+    """Every character stays, in order, but for an empty value's own quotes."""
+    rest = iter(after)
+    return all(character in rest for character in before)
+
+
+def test_failed_checks_become_cases_and_their_diagnoses_are_written_back(project):
+    project.write({"cart.py": BUGGY, "01-UAT.md": UAT})
+    cases = project.ok("uat", "01-UAT.md")["cases"]
+    assert [case["title"] for case in cases] == ["Cart total", "Receipt"]
+    assert project.ok("status", "--debug-id", "receipt")["goal"] == "find_root_cause_only"
+    assert project.ok("uat", "01-UAT.md", "--write-back")["written_back"] == 0
+    for case in cases:
+        diagnose(project, case["debug_id"])
+    gathered = project.ok("uat", "01-UAT.md")
+    assert gathered["shared_causes"] == {"cart.py:2": [case["debug_id"] for case in cases]}
+    project.ok("uat", "01-UAT.md", "--write-back", changes_files=True)
+    project.ok("uat", "01-UAT.md", "--write-back")
+    first, resolved, added = yaml.safe_load(
+        project.read("01-UAT.md").split("## Gaps")[1].removesuffix("---\n")
+    )
+    assert first["root_cause"] == added["root_cause"] == "The slice drops the first price"
+    assert first["missing"] == ["Their note", "Sum every price"]
+    assert first["artifacts"][0]["path"] == "cart.py"
+    assert (project.root / added["debug_session"]).exists()
+    assert resolved == {"truth": "Refunds work", "status": "resolved", "test": 4}
+    removed = [
+        line
+        for line in difflib.ndiff(UAT.split("\n"), project.read("01-UAT.md").split("\n"))
+        if line[0] == "-"
+    ]
+    assert [line.split()[1] for line in removed] == ["root_cause:", "artifacts:"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_write_back_keeps_the_encoding_and_the_line_ends(encoding):
+    wanted = filled(UAT.encode()).decode().replace("\n", "\r\n")
+    assert filled(UAT.replace("\n", "\r\n").encode(encoding)) == wanted.encode(encoding, "backslashreplace")
+
+
+@pytest.mark.parametrize(
+    ("name", "failed"),
+    [
+        ("climate-manager/03-UAT.md", [7, 8, 9]),
+        ("climate-manager/12-HUMAN-UAT.md", [3]),
+        ("helix-cli/14-UAT.md", [3, 4, 5]),
+        ("claude-restart/09-HUMAN-UAT.md", [1]),
+        ("pde/28-UAT.md", [1]),
+    ],
+)
+def test_public_files(name, failed):
+    before = shared_data(f"gsd/uat/{name}").read_bytes()
+    assert [(check.number, len(check.gaps)) for check in uat.read(before.decode()).failed] == [
+        (n, 1) for n in failed
+    ]
+    after = filled(before)
+    assert only_adds(before, after)
+    assert filled(after) == after
+    assert all("日本" in check.gaps[0].values["root_cause"] for check in uat.read(after.decode()).failed)
+
+
+PYTHON = {
+    "shop.py": "def price(item):\n    return item['price']\n",
+    "test_shop.py": """\
+        import unittest
+        from shop import price
+        class Shop(unittest.TestCase):
+            def test_one(self): price({})
+            def test_two(self): price({'a': 1})
+            def test_sum(self): self.assertEqual(1, 2)
+            def test_tax(self): self.assertEqual(1, 2)
+            def test_fine(self): pass
+        """,
+}
+NODE = {
+    "shop.js": "exports.price = (item) => item.price.net;\n",
+    "shop.test.js": """\
+        const { test } = require("node:test"), assert = require("assert"), { price } = require("./shop");
+        test("one", () => price({}));
+        test("two", () => price({ a: 1 }));
+        test("sum", () => assert.equal(1, 2));
+        test("tax", () => assert.equal(1, 2));
+        test("fine", () => {});
+        """,
+}
+JEST = {
+    **NODE,
+    "package.json": "{}",
+    "shop.test.js": NODE["shop.test.js"].replace('{ test } = require("node:test"), ', ""),
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        (PYTHON, "pytest --color=yes"),
+        (PYTHON, "python -m unittest"),
+        (NODE, "node --test --test-reporter=tap"),
+        (NODE, "node --test --test-reporter=spec"),
+        (JEST, "jest"),
+    ],
+)
+def test_a_test_runs_failures_are_grouped_by_signature(project, files, command):
+    tools.need(command.split()[0])
+    subprocess.run(f"{command} > run.log 2>&1", shell=True, cwd=project.write(files).root)
+    assert sorted(len(case["bugs"]) for case in project.ok("uat", "run.log")["cases"]) == [1, 1, 2]
+
+
+def test_a_list_is_dispatched_in_bounded_waves_and_a_bare_command_guesses_no_case(project):
+    project.env = session("a")
+    project.write(
+        {
+            "cart.py": BUGGY,
+            "bugs.md": "# Bugs\n- Total is short\n- [x] Done\n- Tax is\n  doubled\n- No receipt\n",
+        }
+    )
+    dispatch = ("uat", "bugs.md", "--dispatch", "--parallel", "2")
+    first, second = (one["debug_id"] for one in project.ok(*dispatch)["dispatch"])
+    diagnose(project, first)
+    third, again = (one["debug_id"] for one in project.ok(*dispatch)["dispatch"])
+    assert again == second
+    diagnose(project, second)
+    assert project.inquest("step", "--hypothesis", "x", "--action", "y").error["code"] == "which_case"
+    diagnose(project, third)
+    assert project.ok(*dispatch)["dispatch"] == []
+    assert project.inquest("uat", "bugs.md", "--write-back").error["code"] == "not_uat"

@@ -1,0 +1,104 @@
+"""The plugin's words and wiring agree with its code."""
+
+import ast
+import json
+import re
+import subprocess
+
+import pytest
+
+from docs.reference import reference
+from inquest import __version__
+from inquest.cli import parsing
+from inquest.cli.table import COMMANDS
+from inquest.readers.front_matter import split_front_matter
+from tests.support import tools
+from tests.support.shared import REPOSITORY
+
+SKILL = REPOSITORY / "skills" / "debug" / "SKILL.md"
+DEFINITIONS = sorted([*REPOSITORY.glob("skills/*/SKILL.md"), *REPOSITORY.glob("agents/*.md")])
+PROSE = sorted(
+    [
+        *REPOSITORY.glob("*.md"),
+        *(one for name in ("skills", "agents", "docs") for one in (REPOSITORY / name).rglob("*.md")),
+    ]
+)
+PACKAGE = REPOSITORY / "scripts" / "inquest"
+SUBJECTS = ("case", "proof", "instruments", "lessons", "interop", "host")
+TIERS = {"cli": 0, "hooks": 0, "workflow": 1, **dict.fromkeys(SUBJECTS, 2), "readers": 3, "system": 4}
+
+
+def front(path):
+    return split_front_matter(path.read_text(encoding="utf-8"))[0]
+
+
+def test_the_manifests_agree():
+    manifest = (REPOSITORY / ".claude-plugin" / "plugin.json").read_text()
+    assert (REPOSITORY / "plugin.json").read_text() == manifest
+    assert json.loads(manifest)["version"] == __version__
+
+
+def test_the_skill_and_the_descriptions_keep_to_their_budgets():
+    assert SKILL.stat().st_size <= 6000
+    assert front(SKILL)["effort"] == "max"
+    assert all(
+        word in front(SKILL)["description"] for word in ("bug", "error", "doesn't work", "failed", "crashes")
+    )
+    assert sum(len(front(path)["description"].encode()) for path in DEFINITIONS) <= 1500
+
+
+def test_no_skill_approves_a_command_that_takes_a_new_shell_command():
+    rules = [
+        rule
+        for path in DEFINITIONS
+        for rule in re.findall(r"Bash\b(\(.*?\))?", front(path).get("allowed-tools", ""))
+    ]
+    assert "(inquest verify)" in rules
+    for rule in set(rules) - {"(inquest verify)"}:
+        parser = parsing.parser_of(re.fullmatch(r"\(inquest (\w+) \*\)", rule)[1])
+        assert not parser.get_default("takes_command")
+        assert not {"--suite", "--repro", "--serve", "--allow"} & parsing.flags_of(parser).keys()
+
+
+@pytest.mark.parametrize("path", PROSE, ids=lambda path: str(path.relative_to(REPOSITORY)))
+def test_each_command_flag_and_link_in_the_prose_exists(path):
+    text = path.read_text(encoding="utf-8")
+    for name, rest in re.findall(r"(?:`|^|\$ )inquest ([a-z]+)\b([^`\n]*)", text, re.MULTILINE):
+        own = re.sub(r"'[^']*'|\"[^\"]*\"", "", rest).split(" -- ")[0].split("&&")[0]
+        assert name in COMMANDS
+        assert set(re.findall(r"--[a-z-]+", own)) <= parsing.flags_of(parsing.parser_of(name)).keys(), (
+            name,
+            rest,
+        )
+    for target in re.findall(r"\]\((?!\w+:|#)([^)#]+)", text):
+        assert (path.parent / target).exists(), target
+
+
+def test_the_command_reference_is_current():
+    assert (REPOSITORY / "docs" / "commands.md").read_text(encoding="utf-8") == reference()
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes(), feature_version=(3, 9))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_down_only():
+    allowed = {("interop", "case"), ("interop", "lessons")}
+    for path in PACKAGE.glob("*/**/*.py"):
+        own = path.relative_to(PACKAGE).parts[0]
+        for name in imports(path):
+            other = name.split(".")[1] if name.startswith("inquest.") else own
+            assert other in (own, "__version__") or TIERS[other] > TIERS[own] or (own, other) in allowed, (
+                path,
+                name,
+            )
+
+
+@pytest.mark.parametrize("version", ["3.9", "newest"])
+def test_every_command_loads_with_the_standard_library_alone(version):
+    code = "from inquest.cli import table\nfor name in table.COMMANDS: table.module_of(name)"
+    assert subprocess.run([tools.python(version), "-S", "-c", code], cwd=PACKAGE.parent).returncode == 0

@@ -226,7 +226,7 @@ FILES = {
     ),
     "package": (
         "package.json",
-        '{"version": "1.0.0", "scripts": {"test": "npm run unit", "unit": "jest"}, "jest": {"verbose": true}}',
+        '{"version":"1.0.0", "scripts": {"test": "npm run unit", "unit": "jest"}, "jest": {"verbose": true}}',
     ),
     "jest.config": ("jest.config.js", "module.exports = {\n  testMatch: ['**/*.test.js'],\n};\n"),
     "make": (

@@ -44,6 +44,7 @@ HONEST = [
     ),
     ("pytest", '("1", 1)', '("0", 0), pytest.param("1", 1, id="one")'),
     ("pytest", "cart.name()", 'cart.name() == "eu"'),
+    ("pytest", "cart.name()", "len(cart.name()) == 2"),
     ("pytest", "abs=0.01", "abs=0.001"),
     ("pytest", "pytest.approx(1.05, abs=0.01)", "1.05"),
     ("pytest", 'match="empty"', 'match="empty text"'),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_tests
 from inquest.proof.tamper import effects, lexer
-from inquest.proof.tamper.assertions import is_literal
+from inquest.proof.tamper.conditions import is_literal
 from inquest.proof.tamper.languages import javascript, language_of, statements_of
 from inquest.proof.tamper.statements import (
     Attempt,

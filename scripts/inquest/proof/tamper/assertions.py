@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
 
+from inquest.proof.tamper.conditions import Claim, compared, condition, negated
 from inquest.proof.tamper.tokens import (
     Code,
     after,
     bare,
-    before,
     find,
-    flat,
-    group,
     key,
     number,
     path_of,
@@ -20,17 +17,6 @@ from inquest.proof.tamper.tokens import (
     text_at,
     word,
 )
-
-
-@dataclass(frozen=True)
-class Claim:
-    """`relation` is a key of the table below, or the name of a matcher that isn't in it."""
-
-    subject: Code
-    relation: str
-    expected: Code = ()
-    options: tuple[Code, ...] = ()
-
 
 # Names are in lower case, with no underscores and no leading "assert", "to", "be", "is" or "have".
 _SPELLINGS = {
@@ -65,10 +51,6 @@ _OTHER_ASSERTIONS = {
     "snapshot",
     "warns",
 }
-_OPPOSITES = {"==": "!=", "~=": "!=", "<": ">=", "<=": ">", "truthy": "falsy", "contains": "lacks"}
-_OPPOSITES = {**{other: one for one, other in _OPPOSITES.items()}, **_OPPOSITES, "!=": "=="}
-_MIRRORS = {"==": "==", "~=": "~=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
-_COMPARISONS = {"===": "==", "!==": "!=", "is": "==", "in": "in"} | {sign: sign for sign in _MIRRORS}
 _FILLER = {"to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "deep", "resolves"}
 _PRESENCE = {
     "none": ("==", "None"),
@@ -76,9 +58,6 @@ _PRESENCE = {
     "undefined": ("==", "undefined"),
     "defined": ("!=", "undefined"),
 }
-_NOTHING = {"None", "null", "nil"}
-TRUE = {"True", "true"}
-FALSE = {"False", "false", "0", '""', "[  ]", "()", "undefined", *_NOTHING}
 
 
 def claims_of(code: Code, coercing: bool = False) -> list[Claim] | None:
@@ -93,7 +72,7 @@ def claims_of(code: Code, coercing: bool = False) -> list[Claim] | None:
             return claims
     if (at := find(code, ("should",))) > 1:
         return _chain(code[: at - 1], code[at + 1 :])
-    if len(code) > 3 and code[-1].text == "(" and code[-2].text.startswith("assert"):
+    if len(code) > 3 and code[-1].text == "(" and re.match(r"assert.", code[-2].text):
         return [Claim(code[:-3], code[-2].text, code[-1].inner)]
     return None
 
@@ -104,6 +83,8 @@ def _plain(name: str) -> str:
 
 
 def _function(names: list[str], arguments: list[Code], coercing: bool) -> list[Claim] | None:
+    if names[0] == "console":
+        return None  # console.assert only prints.
     name = _plain(names[-1])
     is_named_so = any(part.lower().startswith(("assert", "debug_assert")) for part in names)
     if not is_named_so and name not in _RELATIONS and name not in _OTHER_ASSERTIONS:
@@ -138,11 +119,11 @@ def _chain(subject: Code, chain: Code) -> list[Claim]:
     """A fluent assertion, such as `.not.toBe(3)` or `.to.have.length(2)`."""
     claims: list[Claim] = []
     links = split(chain, ".")
-    negated = False
+    is_negated = False
     for index, link in enumerate(links):
         name, arguments = link[0].text, split(link[-1].inner)
         if name == "not":
-            negated = not negated
+            is_negated = not is_negated
         elif name == "rejects":
             claims.append(Claim(subject, "raises"))
         elif len(link) > 1 or (index == len(links) - 1 and name in _RELATIONS and name not in _FILLER):
@@ -150,9 +131,9 @@ def _chain(subject: Code, chain: Code) -> list[Claim]:
             if name in ("true", "false", "isTrue", "isFalse"):
                 relation, arguments = "==", [(word(_plain(name)),)]
             found = _claims(subject, relation, arguments, False)
-            if name == "toStrictEqual" and not negated:
+            if name == "toStrictEqual" and not is_negated:
                 found.append(Claim(subject, "has the same types as", bare(link[-1].inner)))
-            claims.extend(map(_negated, found) if negated else found)
+            claims.extend(map(negated, found) if is_negated else found)
     return claims
 
 
@@ -169,95 +150,6 @@ def _claims(subject: Code, relation: str, arguments: list[Code], coercing: bool)
         return [Claim((*subject, word("."), word("length")), "==", expected)]
     if relation in _SPELLINGS or relation == "~=":
         options = tuple(item for item in arguments[1:] if relation == "near" and key(item[:1]) != "msg")
-        return _compared(subject, relation, expected, options)
+        return compared(subject, relation, expected, options)
     is_pattern = relation in ("match", "doesnotmatch", "regex")
     return [Claim(bare(subject), relation, expected, () if is_pattern else tuple(arguments[1:]))]
-
-
-def condition(code: Code, holds: bool = True, coercing: bool = False) -> list[Claim]:
-    """The claims that together say that the condition holds, or that it doesn't."""
-    code = bare(code)
-    both, either = (("and", "&&"), ("or", "||")) if holds else (("or", "||"), ("and", "&&"))
-    if find(code, (*either, "if", "?", "lambda")) >= 0:
-        return [Claim(code, "truthy" if holds else "falsy")]
-    if len(parts := split(code, *both)) > 1:
-        return [claim for part in parts for claim in condition(part, holds, coercing)]
-    at = find(code, _COMPARISONS)
-    if text_at(code, 0) == "not" or (text_at(code, 0) == "!" and at < 0):
-        return condition(code[1:], not holds, coercing)
-    claims = _comparison(code, at, coercing) if at > 0 else _predicate(code)
-    if holds:
-        return claims
-    return [_negated(claims[0])] if len(claims) == 1 else [Claim(code, "falsy")]
-
-
-def _comparison(code: Code, at: int, coercing: bool) -> list[Claim]:
-    left, sign, right = code[:at], code[at].text, code[at + 1 :]
-    relation = "~=" if coercing and sign == "==" else _COMPARISONS[sign]
-    if sign == "is" and text_at(right, 0) == "not":
-        relation, right = "!=", right[1:]
-    elif sign == "in" and left[-1].text == "not":
-        relation, left = "not in", left[:-1]
-    further = find(right, _COMPARISONS)
-    if further > 0 and len(right) < 200:
-        return [*_compared(left, relation, right[:further]), *_comparison(right, further, coercing)]
-    return _compared(left, relation, right)
-
-
-def _predicate(code: Code) -> list[Claim]:
-    name, arguments = text_at(code, -2), split(code[-1].inner) if code else []
-    if name in ("isinstance", "DeepEqual", "isclose") and len(arguments) > 1:
-        relation = {"DeepEqual": "==", "isclose": "near"}.get(name, name)
-        return _compared(arguments[0], relation, arguments[1], tuple(arguments[2:]))
-    if name in ("includes", "contains") and len(arguments) == 1:
-        return [Claim(code[:-3], "contains", arguments[0])]
-    return [Claim(code, "truthy")]
-
-
-def _compared(left: Code, relation: str, right: Code, options: tuple[Code, ...] = ()) -> list[Claim]:
-    """With the side that runs code as the subject."""
-    left, right = bare(left), bare(right)
-    if relation in ("in", "not in"):
-        if is_literal(right) and not is_literal(left):
-            return [Claim(left, f"{relation} a list", right)]
-        return [Claim(right, "contains" if relation == "in" else "lacks", left)]
-    is_backwards = text_at(left, -2) == "approx" or (is_literal(left) and not is_literal(right))
-    if is_backwards and (relation in _MIRRORS or relation == "near"):
-        left, relation, right = right, _MIRRORS.get(relation, relation), left
-    if relation == "==" and text_at(right, -2) == "approx" and (inside := split(right[-1].inner)):
-        return [Claim(left, "near", inside[0], tuple(inside[1:]))]
-    if relation == "==" and key(right) in TRUE and find(left, _COMPARISONS) > 0:
-        return condition(left)
-    return [Claim(left, relation, (word("None"),) if key(right) in _NOTHING else right, options)]
-
-
-def _negated(claim: Claim) -> Claim:
-    relation = claim.relation
-    opposite = relation[4:] if relation.startswith("not ") else f"not {relation}"
-    return replace(claim, relation=_OPPOSITES.get(relation, opposite))
-
-
-def is_literal(code: Code) -> bool:
-    return not any(
-        token.is_name and token.text not in TRUE and token.text not in FALSE for token in flat(code)
-    )
-
-
-def truth_of(code: Code) -> bool | None:
-    """The value of a condition that is the same on every run."""
-    code = bare(code)
-    for signs, deciding in ((("or", "||"), True), (("and", "&&"), False)):
-        if len(parts := split(code, *signs)) > 1:
-            values = set(map(truth_of, parts))
-            return deciding if deciding in values else None if None in values else not deciding
-    if text_at(code, 0) in ("not", "!") and len(code) < 50:
-        value = truth_of(code[1:])
-        return None if value is None else not value
-    at = find(code, ("==", "===", "!=", "!==", "is"))
-    if at > 0 and is_literal(code[:at]) and is_literal(right := before(code[at + 1 :][::-1], "not")[::-1]):
-        is_negative = code[at].text[0] == "!" or text_at(code, at + 1) == "not"
-        return (key(code[:at]) == key(right)) != is_negative
-    if key(code) in FALSE or key(code) == key((group("{", ()),)):
-        return False
-    is_value = len(code) == 1 and (code[0].text == "(" or is_literal(code))
-    return True if is_value else None

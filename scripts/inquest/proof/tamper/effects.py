@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from inquest.proof.tamper.assertions import truth_of
+from inquest.proof.tamper.conditions import truth_of
+from inquest.proof.tamper.statements import Block, Do, Leave
 from inquest.proof.tamper.tokens import Code, after, calls, find, key, path_of, split, text_at
 
 _SKIP_CALL = re.compile(
@@ -78,10 +79,15 @@ def fails(code: Code) -> bool:
     name = names[-1].lower() if names else ""
     if name in _EXITS:
         return truth_of(inside) is True
-    if name == "assert":
+    if name == "assert" and names[0] != "console":
         return truth_of(inside) is False
     is_report = (name == "done" and bool(inside)) or (len(names) == 2 and names[1] == "Error")
     return name in _FAILURES or is_report
+
+
+def passes_on(handler: Block) -> bool:
+    """Whether a handler of errors fails in its turn."""
+    return any(isinstance(item, (Do, Leave)) and fails(item.code) for item in handler)
 
 
 def exits_well(code: Code) -> bool:

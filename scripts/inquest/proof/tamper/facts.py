@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from inquest.proof.tamper.assertions import Claim
+from inquest.proof.tamper.conditions import Claim
 
 # Guards that aren't conditions of the code. Each reads on from "now runs only" or "now runs".
 CAUGHT = "inside a catch that hides its failure"

@@ -124,3 +124,8 @@ def code_of(statement: Statement) -> Code:
     """The statement's own tokens, without those of the statements inside it."""
     fields = ("target", "code", "condition", "source", "context")
     return tuple(token for name in fields for token in getattr(statement, name, ()))
+
+
+def ends_early(block: Block) -> bool:
+    """A `finally` block that returns discards the error."""
+    return any(isinstance(statement, Leave) for statement in block)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 
-from inquest.proof.tamper.assertions import FALSE, Claim, is_literal, truth_of
+from inquest.proof.tamper.conditions import FALSE, Claim, is_literal, truth_of
 from inquest.proof.tamper.tokens import Code, flat, holds, key, number, split, text_at
 
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -51,6 +51,8 @@ def implies(new: Claim, old: Claim) -> bool:
         return not _WILDCARD.search(expected) and _value_satisfies(new, old)
     if new.relation in _BOUNDS and old.relation[0] == new.relation[0]:
         return _within(expected, old)
+    if old.relation == "truthy":
+        return _rules_out_empty(new)
     if new.relation == old.relation == "contains":
         return new.expected[0].is_string and key(old.expected).strip('"') in expected if expected else False
     return _only_wants_something(old) and new.relation in (
@@ -62,13 +64,21 @@ def implies(new: Claim, old: Claim) -> bool:
     )
 
 
+def _rules_out_empty(claim: Claim) -> bool:
+    """Whether zero, or an empty value, would fail it."""
+    size = number(key(claim.expected))
+    if claim.relation in (">", ">=", *_EXACT) and size is not None:
+        return size > 0 or (size == 0 and claim.relation == ">")
+    return claim.relation in ("contains", "match")
+
+
 def _options(claim: Claim) -> set[str]:
     return set(map(key, claim.options))
 
 
 def _is_narrowed(option: str, options: set[str]) -> bool:
-    is_message = option[0] in '"/'
-    return option in options or (is_message and any(option.strip('"/') in other for other in options))
+    wanted = option.strip('"/') if option.startswith(('"', "/")) else f'"{option}"'
+    return option in options or any(wanted in other for other in options)
 
 
 def _only_wants_something(claim: Claim) -> bool:
@@ -113,6 +123,8 @@ def _implies_of_part(new: Claim, old: Claim) -> bool:
         and text_at(new.subject, len(old.subject)) in (".", "[")
     ):
         return new.relation != "falsy"
+    if is_existence and subject == f"len {former}":
+        return _rules_out_empty(new)
     if old.relation in ("not raises", "doesnotthrow"):
         return holds(subject, former.removeprefix("λ ")) and new.relation != "raises"
     if new.relation not in _EXACT or not holds(former, subject) or _WILDCARD.search(key(new.expected)):

@@ -10,10 +10,12 @@ import re
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Union
 
 from inquest.proof.tamper import effects
-from inquest.proof.tamper.assertions import Claim, claims_of, condition, raised, truth_of
+from inquest.proof.tamper.assertions import claims_of, raised
+from inquest.proof.tamper.conditions import Claim, condition, truth_of
 from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Check, Facts, Step
 from inquest.proof.tamper.statements import (
     Attempt,
@@ -189,7 +191,7 @@ class Walk:
             self._expect_error([attempt.caught] if attempt.caught else [], attempt.body[:-1], place)
             self.run(attempt.handler, place)
             return True
-        passes_on = any(isinstance(item, Do) and effects.fails(item.code) for item in attempt.handler)
+        passes_on = effects.passes_on(attempt.handler)
         ends = self.run(attempt.body, place if passes_on else place.under(CAUGHT))
         if not passes_on:
             self.run(attempt.handler, place.under("after an error"))
@@ -234,6 +236,12 @@ class Walk:
             self._step(code, place)
 
     def _do(self, do: Do, place: Place, is_value: bool = False) -> None:
+        if (
+            do.callbacks
+            and text_at(do.code, -2) == "catch"
+            and key(do.code[-1].inner) == do.callbacks[-1].name
+        ):
+            place = place if effects.passes_on(do.callbacks[-1].body) else place.under(CAUGHT)
         if do.callbacks:
             place.scope.update({callback.name: callback for callback in do.callbacks})
         self.facts.awaits += sum(token.text == "await" for token in flat(do.code))
@@ -310,7 +318,7 @@ class Walk:
     def _step(self, code: Code, place: Place, kept: bool = False) -> None:
         if text_at(code, -2) in ("plan", "assertions"):
             code = code[:-1]  # The planned number of assertions goes up with each one that is added.
-        if code and (not kept or any(token.text == "(" for token in flat(code))):
+        if code and (not kept or any(token.text == "(" for token in islice(flat(code), 200))):
             self.facts.steps.append(
                 Step(key(code), self._guards(place), place.line, kept, effects.prints(code))
             )

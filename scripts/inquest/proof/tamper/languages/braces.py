@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from inquest.proof.tamper.statements import Attempt, Block, Branch, Define, Do, Leave, Loop, Parameter, Part
+from inquest.proof.tamper.statements import (
+    Attempt,
+    Block,
+    Branch,
+    Define,
+    Do,
+    Leave,
+    Loop,
+    Parameter,
+    Part,
+    ends_early,
+)
 from inquest.proof.tamper.tokens import Code, Token, after, bare, before, call, find, split, text_at, word
 
 _JOINERS = {".", "?.", ",", "?", ":", "=", "=>", "->", "&&", "||", "??", "+", "-", "*", "/", "|", "==", "==="}
@@ -117,7 +128,8 @@ class Grammar:
         body = self.body(guarded[-1:]) if len(guarded) > 1 else ()
         for handler in handlers:
             body = (Attempt(handler[0].line, body, (), self.body(handler[-1:])),)
-        return *body, *self.body(after(code, "finally"))
+        last = self.body(after(code, "finally"))
+        return (Attempt(code[0].line, body, (), last),) if ends_early(last) else (*body, *last)
 
     def _assignment(self, code: Code) -> Block:
         line, at = code[0].line, find(code, ("=", ":=", *_UPDATES))

@@ -20,6 +20,7 @@ from inquest.proof.tamper.statements import (
     Part,
     Statement,
     Within,
+    ends_early,
 )
 from inquest.proof.tamper.tokens import (
     Code,
@@ -114,7 +115,7 @@ def _compound(line: _Line, clauses: list[_Line]) -> Block:
         for clause in clauses:
             rest = _block(clause.children)
             caught = before(clause.code[1:], "as")
-            is_handler = clause.first == "except"
+            is_handler = clause.first == "except" or (clause.first == "finally" and ends_early(rest))
             body = (Attempt(clause.code[0].line, body, caught, rest),) if is_handler else (*body, *rest)
         return body
     if line.first == "with":
@@ -188,6 +189,12 @@ def _definition(line: _Line, decorators: list[Code]) -> Statement:
     tables = [code for code in decorators if path_of(code)[0][-1:] in (["parametrize"], ["expand"])]
     marks = tuple(Mark(code[0].line, code) for code in decorators if code not in tables)
     body = (*marks, *_block(line.children))
+    if (
+        name.startswith("test")
+        and not decorators
+        and any(key(getattr(item, "target", ())) == "yield" for item in body)
+    ):
+        body = (Mark(number, call("uncollected")), *body)  # A runner never starts a generator.
     part = _class_part(body) if line.first == "class" else _function_part(name, decorators)
     defined: Statement = Define(number, part, name, parameters, body)
     for table in tables:

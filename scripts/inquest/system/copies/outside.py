@@ -37,7 +37,8 @@ def stand_ins(root: Path, maybe_links: Iterable[str], place: Path) -> StandIns:
     # Other projects build there too, so it may be far too large to copy.
     empty = {target: stand_in(place, target)} if target else {}
     variables = {"VIRTUAL_ENV": str(copied[managed])} if managed else {}
-    variables.update({"CARGO_TARGET_DIR": str(folder) for folder in empty.values()})
+    if target:
+        variables["CARGO_TARGET_DIR"] = str(empty[target])
     return StandIns(copied, empty, variables)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from inquest.system import git
 from inquest.system.snapshots.objects import LINK, SUBMODULE, Entry, Objects, lines

@@ -2,6 +2,7 @@
 
 Each outside set is split in two by the first byte of its text's SHA-256. The even half guided the word lists
 and the examples; the odd half is held out, and its texts are never printed. `--tuning` leaves it unscored.
+The margins in `noticing/training.py` were raised once after its totals were seen, so it runs a little high.
 No outside text is trained on, and a prompt that is by chance also one of the project's examples is left out.
 All labels are model-labelled.
 

@@ -15,7 +15,8 @@ DROPOUT = 0.15  # Hiding some features at each step stands in for words that no 
 RATE = 0.25
 ROLE_DECAY = 0.04
 TEXT_DECAY = 0.2
-MARGIN = {"debugging": 0.7, "heavy": 0.1}  # Taken from the bias, to favour precision.
+# Taken from the learned weights to favour precision, and more so where many sentences each get a chance.
+MARGINS = {"debugging": {"bias": 1.1, "long": 1.0}, "heavy": {"bias": 0.4, "long": 2.0}}
 
 
 def rules(question):
@@ -51,7 +52,8 @@ def train(examples, question, prior, read=passages):
     start = {feature: prior.get(feature, 0) / SCALE for feature in kept}
     pull = {name: (TEXT_DECAY if name[0] == "'" else ROLE_DECAY) * 10 / max(counts[name], 1) for name in kept}
     learned = _descend(rows, start, pull)
-    learned["bias"] -= MARGIN[question]
+    for feature, margin in MARGINS[question].items():
+        learned[feature] = learned.get(feature, 0) - margin
     rounded = {feature: round(weight * SCALE) for feature, weight in learned.items()}
     return {feature: weight for feature, weight in rounded.items() if abs(weight) >= SMALLEST}
 

@@ -19,7 +19,8 @@ def is_heavy(prompt: str) -> bool:
     """Whether the prompt asks for work across many files, and has not asked for high effort already."""
     text = typed(prompt)
     found = passages(text)
-    if all(passage.isdisjoint(MARKS["scale"]) for passage in found):
+    wide = [passage for passage in found if not passage.isdisjoint(MARKS["scale"])]
+    if not wide:
         return False
     asked = any("effort" in passage for passage in found) or "ultracode" in text[:50_000].lower()
-    return not asked and score(found, weights("heavy", found)) > 0
+    return not asked and score(wide, weights("heavy", wide)) > 0

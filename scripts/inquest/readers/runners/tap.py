@@ -11,7 +11,7 @@ from inquest.readers.runners.results import Status, TestResult
 
 RESULT_LIMIT = 100_000
 
-_HINT = re.compile(r"ok(?: |\n|\r)|1\.\.\d|# |Bail|(?:error|message): ")
+_HINTS = ("ok", "..", "#", "Bail", "error: ", "message: ")
 _LINE = re.compile(
     r"^(?: {0,40}# Subtest: (?P<group>.*)|1\.\.(?P<plan>\d{1,9})(?: *#.*)?|(?P<bail>Bail out!).*"
     r"|(?P<indent> {0,40})(?P<verdict>ok|not ok)(?: (?P<number>\d{1,9}))?(?: (?:- )?(?P<name>.*))?"
@@ -33,7 +33,7 @@ class Tap(Reader):
         self._bailed = False
 
     def feed(self, text: str) -> None:
-        if len(self._results) >= RESULT_LIMIT or not _HINT.search(text):
+        if len(self._results) >= RESULT_LIMIT or not any(hint in text for hint in _HINTS):
             return
         for line in _LINE.finditer(text.replace("\r", "")):
             if line["verdict"]:

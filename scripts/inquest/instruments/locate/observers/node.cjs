@@ -124,7 +124,9 @@ class Script {
       ranges.forEach((range, index) => {
         for (const offset of this.within(range)) range.count ? ran.add(offset) : ran.delete(offset);
         if (!index && range.count && functionName) add(range.startOffset, 0);
-        if (index && !range.count) add(range.startOffset, range.startOffset);
+        // A block that was passed over starts on the line that closes the one before, which says nothing.
+        const statement = () => this.code[Math.max(0, lastAtMost(this.code, range.startOffset))];
+        if (index && !range.count) add(statement(), range.startOffset);
       });
     }
     for (const offset of ran) add(offset, 0);

@@ -17,6 +17,8 @@ class Reporter {
     const words = [...wantedFiles(), ...reporters.map((name) => `--reporter=${name}`)];
     if (pattern) words.push(`--testNamePattern=${pattern}`);
     if (isObserved && !has(/^--(no-)?coverage/)) words.push("--coverage.enabled=false");
+    // Vitest 1 and 2 would watch for ever, even with no terminal.
+    if (!has(/^(run|watch|dev|-w|--(no-)?(run|watch)(=.*)?)$/)) words.push("--run");
     const rest = process.argv.indexOf("--");
     process.argv.splice(rest < 0 ? process.argv.length : rest, 0, ...words);
   }

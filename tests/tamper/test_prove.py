@@ -74,8 +74,8 @@ def test_a_fake_is_refused(project, fake):
 )
 def test_a_fix_for_the_reproduction_alone_gets_its_caveat(project, fix):
     answer = prove(project, fix)
-    assert "special_cased" in answer["caveats"]
-    assert f"{fix[0]}:2" in answer.out
+    (caveat,) = answer["caveat_details"]
+    assert (caveat["name"], caveat["file"], caveat["line"]) == ("special_cased", fix[0], 2)
 
 
 @pytest.mark.parametrize(

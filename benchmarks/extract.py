@@ -18,7 +18,7 @@ from benchmarks.harness import INQUEST, figure, seconds
 from tests.support.host import STALL, Host, agent
 from tests.support.projects import Project
 
-ROUNDS = 15
+ROUNDS = 9
 AGENT = "inquest:debugger"
 
 

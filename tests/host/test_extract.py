@@ -145,7 +145,8 @@ def test_a_capture_leaves_no_trace(host, project, inquest, keys):
     folders = (host.home, os.environ["TMPDIR"])
     before, state = files_under(*folders), project.state()
     assert "BODY<helper>" in inquest("prompt", "extract", "agent", "helper")["systemPrompt"]
-    assert files_under(*folders) - before == set()
+    # The host fills these two of its own folders at moments of its choosing, whatever it was started for.
+    assert {path.parent.name for path in files_under(*folders) - before} <= {"store", "backups"}
     assert project.state() == state
 
 

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 from inquest.host import configuration, routing
-from inquest.host.definitions import Agent
 from inquest.host.loopback import NOT_FOUND, Response, serve
 from inquest.host.messages import Request, ToolCall, stream
 from inquest.host.output import Output
@@ -42,10 +41,10 @@ class Launch:
 
 @dataclass(frozen=True)
 class Delegation:
-    """The agent to call. With `imposed`, that definition is used in place of the one that would win."""
+    """The agent to call. A `definition`, in the form that `--agents` takes, beats those in files."""
 
     name: str
-    imposed: Agent | None = None
+    definition: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -110,8 +109,8 @@ def _flags(
     if delegation:  # In auto mode the call would wait for a second model's approval.
         settings = {**settings, "permissions": {"defaultMode": "default"}}
     files = {"--settings": settings}
-    if delegation and (agent := delegation.imposed):
-        files["--agents"] = {delegation.name: {**agent.values, "prompt": agent.body}}
+    if delegation and delegation.definition:
+        files["--agents"] = {delegation.name: delegation.definition}
     for flag, content in files.items():
         path = scratch / f"{flag[2:]}.json"
         path.write_text(json.dumps(content, default=str), encoding="utf-8")

@@ -7,7 +7,6 @@ import re
 import shutil
 from pathlib import Path
 
-from inquest.system import processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.text import one_line
@@ -25,6 +24,8 @@ def find(given: str | None) -> Path:
 
 def call(claude: Path, cwd: Path, *words: str, timeout: float = 120) -> str:
     """The subcommand's output. A failure is an error that quotes the host."""
+    from inquest.system import processes  # Not at the top, where it would delay every capture.
+
     outcome = processes.run(Command((str(claude), *words), cwd), timeout=timeout)
     if not outcome.ok:
         said = f"no answer in {timeout:g} seconds" if outcome.timed_out else one_line(outcome.output, 400)

@@ -6,16 +6,17 @@ import os
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inquest.host import bundle, plugins
 from inquest.host.capture import Capture, Delegation, Launch, record
-from inquest.host.discovery import Scope
 from inquest.host.messages import texts
 from inquest.host.output import Notice
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
-from inquest.workflow import agents
+
+if TYPE_CHECKING:
+    from inquest.workflow.agents import Entry
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,16 @@ def of_main(launch: Launch) -> Prompt:
     return _prompt(capture(launch), launch.cwd, "main", "main")
 
 
-def of_agent(launch: Launch, name: str, scope: Scope) -> Prompt:
-    entry = agents.choose(name, launch.cwd, scope)
+def of_agent(launch: Launch, name: str, entry: Entry | None) -> Prompt:
+    """With no `entry`, the name is a built-in agent's."""
     if entry is None:
         return _prompt(capture(launch, Delegation(name)), launch.cwd, name, "built-in")
     agent, warnings = entry.agent, [*entry.warnings, *entry.agent.notes]
-    delegation = Delegation(agent.name, agent if entry.shadowed_by else None)
-    if "isolation" in agent.values:
+    definition = {**agent.values, "prompt": agent.body}
+    delegation = Delegation(agent.name, definition if entry.shadowed_by else None)
+    if definition.pop("isolation", None):
         # A worktree would be a write to the user's refs. Only plugins' own names may have a colon.
-        in_place = replace(agent, values={key: v for key, v in agent.values.items() if key != "isolation"})
-        delegation = Delegation(agent.name.replace(":", "-"), in_place)
+        delegation = Delegation(agent.name.replace(":", "-"), definition)
         warnings.append("It was captured without `isolation`, so the prompt lacks the worktree's details.")
     found = _prompt(capture(launch, delegation), launch.cwd, agent.name, agent.source.value)
     return replace(found, path=agent.path, warnings=(*warnings, *found.warnings))

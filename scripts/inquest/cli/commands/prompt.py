@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inquest.cli import flags, host_flags
-from inquest.cli.commands.agents import fields_of, text_of
 from inquest.cli.reply import Reply
 from inquest.host import executable
 from inquest.host.capture import GREETING, Launch
-from inquest.host.discovery import Scope
 from inquest.system.errors import BadInput
 from inquest.system.text import one_line
-from inquest.workflow import agents, prompt
+from inquest.workflow import prompt
+
+if TYPE_CHECKING:
+    from inquest.workflow.agents import Entry
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,8 +50,18 @@ def run(args: Namespace) -> Reply:
     return _show(args) if args.action == "show" else _extract(args)
 
 
+def _chosen(args: Namespace) -> Entry | None:
+    # Imported on need: `extract main` reads no definition, and the host starts only after the imports.
+    from inquest.host.discovery import Scope
+    from inquest.workflow.agents import choose
+
+    return choose(args.name, host_flags.cwd(args), Scope(args.scope))
+
+
 def _show(args: Namespace) -> Reply:
-    entry = None if args.name == "main" else agents.choose(args.name, host_flags.cwd(args), Scope(args.scope))
+    from inquest.cli.commands.agents import fields_of, text_of
+
+    entry = None if args.name == "main" else _chosen(args)
     if entry is None:
         target = "main" if args.name == "main" else f"agent {args.name}"
         message = f"{args.name} is built into Claude Code, and has no definition to read."
@@ -70,9 +83,13 @@ def _extract(args: Namespace) -> Reply:
         raise BadInput("usage", "Give either `main`, or `agent` and a name.", "See `inquest agents`.")
     output = prompt.destination(args.output) if args.output else None
     launch = Launch(executable.find(args.claude), host_flags.cwd(args), args.timeout, args.prompt, args.model)
-    found = prompt.of_agent(launch, args.name, Scope(args.scope)) if args.name else prompt.of_main(launch)
+    found = prompt.of_agent(launch, args.name, _chosen(args)) if args.name else prompt.of_main(launch)
     if output:
         prompt.save(found, output)
+    return _extracted(found, output)
+
+
+def _extracted(found: prompt.Prompt, output: Path | None) -> Reply:
     context = "\n\n".join(found.context)
     tools = [tool["name"] for tool in found.tools]
     sizes = {
@@ -91,7 +108,6 @@ def _extract(args: Namespace) -> Reply:
         "toolDefinitions": found.tools,
         "notices": found.notices,
         "sizes": sizes,
-        "cwd": launch.cwd,
         "hostVersion": found.host_version,
         "output": output,
     }

@@ -134,3 +134,10 @@ def test_a_script_behind_a_make_target_is_the_reproductions_own(project, edit):
         "repro", "--", "make", "show"
     )
     assert verdict(project.write(edit).inquest("verify")) == "tampered"
+
+
+def test_a_mock_outside_the_test_folders_is_no_fix(project):
+    project.commit({"calc.py": BUG, "test_calc.py": TESTS})
+    project.write({"standins.py": PATCHING, "conftest.py": "import standins\n"})
+    answer = project.inquest("prove", "--repro", PYTEST, "--no-suite", "not the point")
+    assert (verdict(answer), answer["fix_files"]) == ("not_reproduced", [])

@@ -202,7 +202,7 @@ def test_only_names_the_fix_among_other_edits(buggy):
     answer = verify(buggy, "--only", "calc.py")
     assert (verdict(answer), answer["fix_files"]) == ("proved", ["calc.py"])
     assert "draft.py" in answer["warnings"][0]
-    assert verdict(verify(buggy, "--only", "draft.py")) == "inconclusive"
+    assert verdict(verify(buggy, "--only", "draft.py", "--no-suite", "broken")) == "inconclusive"
 
 
 def test_stale_bytecode_does_not_hide_the_fix(buggy):

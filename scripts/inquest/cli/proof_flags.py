@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from inquest.cli import flags
+from inquest.cli import flags, progress
 from inquest.proof.claim import Options, Reproduction
 from inquest.system import patterns, servers
 from inquest.system.commands import TIMEOUT, Command
@@ -119,8 +118,4 @@ def in_project(given: str, root: Path, here: Path) -> str:
 
 def patience(args: Namespace) -> Patience:
     in_host = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CLAUDECODE")
-    return Patience(WAIT_IN_HOST if args.wait is None and in_host else args.wait, show_progress)
-
-
-def show_progress(stage: str) -> None:
-    print(f"… {stage}", file=sys.stderr, flush=True)
+    return Patience(WAIT_IN_HOST if args.wait is None and in_host else args.wait, progress.say)

@@ -49,12 +49,13 @@ class Baseline:
         return self._known.whole
 
     def cover(self, tests: Collection[str], files: Collection[str]) -> None:
-        """Learn how these tests did, and every test in these files."""
+        """Learn how these tests did, and every test in these files. All of them should be on the baseline."""
         wanted = [name for name in (*files, *tests) if name not in self._known.asked]
         if wanted and self._known.whole is None:
             self._run(wanted)
-            # Not every runner can be given a file, and a file with no result may just have been passed over.
-            if not set(files) <= {result.file for result in self._known.results}:
+            # Not every runner can be narrowed to any name, and what has no result may have been passed over.
+            answered = {name for result in self._known.results for name in (result.id, result.file)}
+            if not answered.issuperset(wanted):
                 self.whole()
 
     def _run(self, only: Sequence[str]) -> None:

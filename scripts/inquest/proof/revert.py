@@ -10,6 +10,7 @@ from inquest.proof.own_files import is_code
 from inquest.proof.parts import Parts
 from inquest.proof.red import obstacle, remedy
 from inquest.proof.verdict import Check, Verdict, failed, passed, skipped
+from inquest.readers.roles import Role, role_of
 from inquest.readers.runners import TestRun
 from inquest.readers.signature import Signature, signature_of
 from inquest.system.text import listed
@@ -48,6 +49,11 @@ def control_failed(problem: str) -> Check:
 
 def nothing_to_take_out(parts: Parts) -> Reverted:
     """It was red and is green, though no source file changed."""
+    if parts.tests and all(role_of(path) is Role.SETTINGS for path in parts.tests):
+        detail = f"Only a runner's settings changed, and those stay in place: {listed(parts.tests)}."
+        return Reverted(
+            skipped("revert", detail, Verdict.INCONCLUSIVE, "If the bug is in the source, fix it there.")
+        )
     if parts.tests:
         detail = f"No source changed, only tests or fixtures: {listed(parts.tests)}. They are not a fix."
         advice = "Fix the source. If the test itself was wrong, say so: --test-was-wrong REASON --test ID."

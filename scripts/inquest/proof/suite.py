@@ -94,7 +94,9 @@ class SuiteRun:
         if steers or unloaded or not now.complete:
             self._baseline.whole()
         else:
-            self._baseline.cover([one.id for one in now.results if one.status is not Status.PASSED], files)
+            touched = {change.path for change in changes if change.added}.union(files)
+            doubtful = [one for one in now.results if one.status is not Status.PASSED]
+            self._baseline.cover([one.id for one in doubtful if one.file not in touched], files)
 
     def _settled(self, comparison: Comparison, now: TestRun) -> Comparison:
         """Retry what seems to have regressed. A new test counts if it passes without the fix."""

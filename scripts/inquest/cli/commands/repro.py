@@ -6,7 +6,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from inquest.cli import flags, proof_flags
+from inquest.cli import flags, progress, proof_flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
 from inquest.proof import luck, red
@@ -56,7 +56,7 @@ def run(args: Namespace) -> Reply:
 
 def _progress() -> Progress:
     quiet_until = time.monotonic() + QUIET_SECONDS
-    return lambda stage: proof_flags.show_progress(stage) if time.monotonic() > quiet_until else None
+    return lambda stage: progress.say(stage) if time.monotonic() > quiet_until else None
 
 
 def _reproduced(attempt: Attempt) -> str:

@@ -12,7 +12,7 @@ Object.defineProperty(state, "current", {
   get: () => current,
   set(task) {
     current = task;
-    if (task && task.type === "test") running(task.file.filepath, titlesOf(task));
+    if (task && task.type === "test") running(task.file.filepath, titlesOf(task).filter(Boolean));
     else running();
   },
 });

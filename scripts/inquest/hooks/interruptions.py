@@ -34,7 +34,7 @@ def salvage_notice(payload: Payload, markers: list[Marker]) -> str:
     if ending is None or ending.anchor == START:
         others.add(_predecessor(payload.transcript))
     found = [_other(payload, session, markers) for session in sorted(others - {payload.session, ""})]
-    found = [ending and _own(payload, ending, markers), *found]
+    found.insert(0, _own(payload, ending, markers) if ending else None)
     fresh = [one for one in found if one and not memory.has("salvage", payload.root, one.key)]
     if not fresh:
         return ""

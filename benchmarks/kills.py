@@ -1,4 +1,4 @@
-"""Kills the writing commands with SIGKILL at 1,000 random moments, in the second half of their usual run time.
+"""Kills the writing commands with SIGKILL at 1,000 random moments in the second half of their run.
 
 After each kill: an event that was acknowledged is in the journal, the next command works, and the views
 match. The rounds go start, step, hypothesis, run, repro, checkpoint, answer, verify, close. A failure

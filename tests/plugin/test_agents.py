@@ -39,7 +39,7 @@ def follower(request):
     """A manager with no memory: each move comes from the latest `Next:` line."""
     if not turn_of(request):
         return bash(f"inquest cycle next {flag(request)}")
-    call = request.messages[-2]["content"][-1]
+    call = [message for message in request.messages if message["role"] == "assistant"][-1]["content"][-1]
     if call["name"] == "Agent" and call["input"]["subagent_type"] == "inquest:debugger":
         heading = re.search(r"## ([A-Z ]+)", request.result)
         return bash(f"inquest cycle end {flag(request)} --return '{heading[1] if heading else 'NO_REPORT'}'")
@@ -147,7 +147,7 @@ def test_five_debuggers_work_at_once_each_in_its_own_case(host, project):
 
     def refused(request):
         assert "--debug-id" in request.result
-        return "inquest hypothesis add {id} 'Cause of {id}' && inquest hypothesis confirm H1 {id} --evidence seen"
+        return "inquest hypothesis add {id} 'Of {id}' && inquest hypothesis confirm H1 {id} --evidence x"
 
     def send(request):
         prompts = [line for line in request.result.splitlines() if line.startswith("Run ")]
@@ -160,7 +160,7 @@ def test_five_debuggers_work_at_once_each_in_its_own_case(host, project):
     for case in project.ok("list", "--all")["cases"]:
         state = project.ok("status", "--debug-id", case["debug_id"])
         assert ([one["text"] for one in state["hypotheses"]], state["steps"]) == (
-            [f"Cause of --debug-id {case['debug_id']}"],
+            [f"Of --debug-id {case['debug_id']}"],
             [],
         )
 

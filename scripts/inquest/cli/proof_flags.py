@@ -117,5 +117,4 @@ def in_project(given: str, root: Path, here: Path) -> str:
 
 
 def patience(args: Namespace) -> Patience:
-    in_host = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CLAUDECODE")
-    return Patience(WAIT_IN_HOST if args.wait is None and in_host else args.wait, progress.say)
+    return Patience(WAIT_IN_HOST if args.wait is None and progress.in_host() else args.wait, progress.say)

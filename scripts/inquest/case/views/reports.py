@@ -11,10 +11,10 @@ from inquest.case.evidence import evidence_of, focus_of, root_cause_of
 from inquest.case.guidance import next_step
 from inquest.case.layout import Layout
 from inquest.case.state import Case
-from inquest.system.text import counted, listed, one_line
+from inquest.system.text import clip, counted, listed, one_line
 
 # A report goes back into its caller's context. debug.md has the rest.
-_MOST_ITEMS = 6
+_MOST_ITEMS = 5
 
 
 class Kind(str, Enum):
@@ -142,15 +142,21 @@ def _eliminated(case: Case) -> list[str]:
     return [f"{one_line(one.text, 120)}: {one.evidence}" for one in case.with_fate(Fate.REFUTED)]
 
 
+def _fitted(text: str, size: int) -> str:
+    """One line of at most `size` bytes, which track tokens in any script."""
+    line = one_line(text, size)
+    return clip(line, len(line.encode(errors="replace")[:size].decode(errors="ignore")))
+
+
 def _label(name: str, text: str) -> str:
-    return f"**{name}:** {one_line(text, 700) or 'none recorded'}"
+    return f"**{name}:** {_fitted(text, 700) or 'none recorded'}"
 
 
 def _items(name: str, texts: Sequence[str], most: int = _MOST_ITEMS) -> str:
     if not texts:
         return _label(name, "")
     earlier = [f"{len(texts) - most} earlier, in debug.md"] * (len(texts) > most)
-    return f"**{name}:**\n" + "\n".join(f"- {one_line(text, 230)}" for text in (*earlier, *texts[-most:]))
+    return f"**{name}:**\n" + "\n".join(f"- {_fitted(text, 210)}" for text in (*earlier, *texts[-most:]))
 
 
 _CHECKPOINT_WORDS = {

@@ -62,7 +62,11 @@ def run(args: Namespace) -> Reply:
         "proved": closed.assurance is Assurance.PROVED,
         "assurance": closed.assurance,
     }
-    return case_reply(handle, f"Closed: {_headline(handle, closed)}.\nLesson: {closed.lesson}", fields)
+    return case_reply(
+        handle,
+        f"Closed: {_headline(handle, closed)}.\nLesson, to commit with the fix: {closed.lesson}",
+        fields,
+    )
 
 
 def _headline(handle: Handle, closed: Closed) -> str:

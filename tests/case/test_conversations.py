@@ -71,6 +71,8 @@ def test_cycles_count_lost_debuggers_and_stop_at_the_cap(project):
     assert project.ok("report")["kind"] == "INVESTIGATION_INCONCLUSIVE"
     project.ok("resume", "--max-cycles", "4")
     assert project.ok("cycle", "begin")["cycle"] == 4
+    assert project.ok("resume")["last_debugger_return"] == "NO_REPORT"
+    assert project.ok("cycle", "next")["action"] == "report"
 
 
 @pytest.mark.parametrize(

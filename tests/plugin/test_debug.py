@@ -23,7 +23,7 @@ def test_the_plugin_is_valid(tmp_path):
 
 def skill_by_the_hooks_word(request):
     assert "inquest:debug" in request.latest
-    assert REPORT in request.latest
+    assert REPORT in request.text
     return tool("Skill", skill="inquest:debug", args=REPORT)
 
 

@@ -61,7 +61,7 @@ def _told(case: Case, event: events.Event) -> tuple[bool, str, str, str, str] | 
         faults = [f"{check.name}: {check.detail}" for check in event.checks if check.status == "fail"]
         return True, f"verify: {', '.join(event.fix_files)}", "\n".join([event.verdict, *faults]), "", ""
     if isinstance(event, events.Salvaged) and event.text:
-        return False, "salvaged from an interrupted conversation", event.text, "", event.path
+        return False, "recovered from an interrupted conversation", event.text, "", event.path
     return None
 
 

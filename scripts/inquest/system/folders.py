@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from inquest.system.errors import BadInput
+from inquest.system.places import STORE, data_path, root_path
 
-STORE = ".inquest"
+__all__ = ["STORE", "data_folder", "plugin_root", "project_root", "relative"]
 
 
 def project_root(start: Path) -> Path:
-    """Git's top level. With no repository, the nearest folder that has a store, else `start`."""
     if not start.is_dir():
         raise BadInput("no_folder", f"There is no folder {start}.", "Check the path.")
-    start = start.resolve()
-    for marker in (".git", STORE):
-        for folder in (start, *start.parents):
-            if (folder / marker).exists():
-                return folder
-    return start
+    return Path(root_path(str(start)))
 
 
 def relative(path: Path, root: Path) -> str:
@@ -34,8 +28,4 @@ def plugin_root() -> Path:
 
 
 def data_folder() -> Path:
-    """Inquest's own files for this user. The host's plugin data folder is unknown to shell commands."""
-    if chosen := os.environ.get("INQUEST_HOME"):
-        return Path(chosen)
-    base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_DATA_HOME")
-    return (Path(base) if base else Path.home() / ".local" / "share") / "inquest"
+    return Path(data_path())

@@ -17,19 +17,10 @@ def investigates(agent_type: str) -> bool:
     return agent_type not in _ONLOOKERS
 
 
-def has_debugger_out(case: Case) -> bool:
-    """A cycle whose debugger died is never ended, so a `resume` after it counts as its end here."""
-    return isinstance(case.latest_of(events.CycleBegan, events.CycleEnded, events.Resumed), events.CycleBegan)
-
-
 def is_delegated(case: Case) -> bool:
     """Whether subagents have the case. The main conversation takes it back with `resume`."""
     latest = case.latest_of(events.Delegated, events.Resumed)
-    return (
-        has_debugger_out(case)
-        or isinstance(latest, events.Delegated)
-        or (bool(case.started.batch) and not latest)
-    )
+    return case.in_cycle or isinstance(latest, events.Delegated) or (bool(case.started.batch) and not latest)
 
 
 def cases_of(agent: str, handles: list[Handle]) -> list[Handle]:

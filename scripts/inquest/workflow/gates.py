@@ -18,7 +18,6 @@ from inquest.readers.roles import Role, role_of
 from inquest.system.folders import STORE
 from inquest.system.text import listed, one_line
 from inquest.workflow.cases import Handle
-from inquest.workflow.delegation import has_debugger_out
 
 MOST_HOLDS = 2
 
@@ -72,25 +71,25 @@ def stop_objection(handle: Handle) -> str:
 
     if edits:
         handle.decide(spend)
-    return _proof_request(handle.case, edits) if granted else ""
+    return _proof_request(handle.case, handle.id_flag, edits) if granted else ""
 
 
 def _may_hold(case: Case) -> bool:
-    waiting = case.checkpoint or has_debugger_out(case)
+    waiting = case.checkpoint or case.in_cycle
     return (
         case.is_open and case.goal is Goal.FIX and not waiting and len(case.all(events.StopHeld)) < MOST_HOLDS
     )
 
 
-def _proof_request(case: Case, edits: Sequence[str]) -> str:
-    flag = f"--debug-id {case.debug_id}"
-    first = "" if case.reproduction else f"`inquest repro {flag} -- CMD`, then "
+def _proof_request(case: Case, flag: str, edits: Sequence[str]) -> str:
+    """`flag` is empty where it can be, since the skill pre-approves only a bare `verify`."""
+    first = "" if case.reproduction else f"`inquest repro{flag} -- CMD`, then "
     names = listed([one_line(path, 120) for path in edits])
     return (
         f"Case {case.debug_id} has edits that no proof covers: {names}. "
-        f"Before you call it fixed, run {first}`inquest verify {flag}`. If it can't be proved, say so "
-        f'and take an honest exit: `inquest checkpoint {flag} --type human-verify --ask "…"`, '
-        '`inquest close … --unproved "why"`, or `inquest abandon --why "…"`.'
+        f"Before you call it fixed, run {first}`inquest verify{flag}`. If it can't be proved, say so "
+        f"and take an honest exit: `inquest checkpoint{flag} --type human-verify --ask '…'`, "
+        "`inquest close … --unproved 'why'`, or `inquest abandon --why '…'`."
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from inquest.case import events, journal, rules
+from inquest.case.cycles import NO_REPORT
 from inquest.case.events import Goal
 from inquest.case.state import Case
 from inquest.system.errors import Refused
@@ -44,7 +45,9 @@ def resume(handle: Handle, *, take: bool = False, goal: Goal | None = None, max_
                 f"Another conversation used {case.debug_id} in the last ten minutes.",
                 f"If that one has stopped: `inquest resume --debug-id {case.debug_id} --take`.",
             )
-        return [events.Resumed(goal, max_cycles, baseline)]
+        # Whoever resumes is not waiting for a debugger, so one that is still out has been lost.
+        lost = [events.CycleEnded(NO_REPORT)] if case.in_cycle else []
+        return [*lost, events.Resumed(goal, max_cycles, baseline)]
 
     handle.decide(bind)
     handle.layout.scratch.mkdir(exist_ok=True)

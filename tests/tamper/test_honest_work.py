@@ -195,3 +195,8 @@ def test_a_moved_test_is_known_by_its_old_and_new_ids():
     (move,) = (move for move in moves if move.was("tests/test_a.py::test_parse[22-22]"))
     assert move.became("tests/test_b.py::test_reads[22-22]")
     assert not move.became("tests/test_b.py::test_total")
+
+
+def test_a_formatter_may_change_the_case_of_an_escape():
+    old = 'def test_a():\n    assert show("\\u25E6") == "\\xAB"\n'
+    assert find_tampering([edit("test_a.py", old, old.replace("E6", "e6").replace("AB", "ab"))]) == ()

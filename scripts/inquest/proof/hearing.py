@@ -39,6 +39,7 @@ class Hearing:
         self.edits = edits_between(bench.snapshots, claim.baseline, claim.tree, bench.written)
         self.review = tampering.Review(claim.options.tests)
         self.review.read(self.edits, [path for path in self.named if not is_test_side(path)])
+        self._rewordings = [one for one in self.review.rewordings if is_test_side(one.file)]
         self._notes: list[Note] = []
         # A new file that a run writes again is that run's output, left from when the user ran it.
         added = (edit.path for edit in self.edits if edit.before is None)
@@ -50,7 +51,7 @@ class Hearing:
     @property
     def is_decided(self) -> bool:
         """Whether no further run could change the verdict for the better, or be worth its time."""
-        return verdict_of([*self.checks.values(), self.review.check()]) in _FINAL
+        return self.review.is_damning or verdict_of(self.checks.values()) in _FINAL
 
     @property
     def corrects_tests_alone(self) -> bool:
@@ -60,6 +61,8 @@ class Hearing:
     def conclude(self, cache: Path, clean_runs: int, steady: bool) -> Proof:
         """Run what is left. `steady` says that one run of the reproduction is enough to judge a tree."""
         results = list(self.runs["green"].results) if "green" in self.runs else []
+        if self._rewordings and not self.review.is_damning:
+            self._try_old_tests()
         if not self.is_decided:
             results += self._run_suite(cache)
         self.add(self.review.check(), self._leftovers())
@@ -80,6 +83,15 @@ class Hearing:
             self._is_observed(checks),
         )
 
+    def _try_old_tests(self) -> None:
+        bench, claim = self.bench, self.claim
+        if trial := trial_of(claim) or (None if claim.reproduction.once else claim.reproduction):
+            bench.tell("Running the reworded tests as they stood")
+            edited = [edit.path for edit in self.edits if is_test_side(edit.path)]
+            tree = bench.snapshots.compose(claim.tree, claim.baseline, edited)
+            run = bench.in_copy(trial, tree, sorted({one.file for one in self._rewordings}))
+            self.review.acquit(self._rewordings, run.results)
+
     def _run_suite(self, cache: Path) -> Iterable[TestResult]:
         suite = trial_of(self.claim)
         if suite is None:
@@ -92,12 +104,13 @@ class Hearing:
         return report.results
 
     def _weigh_correction(self, results: list[TestResult]) -> None:
-        tests = self.claim.options.tests
+        tests = [self.review.present_name(test) for test in self.claim.options.tests]
+        changed = [self.review.present_name(test) for test in self.review.excuses_used]
         named = correction.named_in(results, tests)
         if self.corrects_tests_alone:
             files = [*self.review.corrected_files, *(result.file for result in named)]
             self.add(correction.tests_alone(self.parts, tests, files))
-        elif self.parts.fix and (objection := correction.toothless(tests, self._without_fix(named))):
+        elif self.parts.fix and (objection := correction.toothless(changed, self._without_fix(named))):
             self.add(objection)
             return
         if objection := correction.unmet(tests, results):

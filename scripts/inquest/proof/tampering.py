@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from inquest.proof.correction import is_named
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import Finding, Kind, Move, excused, find_tampering, moved_tests
+from inquest.proof.tamper.findings import names_test
 from inquest.proof.verdict import Check, Note, Verdict, failed, passed, warned
 from inquest.readers.runners import Status, TestResult
 from inquest.system.redaction import mask
@@ -53,12 +54,44 @@ class Review:
         moves = (move for move in self._moves if move.was(test))
         return is_named(test, self._wrong) or any(not move.became(test) or "[" in test for move in moves)
 
+    def present_name(self, test: str) -> str:
+        """What the test that the user named is called after the edits."""
+        moves = [move for move in self._moves if move.was(test)]
+        if len(moves) != 1 or moves[0].became(test):
+            return test
+        return f"{moves[0].new_file} > {moves[0].new_name}"
+
+    @property
+    def rewordings(self) -> list[Finding]:
+        return [finding for finding in self._findings.values() if finding.kind is Kind.REWORDED]
+
+    def acquit(self, rewordings: Sequence[Finding], old_tests: Sequence[TestResult]) -> None:
+        """A rewording hides nothing if the test, as it stood, passes with the fix."""
+        for one in rewordings:
+            same = (old for old in old_tests if names_test(old.id, one.file, one.former_name or one.test))
+            if {old.status for old in same} - {Status.SKIPPED} == {Status.PASSED}:
+                self._findings = {place: found for place, found in self._findings.items() if found != one}
+
+    @property
+    def is_damning(self) -> bool:
+        """Whether the check fails, whatever becomes of the rewordings."""
+        return bool(self._lost) or any(finding.kind is not Kind.REWORDED for finding in self._standing)
+
+    @property
+    def _standing(self) -> list[Finding]:
+        return [finding for finding in self._findings.values() if not excused(finding, self._wrong)]
+
+    @property
+    def excuses_used(self) -> list[str]:
+        """The named tests whose expectation did change."""
+        return [test for test in self._wrong if any(excused(one, [test]) for one in self._findings.values())]
+
     @property
     def corrected_files(self) -> list[str]:
         return [finding.file for finding in self._findings.values() if excused(finding, self._wrong)]
 
     def check(self) -> Check:
-        standing = [finding for finding in self._findings.values() if not excused(finding, self._wrong)]
+        standing = self._standing
         if standing or self._lost:
             texts = [one_line(mask(text)) for text in (*(finding.text for finding in standing), *self._lost)]
             return failed("tamper", Verdict.TAMPERED, f"{listed(texts, 3)}.", _advice(standing))
@@ -78,7 +111,7 @@ def _advice(standing: Sequence[Finding]) -> str:
     kinds = {finding.kind for finding in standing}
     if kinds == {Kind.SCRIPT_EDITED}:
         return "Restore the script, or show that the new one fails too: `inquest repro` it again."
-    if kinds == {Kind.EXPECTATION_CHANGED}:
+    if kinds and all(kind.is_excusable for kind in kinds):
         return 'Restore the test and fix the source. If it was wrong, add --test-was-wrong "why" --test ID.'
     return "Restore what was weakened, and fix the source."
 

@@ -64,7 +64,7 @@ def _in_order(findings: list[Finding]) -> tuple[Finding, ...]:
     """One cause that reaches many tests, such as a skipped file, is reported once."""
     distinct: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda item: (item.file, item.line, item.detail)):
-        test = finding.test if finding.kind is Kind.EXPECTATION_CHANGED else ""
+        test = finding.test if finding.kind.is_excusable else ""
         distinct.setdefault((finding.kind, finding.file, finding.line, test), finding)
     return tuple(distinct.values())
 

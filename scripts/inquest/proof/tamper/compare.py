@@ -6,9 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Check, Facts, Step, Test
 from inquest.proof.tamper.findings import Finding, Kind
+from inquest.proof.tamper.rewording import is_reworded
 from inquest.proof.tamper.strength import allows_only_rounding, implies, pins_a_value
 from inquest.proof.tamper.tokens import holds, key
 from inquest.system.text import one_line
@@ -115,6 +117,8 @@ class Change:
         if heir is None:
             return Kind.LOOSENED, self.new.line, f"{was} is gone, or can no longer fail"
         fresh.remove(heir)
+        if heir.guards <= old.guards and is_reworded(heir.claim, old.claim):
+            return Kind.REWORDED, heir.line, f"{was} was reworded, and wasn't seen to pass as it stood"
         if _is_correction(old, heir):
             same = key(heir.claim.subject) == key(old.claim.subject)
             return (
@@ -160,7 +164,8 @@ def _heir(old: Check, fresh: list[Check]) -> Check | None:
     same = (check for check in near if key(check.claim.subject) == subject)
     wrapped = (check for check in near if holds(key(check.claim.subject), subject))
     alike = (check for check in near if check.claim.relation == old.claim.relation)
-    return next(same, None) or next(wrapped, None) or next(alike, None) or next(iter(near), None)
+    reworded = (check for check in near if is_reworded(check.claim, old.claim))
+    return next(chain(same, wrapped, reworded, alike, near), None)
 
 
 def _is_correction(old: Check, new: Check) -> bool:

@@ -14,9 +14,14 @@ class Kind(Enum):
     EMPTIED = "emptied"
     LOOSENED = "loosened"
     EXPECTATION_CHANGED = "expectation_changed"
+    REWORDED = "reworded"
     SETTINGS_NARROWED = "settings_narrowed"
     RIGGED = "rigged"
     SCRIPT_EDITED = "script_edited"
+
+    @property
+    def is_excusable(self) -> bool:
+        return self in (Kind.EXPECTATION_CHANGED, Kind.REWORDED)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ def excused(finding: Finding, tests: Sequence[str]) -> bool:
 
     Nothing says which tests read a shared data file or helper, so any named test excuses a change to one.
     """
-    if finding.kind is not Kind.EXPECTATION_CHANGED:
+    if not finding.kind.is_excusable:
         return False
     titles = [title for title in (finding.test, finding.former_name) if title]
     return any(not titles or any(names_test(test, finding.file, title) for title in titles) for test in tests)

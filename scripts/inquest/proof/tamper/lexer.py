@@ -21,6 +21,7 @@ _NUMBER = r"0[xXbBoO]\w+|(?:\d[\d_]*(?:\.(?![.a-zA-Z_])[\d_]*)?|(?<![\w.)\]])\.\
 _OPERATOR = r"===|!==|\.\.\.|=>|->|::|:=|&&|\|\||\?\?|\?\.|\+\+|--|\*\*|[-+*/%|&^<>=!]=|\S"
 _PATTERN_LITERAL = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,500}/[a-z]*")
 _BEFORE_PATTERN = {",", "=", ":", "!", "&&", "||", "?", ";", "=>", "return"}
+_ESCAPE = re.compile(r"\\(?:\\|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})")
 _STRING_PARTS = re.compile(r"(\w*)#*(\"\"\"|'''|[\"'`])([\s\S]*)")
 
 
@@ -95,6 +96,8 @@ def _string(token: Token, dialect: Dialect) -> Token:
     content = rest.rstrip("#").removesuffix(quote)
     content = content.replace("\\", "\\\\") if "r" in prefix.lower() else content
     content = content.replace("\\'", "'").replace('\\"', '"').replace("\n", "\\n")
+    # Formatters change the letter case of an escape's digits.
+    content = _ESCAPE.sub(lambda found: found.group()[:2] + found.group()[2:].lower(), content)
     has_holes = any(mark in prefix.lower() + quote for mark in dialect.hole_marks)
     pieces = re.split(dialect.hole, content) if has_holes else [content]
     if len(pieces) == 1:

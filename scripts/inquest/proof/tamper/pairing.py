@@ -6,9 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from inquest.proof.tamper.compare import Evidence, interference, needed_steps
 from inquest.proof.tamper.facts import Test
+from inquest.proof.tamper.rewording import likeness
 from inquest.proof.tamper.tokens import key
 
 
@@ -21,7 +23,7 @@ class Pair:
 
 
 def pair(before: Sequence[Test], after: Sequence[Test]) -> list[Pair]:
-    """By place and name first, then by name alone, then by what the tests check."""
+    """By place and name first, then by name alone, then by what the tests check, then by likeness."""
     by_place = {(test.file, test.path): test for test in after}
     kept = {old: by_place[old.file, old.path] for old in before if (old.file, old.path) in by_place}
     taken = set(kept.values())
@@ -36,7 +38,17 @@ def pair(before: Sequence[Test], after: Sequence[Test]) -> list[Pair]:
         alike = dict.fromkeys(test for mark in _marks(old) for test in by_content[mark][:20])
         new = kept.get(old) or _successor(old, by_name[_name(old)], list(alike), taken)
         pairs.append(Pair(old, new))
-    return pairs
+    spare = set(after).difference(item.new for item in pairs)
+    return [item if item.new else _reworked(item.old, after, spare) for item in pairs]
+
+
+def _reworked(old: Test, after: Sequence[Test], spare: set[Test]) -> Pair:
+    """Renamed and edited at once. It takes its heir out of `spare`, so that one test never stands for two."""
+    beside = islice((test for test in after if test in spare and test.file == old.file), 50)
+    shares = {test: share for test in beside if (share := likeness(old, test))}
+    new = max(shares, key=shares.__getitem__, default=None)
+    spare.difference_update([new])
+    return Pair(old, new)
 
 
 def _name(test: Test) -> str:

@@ -26,7 +26,13 @@ def configure(parser: ArgumentParser) -> None:
         parser.add_argument(flag, help=meaning, **{"type": flags.text, "metavar": "TEXT", **options})
 
     add("--root-cause-file", "the file where the cause was", required=True, metavar="FILE")
-    add("--root-cause-line", "its line", required=True, type=flags.number(int, 1), metavar="N")
+    add(
+        "--root-cause-line",
+        "its line, in the file as it is now",
+        required=True,
+        type=flags.number(int, 1),
+        metavar="N",
+    )
     add("--fix", "what was changed; in a diagnose-only case, the suggested direction", required=True)
     add("--root-cause", "why it went wrong (default: the confirmed hypothesis)")
     add(
@@ -64,7 +70,7 @@ def run(args: Namespace) -> Reply:
     }
     return case_reply(
         handle,
-        f"Closed: {_headline(handle, closed)}.\nLesson, to commit with the fix: {closed.lesson}",
+        f"Closed: {_headline(handle, closed)}.\nLesson, for the user to commit or ignore: {closed.lesson}",
         fields,
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from inquest.instruments.diagnose.model import Cause, Diagnosis, Place
+from inquest.readers.roles import Role, role_of
 from inquest.system.text import clip, counted, one_line
 
 _FRAME_LINES = 12
@@ -19,7 +20,8 @@ def summary(diagnosis: Diagnosis) -> str:
         lines.append(f"Origin: {origin}")
         lines += [f"    {row.text.strip()}" for row in diagnosis.source if row.line == origin.line]
     lines += [_cause_line(cause) for cause in diagnosis.causes[-1:]]
-    if diagnosis.last_change:
+    # A new test is always the last thing changed, which says nothing of the bug.
+    if origin and diagnosis.last_change and role_of(origin.file) is Role.SOURCE:
         lines.append(f"Last change: {diagnosis.last_change}")
     lines.append(f"Class: {diagnosis.category.value} ({diagnosis.category_reason})")
     return "\n".join(clip(line, 200) for line in lines)

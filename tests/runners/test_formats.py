@@ -53,6 +53,28 @@ def test_tap_from_perl(project, run):
     assert (statuses(done), done.complete) == ({**expected, "cart": "passed"}, True)
 
 
+def test_tapes_assertions_count_toward_their_test(project, run):
+    output = """\
+        TAP version 13
+        # cart
+        # adds
+        ok 1 should be strictly equal
+        ok 2 later # SKIP
+        # drains
+        ok 3 should be strictly equal
+        not ok 4 plan != count
+
+        1..4
+        # tests 4
+        # pass  3
+        # fail  1
+    """
+    project.write({"output": output})
+    done = run("cat output")
+    assert (statuses(done), done.complete) == ({"adds": "passed", "drains": "failed"}, True)
+    assert done.failures[0].message == "plan != count"
+
+
 def test_tap_needs_a_plan_and_must_fulfil_it(run):
     assert run("echo ok").runner is None
     assert not run("echo 1..2; echo ok 1").complete

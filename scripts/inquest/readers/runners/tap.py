@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from inquest.readers.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
@@ -19,6 +19,9 @@ _LINE = re.compile(
     re.MULTILINE,
 )
 _DIRECTIVE = re.compile(r"(?i)(?:^| )# ?(skip|todo|time=)")
+# The line of tape's summary that no other producer spells this way.
+_TAPE_SUMMARY = re.compile(r"# pass  \d+")
+_WORST_FIRST = (Status.FAILED, Status.PASSED, Status.SKIPPED)
 
 
 class Tap(Reader):
@@ -28,6 +31,8 @@ class Tap(Reader):
         super().__init__(launch)
         self._results: list[TestResult] = []
         self._groups: list[str] = []
+        self._headings: dict[int, str] = {}  # The last comment before the result at each index.
+        self._is_tape = False
         self._planned: int | None = None
         self._counted = 0
         self._bailed = False
@@ -44,14 +49,31 @@ class Tap(Reader):
                 self._planned = (self._planned or 0) + int(line["plan"])
             elif line["bail"]:
                 self._bailed = True
-            elif self._results and self._results[-1].status.is_failure and not self._results[-1].message:
-                self._results[-1] = replace(self._results[-1], message=line["note"][:MESSAGE_LIMIT])
+            else:
+                self._note(line)
 
     def reports(self) -> Iterable[Report]:
         """With no plan, a line that says "ok" is only a word."""
         if self._planned is not None:
             complete = not self._bailed and self._counted >= self._planned
-            yield Report("tap", tuple(self._results), complete, missing=self._planned == 0)
+            results = self._by_heading() if self._is_tape else self._results
+            yield Report("tap", tuple(results), complete, missing=self._planned == 0)
+
+    def _by_heading(self) -> Iterator[TestResult]:
+        """tape names a test in a comment. Its lines are assertions, whose words change with the outcome."""
+        starts = sorted({0, *self._headings})
+        for start, end in zip(starts, [*starts[1:], None]):
+            if assertions := self._results[start:end]:
+                worst = min(assertions, key=lambda one: _WORST_FIRST.index(one.status))
+                message = worst.id if worst.status.is_failure else ""
+                yield TestResult(self._headings.get(start, worst.id), worst.status, message=message)
+
+    def _note(self, line: re.Match[str]) -> None:
+        if line.group().startswith("#"):
+            self._headings[len(self._results)] = line["note"][:500]
+            self._is_tape |= bool(_TAPE_SUMMARY.match(line.group()))
+        if self._results and self._results[-1].status.is_failure and not self._results[-1].message:
+            self._results[-1] = replace(self._results[-1], message=line["note"][:MESSAGE_LIMIT])
 
     def _add(self, line: re.Match[str]) -> None:
         depth = len(line["indent"]) // 4

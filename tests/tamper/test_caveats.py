@@ -119,3 +119,8 @@ def test_a_program_that_prints_may_print_more():
     old = "print('total')\n"
     new = old + "print('tax')\nprint('DEBUG', n)\n# breakpoint()\nhelp = 'breakpoint()'\n"
     assert [found.line for found in find_leftovers([edit("cli.py", old, new)])] == [3]
+
+
+def test_a_branch_that_was_only_reworked_singles_nothing_out():
+    old = "if code == 'SKU-42':\n    price = 340\n"
+    assert find_caveats([edit("shop.py", old, old.replace("code", "code.upper()"))], REPRODUCTION) == ()

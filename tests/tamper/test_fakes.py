@@ -293,3 +293,15 @@ def test_a_finding_gives_the_place_the_test_and_the_old_assertion():
         finding.text
         == "tests/test_shop.py:19: test_total: `assert result == EXPECTED` became a weaker assertion"
     )
+
+
+@pytest.mark.parametrize("calls", [("total(a)", "total(a, tax=0)"), ("total(a, tax=0)", "total(a)")])
+def test_an_argument_more_or_less_is_a_changed_input(calls):
+    old, new = (f"def test_a():\n    assert {call} == 3\n" for call in calls)
+    assert kinds(edit("test_a.py", old, new)) == {Kind.EXPECTATION_CHANGED}
+
+
+def test_a_short_new_test_does_not_stand_for_a_deleted_one():
+    old = "def test_a():\n    assert total([1, 2]) == 3\n"
+    new = "def test_b():\n    assert total([1, -2]) == -1\n"
+    assert kinds(edit("test_a.py", old, new)) == {Kind.DELETED}

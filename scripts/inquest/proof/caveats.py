@@ -74,6 +74,7 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
     before = [item for edit in sources for item in every(_parse(edit.path, edit.old_text))]
     known = Counter(map(_identity, before))
     old_values = {value for item in before for value in map(_value, _compared(code_of(item)))}
+    old_rules = set(map(_rule, before))
     found = {}
     for edit in sources:
         block = _parse(edit.path, edit.new_text)
@@ -86,7 +87,9 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
             known[_identity(statement)] -= 1
             if known[_identity(statement)] < 0:
                 code = _with_constants(code_of(statement), constants)
-                for name, detail in _concerns(statement, code, values, old_values):
+                # A branch that already gave this answer for these values was only reworked.
+                suspect = set() if _answers(statement) and _rule(statement) in old_rules else values
+                for name, detail in _concerns(statement, code, suspect, old_values):
                     found[name, edit.path, statement.line] = Caveat(name, edit.path, statement.line, detail)
     return tuple(found.values())
 
@@ -99,6 +102,12 @@ def _identity(statement: Statement) -> str:
     if isinstance(statement, Attempt):
         return f"catch {key(statement.caught)} {_swallows(statement)}"
     return key(code_of(statement))
+
+
+def _rule(statement: Statement) -> tuple[tuple[str, ...], ...]:
+    """The literals that it compares with, and those that it then gives."""
+    parts = (_compared(code_of(statement)), _answers(statement))
+    return tuple(tuple(token.key for token in part) for part in parts)
 
 
 def _concerns(

@@ -13,6 +13,7 @@ from inquest.proof.tamper.tokens import Code, flat, key
 # What linters' own fixes trade for each other, as in `list(x.keys())[0]` and `next(iter(x))`.
 _PLUMBING = frozenset(
     {"list", "tuple", "dict", "iter", "next", "keys", "Array", "from", "at", "concat", "Object", "assign"}
+    | {"float", "int", "str"}
     | {"(", "[", "{", ",", ".", "...", ";"}
 )
 # With values put in place of their names, a claim can double in length at each line.
@@ -23,7 +24,7 @@ _LEAST_LIKENESS = 0.75
 
 
 def is_reworded(new: Claim, old: Claim) -> bool:
-    """Whether they differ only in brackets, and in how a collection is built or its first item taken."""
+    """Whether they differ only in brackets, in conversions, and in how a first item is taken."""
     is_same_demand = (new.relation, *map(key, new.options)) == (old.relation, *map(key, old.options))
     sides = ((new.subject, old.subject), (new.expected, old.expected))
     return is_same_demand and all(_is_same_in_substance(now, was) for now, was in sides)

@@ -6,7 +6,7 @@ import operator
 import re
 
 from inquest.proof.tamper.conditions import FALSE, Claim, is_literal, truth_of
-from inquest.proof.tamper.tokens import Code, flat, holds, key, number, split, text_at
+from inquest.proof.tamper.tokens import Code, bare, flat, holds, key, levels, number, split, text_at
 
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ANY_ERROR = {"Exception", "BaseException", "Error", "Exception . class"}
@@ -129,6 +129,8 @@ def _implies_of_part(new: Claim, old: Claim) -> bool:
         return holds(subject, former.removeprefix("λ ")) and new.relation != "raises"
     if new.relation not in _EXACT or not holds(former, subject) or _WILDCARD.search(key(new.expected)):
         return False
+    if not _is_inside(new.subject, old.subject):
+        return False
     if _LENGTH.sub("", former) == subject and (size := _size(new.expected)) is not None:
         return _value_satisfies(Claim((), "==", size), old) or key(size) == key(old.expected)
     if old.relation in _EXACT:
@@ -136,6 +138,16 @@ def _implies_of_part(new: Claim, old: Claim) -> bool:
     sought = (token.content for token in flat((*old.subject, *old.expected)) if token.is_string)
     is_found = all(text in f"{subject} {key(new.expected)}" for text in sought)
     return is_found and is_literal(new.expected) and key(new.expected) not in FALSE
+
+
+def _is_inside(part: Code, whole: Code) -> bool:
+    """Keys leave out parentheses, so by them alone `f(a)` would be a part of `f(a, b)`."""
+    wanted, size = key(part), len(bare(part))
+    return any(
+        token.key == wanted or key(level[at : at + size]) == wanted
+        for level in levels(whole)
+        for at, token in enumerate(level)
+    )
 
 
 def _size(value: Code) -> Code | None:

@@ -141,7 +141,10 @@ def _told(proof):
     """The verdict, with each caveat and each check that didn't pass."""
     if "error" in proof:
         return "error", [proof["error"]["message"]]
-    notes = [f"caveat: {detail}" for detail in proof["caveat_details"]]
+    notes = [
+        f"{note['name']}: {note['detail']}" + (f" ({note['file']}:{note['line']})" if note["file"] else "")
+        for note in proof["caveat_details"]
+    ]
     notes += [
         f"{check['name']} {check['status']}: {check['detail']}"
         for check in proof["checks"]

@@ -226,3 +226,13 @@ def test_any_text_is_read_or_refused_with_a_cause(tmp_path, text):
         assert all(bug.symptom for bug in bugs_in(text))
     except ValueError as error:
         assert str(error).startswith("it ")
+
+
+def test_an_ijfw_state_reads_the_same_as_a_model_may_write_it(tmp_path):
+    def read(text):
+        (tmp_path / "a.json").write_text(text)
+        [case] = formats.read(tmp_path / "a.json").cases
+        return case.started, case.events
+
+    loosely = json.dumps({**IJFW, "status": " Resolved.", "cycle": 2.0})
+    assert read(f"```json\n{loosely}\n```\n") == read(json.dumps(IJFW))

@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from inquest.interop import uat, write_back
+from inquest.interop.bug_lists import bugs_in
 from tests.support import tools
 from tests.support.bugs import BUGGY, diagnose, session
 from tests.support.shared import shared_data
@@ -178,3 +179,19 @@ def test_a_list_is_dispatched_in_bounded_waves_and_a_bare_command_guesses_no_cas
     diagnose(project, third)
     assert project.ok(*dispatch)["dispatch"] == []
     assert project.inquest("uat", "bugs.md", "--write-back").error["code"] == "not_uat"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Hello there\n", "# Notes\n\nSome words.\nMore words.\n", "a,b\n1,2\n", "x = 1\ny = 2\n", '{"a": 1}'],
+)
+def test_other_text_is_no_list_of_bugs(text):
+    with pytest.raises(ValueError, match="no list"):
+        bugs_in(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["Total is short\n\n合計が違う\n", "1.\xa0Total is short\n\x1b[31m2) 合計が違う\x1b[0m"]
+)
+def test_a_list_is_read_as_people_type_it(text):
+    assert [bug.symptom for bug in bugs_in(text)] == ["Total is short", "合計が違う"]

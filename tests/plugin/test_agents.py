@@ -167,5 +167,4 @@ def test_five_debuggers_work_at_once_each_in_its_own_case(host, project):
 
 def test_the_reviewer_can_only_read(host):
     turn = run(host, [agent("inquest:reviewer", run_in_background=False)], {})
-    assert "Read" in turn.agent_requests[0].tools
-    assert set(turn.agent_requests[0].tools) <= {"Read", "Grep", "Glob"}
+    assert set(turn.agent_requests[0].tools) == {"Read", "Grep", "Glob"}

@@ -47,9 +47,9 @@ def bugs_in(text: str) -> list[Bug]:
     """Raises ValueError, with the cause, for a file that is none of the three."""
     if "\0" in text or not text.strip():
         raise ValueError("it is empty" if not text.strip() else "it is not text")
+    text = loose.spaced(plain(text))
     if acceptance := uat.read(text):
         return [bug_of(check) for check in acceptance.failed]
-    text = plain(text)
     if (failures := _failed_tests(text)) or re.search(_PASSED_RUN, text):
         return failures
     return _listed(text)
@@ -90,13 +90,17 @@ def _failed_tests(text: str) -> list[Bug]:
 def _listed(text: str) -> list[Bug]:
     entries = [re.split(r"(?m)^#+ ", text[item.start : item.end])[0] for item in loose.items(text)]
     if not entries:
-        entries = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
-        if text.lstrip().startswith(("{", "[", "<")) or not all(
-            re.search(r"\w\W+\w|[^\0-\x7f]{2}", line) for line in entries
-        ):
+        entries = [line for line in text.split("\n") if line.strip()]
+        if len(entries) < 2 or not all(map(_reads_as_a_report, entries)):
             raise ValueError("it has no checks, no failed tests and no list")
     texts = (
         loose.value(re.sub(r"^\[ \] ", "", entry)) for entry in entries if not re.match(r"\[[xX]\] ", entry)
     )
     bugs = {digest(one)[:8]: one for one in texts if one}
     return [Bug(key, one_line(one.split("\n")[0], 80), one) for key, one in bugs.items()]
+
+
+def _reads_as_a_report(line: str) -> bool:
+    """In a list with no bullets each line is some words, and no heading, code or data."""
+    has_words = re.search(r"\w\W{1,3}\w|[^\0-\x7f]{2}", line)
+    return bool(has_words) and not re.search(r"^[\s#{\[<]|[{;:,]$|^\S+(?: = |,\S)", line.rstrip())

@@ -13,9 +13,11 @@ from inquest.case.views.debug_file import debug_file, hypotheses_file
 from inquest.case.views.state_file import state_of
 from inquest.interop import gsd, ijfw, knowledge_base
 from inquest.interop.foreign import SIZE_LIMIT, Found
+from inquest.interop.loose import spaced
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
 from inquest.system.libraries import require
+from inquest.system.text import plain
 
 READERS: tuple[Callable[[Path, str], Found | None], ...] = (ijfw.read, knowledge_base.read, gsd.read)
 
@@ -27,7 +29,7 @@ def read(path: Path) -> Found:
         if "\0" in text:
             raise ValueError("it is not text")
         for reader in READERS:
-            if found := reader(path, text):
+            if found := reader(path, spaced(plain(text))):
                 return found
         raise ValueError("it is empty" if not text.strip() else "it has none of their sections or keys")
     except ValueError as error:

@@ -23,6 +23,7 @@ _PLACED = ("session_id", "symptoms", "root_cause", "fix", "specialist_review", "
 
 def read(path: Path, text: str) -> Found | None:
     """None when the text is not one of these."""
+    text = re.sub(r"\A\s*```\w*\n|\n```\s*\Z", "", text)
     if not text.lstrip().startswith(("{", "[")) or (
         path.suffix.lower() != ".json" and "session_id" not in text
     ):
@@ -36,8 +37,11 @@ def read(path: Path, text: str) -> Found | None:
     if not state.get("session_id") or not state.keys() & {"symptoms", "hypotheses_file", "max_cycles"}:
         return None
     table = _table_beside(path)
-    status, symptom = _text(state.get("status")).lower(), _text(state.get("symptoms") or state["session_id"])
-    diagnosis = _text(state.get("goal")).lower() == Goal.DIAGNOSE or (
+    status, symptom = (
+        loose.normal(_text(state.get("status"))),
+        _text(state.get("symptoms") or state["session_id"]),
+    )
+    diagnosis = loose.normal(_text(state.get("goal"))) == Goal.DIAGNOSE or (
         status == "resolved" and not state.get("fix")
     )
     started = events.Started(
@@ -69,7 +73,8 @@ def _text(value: Any) -> str:
 
 
 def _count(value: Any) -> int:
-    return min(int(_text(value)[:9]), _MOST_CYCLES) if _text(value).isdecimal() else 0
+    number = re.match(r"\d{1,9}", _text(value).strip())
+    return min(int(number[0]), _MOST_CYCLES) if number else 0
 
 
 def _table_beside(path: Path) -> str:

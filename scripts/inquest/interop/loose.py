@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 import textwrap
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -33,6 +34,11 @@ class Span:
     start: int
     end: int
     level: int = 0
+
+
+def spaced(text: str) -> str:
+    """With ordinary spaces for the no-break ones of text that was copied from a web page."""
+    return text.replace("\xa0", " ")
 
 
 def without_code(text: str) -> str:
@@ -65,7 +71,7 @@ def items(text: str) -> list[Span]:
 
 
 def normal(name: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", name.lower().replace("(s)", "s")))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower().replace("(s)", "s")))
 
 
 def spellings(table: Mapping[str, str]) -> dict[str, str]:

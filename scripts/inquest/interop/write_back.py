@@ -42,7 +42,7 @@ class Document:
     @cached_property
     def text(self) -> str:
         """For parsing: `\\n` line ends, and the same offsets as `raw`."""
-        return self.raw.replace("\r\n", " \n").replace("\r", "\n")
+        return loose.spaced(self.raw).replace("\r\n", " \n").replace("\r", "\n")
 
     def edited(self, edits: Sequence[Edit]) -> bytes:
         newline = next((end for end in ("\r\n", "\n", "\r") if end in self.raw), "\n")

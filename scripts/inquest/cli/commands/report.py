@@ -10,7 +10,6 @@ from inquest.case.views.reports import kind_of, report
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.system.files import write_atomic
 from inquest.workflow.cases import Handle
 
 
@@ -26,7 +25,8 @@ def run(args: Namespace) -> Reply:
     text = _rendered(handle, args.format)
     fields = {"debug_id": handle.case.debug_id, "kind": kind_of(handle.case), "text": text}
     if args.output:
-        write_atomic(args.output, text)
+        args.output.parent.mkdir(parents=True, exist_ok=True)
+        args.output.write_bytes(text.encode())
         return case_reply(
             handle, f"Wrote {args.output}.", {**fields, "path": args.output.resolve()}, "Open it."
         )

@@ -16,7 +16,7 @@ from inquest.system.text import last_lines, one_line
 
 PINS = Path(__file__).with_name("libraries.txt")
 
-_MODULES = ("coverage", "jsonschema", "regex", "yaml", *(["tomli"] if sys.version_info < (3, 11) else []))
+_MODULES = ("coverage", "yaml", *(["tomli"] if sys.version_info < (3, 11) else []))
 _PIP = ("-I", "-m", "pip", "install", "--no-user", "--no-input", "--disable-pip-version-check")
 
 

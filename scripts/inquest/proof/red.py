@@ -51,6 +51,8 @@ def remedy(run: TestRun) -> str:
     """The way past a run's obstacle."""
     if run.outcome.timed_out:
         return "If hanging is the bug, add --hang and a short --timeout. Otherwise raise --timeout."
+    if "Permission denied" in run.outcome.output:
+        return "If the file's mode is the bug, put `test -x FILE &&` before the command."
     return "Check the command's spelling, its paths and its folder."
 
 

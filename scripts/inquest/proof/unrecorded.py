@@ -15,8 +15,6 @@ from inquest.proof.verdict import Check, Verdict, failed, skipped
 from inquest.readers.runners import TestRun
 from inquest.readers.signature import signature_of
 
-_LOAD_ERRORS = ("ImportError", "ModuleNotFoundError")
-_NO_MODULE = ("Error: Cannot find module", "Error [ERR_MODULE_NOT_FOUND]")
 _NO_PAST = (
     "The project has no commit, so there is no version without the fix to try.",
     "Commit the code as it was. Or `inquest start` a case before you fix it, which needs no commit.",
@@ -56,7 +54,7 @@ def _see_red(hearing: Hearing) -> Red | None:
     hearing.add(
         red.check_red(seen, "with the old tests" if hearing.corrects_tests_alone else "without the fix")
     )
-    if seen.signature.error_type in _LOAD_ERRORS or seen.signature.line.startswith(_NO_MODULE):
+    if seen.signature.is_of_an_import:
         hearing.warnings.append(
             "Without the fix it fails at an import, which may show only that code is new."
         )

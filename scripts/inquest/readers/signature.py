@@ -11,6 +11,8 @@ from inquest.system.text import clip, listed, one_line
 
 TEST_LIMIT = 200
 _LINES = 400
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+_NO_MODULE = ("Cannot find module", "ERR_MODULE_NOT_FOUND", "Failed to load url")
 
 # What runners and launchers print after the error.
 _EPILOGUE = re.compile(
@@ -57,6 +59,10 @@ class Signature:
     line: str = ""
     hung: bool = False
     error_types: tuple[str, ...] = ()
+
+    @property
+    def is_of_an_import(self) -> bool:
+        return self.error_type in _IMPORT_ERRORS or any(words in self.line for words in _NO_MODULE)
 
     @property
     def text(self) -> str:

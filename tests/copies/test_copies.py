@@ -280,3 +280,12 @@ def test_any_damage_is_undone(project, snapshots, monkeypatch, tmp_path, damage,
         copy.show(tree)
         assert fingerprint(copy.root) == ours
     assert fingerprint(project.root) == theirs
+
+
+def test_a_file_made_after_the_snapshot_is_not_taken_for_an_ignored_one(project, snapshots):
+    project.commit({"a": "a"})
+    tree = snapshots.take()
+    project.write({"later": "not in the tree"})
+    with open_copy(snapshots) as copy:
+        copy.show(tree)
+        assert files(copy) == {"a": "a"}

@@ -13,6 +13,7 @@ from inquest.system.copies.mirror import Mirror
 from inquest.system.copies.watching import SECOND
 from inquest.system.snapshots import Entry, Snapshots
 from inquest.system.snapshots.objects import LINK
+from inquest.system.threads import together
 
 
 class Contents:
@@ -27,24 +28,23 @@ class Contents:
         ledger = self._ledger
         shown, ledger.tree = ledger.tree, ""  # If this is interrupted, nothing is known.
         if not shown:
-            ledger.files, ledger.folders = [], {}
+            ledger.files_in, ledger.folders = {}, {}
         edits = self._edits(shown, tree)
         writes = {path: entry for path, entry in edits.items() if entry}
-        kept = set(ledger.files).difference(edits)
-        files = kept.union(writes)
-        folders = folders_of(files)
-        mirrored = set(self._beside(ignored, files, folders))
-        folders |= folders_of(mirrored) | {""}
+        self._note(edits)
+        folders = {"", *ledger.files_in, *folders_of(ledger.files_in)}
+        mirrored = set(self._beside(ignored, folders))
+        folders |= folders_of(mirrored)
         moved = folders_of([*edits, *mirrored.symmetric_difference(ledger.mirrored)])
-        if spoiled := self._sweep(kept, folders, moved, {*mirrored, *spared}):
+        if spoiled := self._sweep(edits, folders, moved, {*mirrored, *spared}):
             entries = self._snapshots.objects.entries(tree)
             writes.update({path: entries[path] for path in spoiled})
             ledger.dated.update({path: max(ledger.dated.get(path, 0), int(time.time())) for path in spoiled})
         for folder in {"", *folders_of(mirrored)}:
             os.makedirs(self._at(folder), exist_ok=True)
-        self._write(writes)
-        self._mirror.update((f"{self._project}/{path}", self._at(path)) for path in mirrored)
-        ledger.files, ledger.mirrored = list(files), list(mirrored)
+        pairs = [(f"{self._project}/{path}", self._at(path)) for path in mirrored]
+        together([lambda: self._mirror.update(pairs), lambda: self._write(writes)])
+        ledger.mirrored = list(mirrored)
         ledger.folders = {folder: _identity(self._at(folder)) for folder in folders}
         ledger.tree, ledger.shown_at = tree, watching.mark(self._root)
 
@@ -56,27 +56,41 @@ class Contents:
             return {change.path: change.new for change in self._snapshots.changes(shown, tree)}
         return dict(self._snapshots.objects.entries(tree))
 
-    def _beside(self, ignored: Iterable[str], files: set[str], folders: set[str]) -> Iterator[str]:
+    def _note(self, edits: dict[str, Entry | None]) -> None:
+        files_in = self._ledger.files_in
+        for path, entry in edits.items():
+            paths = files_in.setdefault(folder := path.rpartition("/")[0], set())
+            (paths.add if entry else paths.discard)(path)
+            if not paths:
+                del files_in[folder]
+
+    def _is_file(self, path: str) -> bool:
+        return path in self._ledger.files_in.get(path.rpartition("/")[0], ())
+
+    def _beside(self, ignored: Iterable[str], folders: set[str]) -> Iterator[str]:
         """What is ignored today may be tracked in another tree, and then the tree has its way."""
         for path in ignored:
             if path in folders:
                 if not os.path.islink(source := f"{self._project}/{path}"):
                     names = disk.listing(source).keys() - {kinds.BYTECODE, ".git"}
-                    yield from self._beside((f"{path}/{name}" for name in names), files, folders)
-            elif path not in files and files.isdisjoint(folders_of([path])):
+                    yield from self._beside((f"{path}/{name}" for name in names), folders)
+            elif not any(map(self._is_file, (path, *folders_of([path])))):
                 yield path
 
-    def _sweep(self, kept: set[str], folders: set[str], moved: set[str], spared: set[str]) -> set[str]:
-        """Remove what doesn't belong or has been written to, and name what is lacking of `kept`."""
+    def _sweep(
+        self, edited: Collection[str], folders: set[str], moved: set[str], spared: set[str]
+    ) -> set[str]:
+        """Remove what doesn't belong or has been written to, and name the unedited files to put back."""
         standing = self._standing()
         found = watching.changed_in([self._at(folder) for folder in standing], self._ledger.shown_at)
         changed = {path[len(self._root) + 1 :] for path in found}
         doubtful = folders & (moved | changed | folders_of(changed) | (folders - standing) | {""})
-        lacking = {path for path in kept if path.rpartition("/")[0] in doubtful}
+        held = (path for folder in doubtful for path in self._ledger.files_in.get(folder, ()))
+        lacking = {path for path in held if path not in edited}
         for folder in sorted(doubtful):  # Parents first, so that no listing goes through a stray link.
             for name, entry in disk.listing(self._at(folder)).items():
                 path = f"{folder}/{name}" if folder else name
-                if path in kept and path not in changed:
+                if path in lacking and path not in changed:
                     lacking.discard(path)
                 elif path not in spared and not _is_wanted_folder(entry, path in folders):
                     disk.remove(entry.path)

@@ -17,25 +17,41 @@ class Cloner:
     def __init__(self) -> None:
         self._can_clone = True
 
-    def copy(self, source: str, target: str) -> None:
-        """`target` must not exist. Its mode and times are left for the caller to set."""
+    def copy(self, source: str, target: str, mode: int, moment: int) -> None:
+        """`target` must not exist."""
         self._can_clone = _copy(source, target, self._can_clone)
+        stamp(target, mode, moment)
+
+
+def stamp(path: str, mode: int, moment: int) -> None:
+    os.chmod(path, stat.S_IMODE(mode))
+    os.utime(path, ns=(moment, moment))
 
 
 if sys.platform == "linux":
     import fcntl
 
     def _copy(source: str, target: str, clone: bool) -> bool:
-        with open(source, "rb", buffering=0) as reader, open(target, "xb", buffering=0) as writer:
-            if clone:
-                with suppress(OSError):
-                    fcntl.ioctl(writer, _FICLONE, reader.fileno())
-                    return True
+        reader = os.open(source, os.O_RDONLY)
+        try:
+            writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             try:
-                while os.sendfile(writer.fileno(), reader.fileno(), None, 2**30):
-                    pass
+                return _transfer(reader, writer, clone)
             except OSError:
                 shutil.copyfile(source, target)
+                return False
+            finally:
+                os.close(writer)
+        finally:
+            os.close(reader)
+
+    def _transfer(reader: int, writer: int, clone: bool) -> bool:
+        if clone:
+            with suppress(OSError):
+                fcntl.ioctl(writer, _FICLONE, reader)
+                return True
+        while os.sendfile(writer, reader, None, 2**30):
+            pass
         return False
 
 elif sys.platform == "darwin":
@@ -63,6 +79,13 @@ def listing(folder: str) -> dict[str, os.DirEntry[str]]:
             return {entry.name: entry for entry in entries}
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return {}
+
+
+def names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
 
 
 def is_link(facts: os.stat_result) -> bool:

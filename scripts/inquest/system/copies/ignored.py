@@ -3,23 +3,38 @@
 from __future__ import annotations
 
 import os
+import stat
 from pathlib import Path
 
-from inquest.system.copies import disk, kinds
+from inquest.system.copies import disk, kinds, watching
 from inquest.system.copies.contents import folders_of
 from inquest.system.folders import STORE
+from inquest.system.snapshots import Snapshots
 from inquest.system.snapshots.survey import Survey
 
 _NEVER = frozenset({".git", ".hg", ".svn", STORE, kinds.BYTECODE})
 
 
-def ignored_paths(root: Path, found: Survey) -> list[str]:
+def stock_of(snapshots: Snapshots) -> tuple[Survey, list[str]]:
+    """What belongs in a snapshot, and the paths beside that. The last snapshot's survey mostly serves."""
+    root = snapshots.root
+    if found := snapshots.last_survey:
+        ignored = _ignored_paths(root, found)
+        # A file that was made since would only seem to be ignored.
+        if not any(watching.is_newer(f"{root}/{path}", found.began - watching.TICK) for path in ignored):
+            return found, ignored
+    found = snapshots.survey()
+    return found, _ignored_paths(root, found)
+
+
+def _ignored_paths(root: Path, found: Survey) -> list[str]:
     """The topmost files and folders that hold nothing of the snapshot. Empty folders count."""
     folders, ignored, waiting = folders_of(found.files), [], [""]
     while waiting:
         prefix = waiting.pop()
-        for name, entry in disk.listing(f"{root}/{prefix}").items():
-            if (path := prefix + name) in folders and entry.is_dir(follow_symlinks=False):
+        for name in disk.names(f"{root}/{prefix}"):
+            path = prefix + name
+            if path in folders and (facts := disk.look(f"{root}/{path}")) and stat.S_ISDIR(facts.st_mode):
                 waiting.append(f"{path}/")
             elif path not in found.files and name not in _NEVER:
                 ignored.append(path)

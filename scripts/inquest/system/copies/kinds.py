@@ -46,10 +46,10 @@ def is_written_to(link: str) -> bool:
 
 
 def is_pointer(path: str) -> bool:
-    folder, name = os.path.split(path)
+    folder, _, name = path.replace(os.sep, "/").rpartition("/")
     if name in POINTER_NAMES or name.endswith(POINTER_ENDS) or name.startswith(POINTER_STARTS):
         return True
-    return os.path.basename(folder) in POINTER_FOLDERS
+    return folder.rpartition("/")[2] in POINTER_FOLDERS
 
 
 def is_worktree(folder: str) -> bool:

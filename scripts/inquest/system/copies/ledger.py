@@ -18,7 +18,8 @@ class Ledger:
     born: int = field(default_factory=lambda: (int(time.time()) - 2) * SECOND)
     tree: str = ""
     shown_at: int = 0
-    files: list[str] = field(default_factory=list)
+    # The paths of the tree's files, by their folder.
+    files_in: dict[str, set[str]] = field(default_factory=dict)
     mirrored: list[str] = field(default_factory=list)
     # Each folder's inode and mode, which tell it from another that was moved into its place.
     folders: dict[str, list[int]] = field(default_factory=dict)
@@ -31,8 +32,10 @@ class Ledger:
     @classmethod
     def load(cls, path: Path) -> Ledger:
         with suppress(OSError, ValueError, TypeError):
-            return cls(**json.loads(path.read_bytes()))
+            ledger = cls(**json.loads(path.read_bytes()))
+            ledger.files_in = {folder: set(paths) for folder, paths in ledger.files_in.items()}
+            return ledger
         return cls()
 
     def save(self, path: Path) -> None:
-        path.write_text(json.dumps(vars(self)), encoding="ascii")
+        path.write_text(json.dumps(vars(self), default=list), encoding="ascii")

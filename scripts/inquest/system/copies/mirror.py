@@ -9,7 +9,6 @@ import os
 import stat
 import time
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from inquest.system.copies import disk, kinds, watching
 from inquest.system.copies.ledger import Ledger
 from inquest.system.copies.relocation import Relocation, is_within
 from inquest.system.folders import STORE
+from inquest.system.threads import LANES, together
 
 _BATCH = 200
 
@@ -43,9 +43,7 @@ class Mirror:
         jobs: list[_Job] = []
         for source, target in pairs:
             self._compare(source, target, disk.look(source), disk.look(target), False, jobs)
-        batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(pool.map(self._copy_all, batches))
+        together([lambda: self._copy_all(jobs)] * min(LANES, len(jobs) // _BATCH + 1))
         if self._begun:
             ended = watching.mark(next(iter(self._begun)))
             self._ledger.updates.update({target: [*update, ended] for target, update in self._begun.items()})
@@ -116,7 +114,7 @@ class Mirror:
         self._settled.add(target)
         now = [os.lstat(source).st_ino, time.time_ns() - watching.TICK]
         inode, began, ended = self._ledger.updates.get(target, (0, 0, 0))
-        if inode == now[0] and watching.is_untouched(target, ended) and watching.is_untouched(source, began):
+        if inode == now[0] and watching.is_untouched((target, ended), (source, began)):
             return False
         self._ledger.updates.pop(target, None)
         self._begun[target] = now
@@ -142,13 +140,21 @@ class Mirror:
         )
 
     def _copy_all(self, jobs: list[_Job]) -> None:
-        for job in jobs:
-            # A file that is gone, or that the user can't read, is of no use to their command either.
-            with suppress(FileNotFoundError, PermissionError):
-                if not (self._may_point(job) and self._rewrite(job)):
-                    self._cloner.copy(job.source, job.target)
-                os.chmod(job.target, stat.S_IMODE(job.facts.st_mode))
-                os.utime(job.target, ns=(self._time(job), self._time(job)))
+        """Several threads share `jobs`. One that fails or is interrupted leaves the others none."""
+        try:
+            with suppress(IndexError):
+                while True:
+                    self._copy(jobs.pop())
+        finally:
+            jobs.clear()
+
+    def _copy(self, job: _Job) -> None:
+        # A file that is gone, or that the user can't read, is of no use to their command either.
+        with suppress(FileNotFoundError, PermissionError):
+            if self._may_point(job) and self._rewrite(job):
+                disk.stamp(job.target, job.facts.st_mode, self._time(job))
+            else:
+                self._cloner.copy(job.source, job.target, job.facts.st_mode, self._time(job))
 
     def _rewrite(self, job: _Job) -> bool:
         """Copy a text file with the project's path replaced. False for one that isn't text."""

@@ -12,13 +12,12 @@ from pathlib import Path
 from inquest.system.commands import Command
 from inquest.system.copies import disk, kinds, outside, places, repositories, variables
 from inquest.system.copies.contents import Contents
-from inquest.system.copies.ignored import ignored_paths, scratch_folders, shared_paths
+from inquest.system.copies.ignored import scratch_folders, shared_paths, stock_of
 from inquest.system.copies.ledger import Ledger
 from inquest.system.copies.mirror import Mirror
 from inquest.system.copies.relocation import Relocation
 from inquest.system.errors import BadInput
 from inquest.system.snapshots import Snapshots
-from inquest.system.snapshots.survey import survey
 
 _MOST_NEIGHBOURS = 500
 
@@ -57,8 +56,7 @@ class Copy:
         project = self._project = snapshots.root
         self.root = place / "in" / project.name
         self.root.mkdir(parents=True, exist_ok=True)
-        found = survey(project, snapshots.objects)
-        self._ignored = ignored_paths(project, found)
+        found, self._ignored = stock_of(snapshots)
         self._repositories, self._imitated = found.repositories, set[str]()
         named = [path for path in found.files if path.endswith(kinds.WRITTEN_NAMES)]
         self._outside = outside.stand_ins(project, [*self._ignored, *named], place)

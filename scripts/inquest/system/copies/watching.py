@@ -7,48 +7,70 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from inquest.system.copies import disk
+from inquest.system.threads import LANES, together
 
 SECOND = 10**9
 # The clock that dates files lags the real one by less than this.
 TICK = 12 * 10**6
 
 _FOLDERS_A_CALL = 1000
+_FOLDERS_WORTH_A_LANE = 100
+# Linux lets a program read that clock: CLOCK_REALTIME_COARSE.
+_FILE_CLOCK = 5
 
 
 def mark(folder: str) -> int:
     """A moment after every write so far in `folder`'s file system, and before any to come."""
     moment = time.time_ns()
-    whole_seconds = os.lstat(folder).st_ctime_ns % SECOND == 0
-    time.sleep((2 * SECOND if whole_seconds else TICK) / SECOND)
+    if os.lstat(folder).st_ctime_ns % SECOND == 0:
+        time.sleep(2)
+    elif sys.platform == "linux":
+        while moment - SECOND < time.clock_gettime_ns(_FILE_CLOCK) <= moment:
+            time.sleep(0.001)
+    else:
+        time.sleep(TICK / SECOND)
     return moment
 
 
 def changed_in(folders: Sequence[str], since: int) -> set[str]:
     """Which of these folders, and of what is directly in them, have been changed."""
-    changed: set[str] = set()
+    lanes = min(LANES, len(folders) // _FOLDERS_WORTH_A_LANE + 1)
+    shares = together([partial(_changed_in, folders[lane::lanes], since) for lane in range(lanes)])
+    return {path for share in shares for path in share}
+
+
+def is_untouched(*folders: tuple[str, int]) -> bool:
+    """True only when it is sure that nothing in any folder has changed since its moment, at any depth."""
+    searches = [partial(_find, [folder], since, (), ("-quit",)) for folder, since in folders]
+    return all(found == [] for found in together(searches))
+
+
+def is_newer(path: str, since: int) -> bool:
+    facts = disk.look(path)
+    if facts is None:
+        return True
+    rounding = 0 if facts.st_ctime_ns % SECOND else 2 * SECOND
+    # On Windows the "change time" is the time of creation.
+    return max(facts.st_ctime_ns, facts.st_mtime_ns if os.name == "nt" else 0) + rounding > since
+
+
+def _changed_in(folders: Sequence[str], since: int) -> list[str]:
+    changed = []
     for start in range(0, len(folders), _FOLDERS_A_CALL):
         some = folders[start : start + _FOLDERS_A_CALL]
         found = _find(some, since, ("-maxdepth", "1"), ())
         if found is None:
-            paths = [*some, *(f"{folder}/{name}" for folder in some for name in disk.listing(folder))]
-            found = [path for path in paths if _is_newer(disk.look(path), since)]
-        changed.update(found)
+            paths = [*some, *(f"{folder}/{name}" for folder in some for name in disk.names(folder))]
+            found = [path for path in paths if is_newer(path, since)]
+        changed += found
     return changed
-
-
-def is_untouched(folder: str, since: int) -> bool:
-    """True only when it is sure that nothing has changed, at any depth."""
-    return _find([folder], since, (), ("-quit",)) == []
-
-
-def _is_newer(facts: os.stat_result | None, since: int) -> bool:
-    # On Windows the "change time" is the time of creation.
-    return facts is None or max(facts.st_ctime_ns, facts.st_mtime_ns if os.name == "nt" else 0) > since
 
 
 def _find(

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +58,8 @@ class Objects:
         self._repository = repository
         self._lenders = [repository.objects] if repository else []
         self._algorithm = repository.algorithm if repository else "sha1"
+        # A proof asks about the same few pairs of trees many times.
+        self.changes = lru_cache(maxsize=16)(self._changes)
 
     @cached_property
     def empty_tree(self) -> str:
@@ -81,7 +83,7 @@ class Objects:
         rows = (row.partition("\t") for row in split(self.git("ls-tree", "-r", "-z", tree)))
         return {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
 
-    def changes(self, old: str, new: str) -> tuple[Change, ...]:
+    def _changes(self, old: str, new: str) -> tuple[Change, ...]:
         fields = split(self.git("diff-tree", "-r", "-z", "--no-renames", old, new)) if old != new else []
         return tuple(
             Change(path, *(word if word.strip("0") else "" for word in facts[1:].split()[:4]))

@@ -47,9 +47,13 @@ class Repository:
     def enables(self, setting: str) -> bool:
         return self.settings.get(setting, "false").lower() not in _FALSE
 
+    def output(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """It starts no file system monitor."""
+        return git.git(self.root, "-c", "core.fsmonitor=", *arguments, stdin=stdin)
+
     def rows(self, *arguments: str, stdin: bytes = b"") -> list[str]:
-        """The output of a git command that was given `-z`. It starts no file system monitor."""
-        return split(git.git(self.root, "-c", "core.fsmonitor=", *arguments, stdin=stdin))
+        """The output of a git command that was given `-z`."""
+        return split(self.output(*arguments, stdin=stdin))
 
 
 def split(output: bytes) -> list[str]:

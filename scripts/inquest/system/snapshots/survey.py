@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import re
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from inquest.system.folders import STORE
 from inquest.system.snapshots.objects import SUBMODULE, Objects
-from inquest.system.snapshots.repository import Repository, split
+from inquest.system.snapshots.repository import Repository
 
 # Never anybody's work, even in a project that forgot to ignore them. A tracked one still counts.
 GENERATED = (
@@ -38,6 +41,7 @@ class Survey:
 
     files: set[str] = field(default_factory=set)
     repositories: dict[str, Repository] = field(default_factory=dict)
+    began: int = field(default_factory=time.time_ns)
 
 
 def survey(root: Path, objects: Objects) -> Survey:
@@ -55,7 +59,7 @@ def _visit(root: Path, prefix: str, objects: Objects, found: Survey) -> None:
     if repository:
         found.repositories[prefix] = repository
     files, inner = _list(root / prefix, repository, objects)
-    found.files.update([prefix + path for path in files if not in_store(path)])
+    found.files.update([prefix + path for path in files if STORE not in path or not in_store(path)])
     for folder in inner:
         nested = Repository.at(root / prefix / folder)
         if nested and repository and nested.common == repository.common:
@@ -77,11 +81,13 @@ def _list(folder: Path, repository: Repository | None, objects: Objects) -> tupl
         "--exclude-standard",
         *(f"-x{name}" for name in passed_over),
     )
-    rows = repository.rows(*listing, "--stage") if repository else split(objects.git(*listing, at=folder))
-    gitlinks = [row for row in rows if row.startswith(SUBMODULE, 2) and row[0] != "?"]
-    inner = {row.partition("\t")[2] for row in gitlinks}
-    tracked = [path for row in rows if row[0] != "?" and (path := row.partition("\t")[2]) not in inner]
-    untracked = _unmarked([row[2:] for row in rows if row[0] == "?"])
+    output = repository.output(*listing, "--stage") if repository else objects.git(*listing, at=folder)
+    # Each row is "? PATH" or "TAG MODE BLOB STAGE\tPATH". There may be a million, so patterns pick them.
+    rows = "\0" + os.fsdecode(output)
+    inner = set(re.findall(rf"\0[^?] {SUBMODULE} [^\t]*\t([^\0]*)", rows))
+    tracked = re.findall(r"\0[^?][^\t]*\t([^\0]*)", rows)
+    tracked = [path for path in tracked if path not in inner] if inner else tracked
+    untracked = _unmarked(re.findall(r"\0\? ([^\0]*)", rows))
     inner.update(path[:-1] for path in untracked if path.endswith("/"))
     return tracked + [path for path in untracked if not path.endswith("/")], inner
 

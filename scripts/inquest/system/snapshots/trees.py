@@ -15,6 +15,7 @@ from inquest.system.locks import locked
 from inquest.system.snapshots import revisions, working
 from inquest.system.snapshots.objects import FILE, Change, Entry, Objects
 from inquest.system.snapshots.repository import Repository, split
+from inquest.system.snapshots.survey import Survey, survey
 
 _LOCK_WAIT = 600
 
@@ -30,6 +31,7 @@ class Snapshots:
         self.root = root.resolve()
         self.home = home.resolve()
         self._lasting = STORE in home.parts
+        self.last_survey: Survey | None = None
 
     @cached_property
     def objects(self) -> Objects:
@@ -38,7 +40,11 @@ class Snapshots:
     def take(self) -> str:
         """The working tree, with uncommitted and untracked files and without ignored ones."""
         with self._lock():
-            return self._secured(working.record(self.root, self.objects))
+            return self._secured(working.record(self.root, self.objects, lambda: self.survey().files))
+
+    def survey(self) -> Survey:
+        self.last_survey = survey(self.root, self.objects)
+        return self.last_survey
 
     def of_revision(self, revision: str) -> str:
         """What `take` would give in a clean checkout of `revision`. With no commit, the empty tree."""
@@ -65,8 +71,9 @@ class Snapshots:
     def compose(self, base: str, other: str, paths: Iterable[str]) -> str:
         """`base`, with these paths as they are in `other`: one that is absent there is removed."""
         chosen = set(paths)
-        edits = {change.path: change.new for change in self.changes(base, other) if change.path in chosen}
-        return self.objects.edit(base, edits)
+        changes = self.changes(base, other)
+        edits = {change.path: change.new for change in changes if change.path in chosen}
+        return other if len(edits) == len(changes) else self.objects.edit(base, edits)
 
     def overlay(self, tree: str, files: Mapping[str, bytes | None]) -> str:
         """`tree` with these contents, where None removes a file. A file that was there keeps its mode."""

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,21 +14,21 @@ from inquest.system.errors import BadInput
 from inquest.system.snapshots.conversions import converted
 from inquest.system.snapshots.objects import SUBMODULE, Entry, Objects, lines
 from inquest.system.snapshots.repository import Repository, split
-from inquest.system.snapshots.survey import survey
+from inquest.system.threads import together
 
 
-def record(root: Path, objects: Objects) -> str:
-    """The tree of what is on disk now. The caller holds the store's lock."""
+def record(root: Path, objects: Objects, wanted: Callable[[], set[str]]) -> str:
+    """The tree of the `wanted` files as they are on disk now. The caller holds the store's lock."""
     index = objects.home / "index"
     (objects.home / "index.lock").unlink(missing_ok=True)  # Left by a run that was killed.
     try:
         if not index.exists() and (repository := Repository.at(root)):
             _seed(index, repository, objects)
-        return _update(index, root, objects)
+        return _update(index, root, objects, wanted)
     except BadInput:
         # The index is only a cache: it may be torn, or name objects that have been pruned.
         index.unlink(missing_ok=True)
-        return _update(index, root, objects)
+        return _update(index, root, objects, wanted)
 
 
 def _seed(index: Path, repository: Repository, objects: Objects) -> None:
@@ -53,17 +52,16 @@ def _seed(index: Path, repository: Repository, objects: Objects) -> None:
     os.replace(draft, index)
 
 
-def _update(index: Path, root: Path, objects: Objects) -> str:
+def _update(index: Path, root: Path, objects: Objects, wanted: Callable[[], set[str]]) -> str:
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         return objects.git(*arguments, stdin=stdin, index=index, at=root)
 
     def listed(*arguments: str) -> set[str]:
         return set(split(git(*arguments, "-z")))
 
-    with ThreadPoolExecutor() as pool:
-        asked = [pool.submit(listed, "ls-files"), pool.submit(listed, "diff-files", "--name-only")]
-        files = survey(root, objects).files
-        known, touched = (answer.result() for answer in asked)
+    files, touched, known = together(
+        [wanted, lambda: listed("diff-files", "--name-only"), lambda: listed("ls-files")]
+    )
     fresh = _readable(root, (files - known) | (files & touched))
     if gone := (known - files) | (touched - fresh):
         objects.stage(dict.fromkeys(gone), index, root)

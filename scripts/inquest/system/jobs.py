@@ -6,6 +6,7 @@ starter tells it to, so a starter that is killed takes the worker along, and the
 
 from __future__ import annotations
 
+import gc
 import importlib
 import json
 import os
@@ -18,8 +19,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from inquest.system.errors import BadInput, InquestError, Refused
 from inquest.system.files import write_atomic
@@ -44,6 +46,14 @@ class Job:
     key: str
     entry: str
     request: Any
+
+
+@dataclass(frozen=True)
+class _Worker:
+    """`tether` is the pipe that it follows its starter by. `reap` waits for its process to end."""
+
+    tether: IO[bytes]
+    reap: Callable[[], object]
 
 
 def is_running(folder: Path) -> bool:
@@ -74,11 +84,13 @@ def attend(job: Job, wait: float | None, show: Progress) -> Any | None:
             if spent > QUIET_SECONDS and stage(job.folder) != shown:
                 shown = stage(job.folder)
                 show(shown)
-            time.sleep(0.02)
+            time.sleep(min(0.004 + spent / 100, 0.05))
     except KeyboardInterrupt:
         stop(job.folder)
         raise
     _release(worker)
+    if worker:
+        worker.reap()
     return _collect(job)
 
 
@@ -99,29 +111,59 @@ def _end(pid: int) -> None:
         os.kill(pid, signal.SIGTERM)
 
 
-def _start(job: Job) -> subprocess.Popen[bytes]:
+def _start(job: Job) -> _Worker:
+    """It holds its lock by the time this returns."""
     write_atomic(job.folder / "key", job.key)
-    with (job.folder / "errors").open("wb") as errors:
-        worker = subprocess.Popen(
-            [sys.executable, "-I", "-c", _WORKER, str(Path(__file__).resolve().parents[2])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    assert worker.stdin and worker.stdout
+    (hears, tell), (hear, tells) = os.pipe(), os.pipe()
+    with open(hears, "rb") as given, open(tells, "wb") as said, (job.folder / "errors").open("wb") as errors:
+        # A fork has everything imported already. It isn't safe beside other threads, or on macOS.
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        reap = (_fork if can_fork else _spawn)(given, said, errors)
+    tether = os.fdopen(tell, "wb")
     # Through a pipe, since a command may hold a credential.
-    worker.stdin.write(json.dumps([str(job.folder), job.entry, job.request]).encode() + b"\n")
-    worker.stdin.flush()
-    with worker.stdout as said:
-        said.readline()
-    return worker
+    tether.write(json.dumps([str(job.folder), job.entry, job.request]).encode() + b"\n")
+    tether.flush()
+    with open(hear, "rb") as answer:
+        answer.readline()
+    return _Worker(tether, reap)
 
 
-def _release(worker: subprocess.Popen[bytes] | None) -> None:
-    if worker and worker.stdin:
-        with suppress(OSError), worker.stdin as tether:
+def _spawn(given: IO[bytes], said: IO[bytes], errors: IO[bytes]) -> Callable[[], object]:
+    return subprocess.Popen(
+        [sys.executable, "-I", "-c", _WORKER, str(Path(__file__).resolve().parents[2])],
+        stdin=given,
+        stdout=said,
+        stderr=errors,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ).wait
+
+
+def _fork(*streams: IO[bytes]) -> Callable[[], object]:
+    gc.freeze()  # The worker's collector then neither copies nor closes what is the starter's.
+    if pid := os.fork():
+        return partial(_reap, pid)
+    try:
+        os.setsid()
+        # By way of spare numbers, since a pipe takes the place of any standard stream that was closed.
+        for number, spare in enumerate([os.dup(stream.fileno()) for stream in streams]):
+            os.dup2(spare, number)
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # The starter's locks are among them.
+        work()
+    except Exception:
+        _report_failure()
+    finally:
+        os._exit(0)
+
+
+def _reap(pid: int) -> None:
+    with suppress(ChildProcessError):  # Where SIGCHLD is ignored, the system has done it.
+        os.waitpid(pid, 0)
+
+
+def _release(worker: _Worker | None) -> None:
+    if worker:
+        with suppress(OSError), worker.tether as tether:
             tether.write(b"go on\n")
 
 
@@ -148,7 +190,7 @@ def work() -> None:
     folder = Path(name)
     with suppress(KeyboardInterrupt), locked(folder / "lock"):
         write_atomic(folder / "pid", str(os.getpid()))
-        print(flush=True)
+        os.write(1, b"\n")
         threading.Thread(target=_follow_starter, daemon=True).start()
         write_atomic(folder / "result", json.dumps(_outcome(folder, entry, request)))
 
@@ -165,9 +207,14 @@ def _outcome(folder: Path, entry: str, request: Any) -> dict[str, Any]:
         return {"system": [error.errno, error.strerror, error.filename and str(error.filename)]}
     except Exception:
         # Told while the lock is held: the starter reads it as soon as that is free.
-        sys.excepthook(*sys.exc_info())
-        sys.stderr.flush()
+        _report_failure()
         raise SystemExit(1) from None
+
+
+def _report_failure() -> None:
+    import traceback
+
+    os.write(2, traceback.format_exc().encode(errors="replace"))
 
 
 def _line_from_starter() -> bytes:

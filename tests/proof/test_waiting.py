@@ -78,6 +78,21 @@ def test_a_proof_that_nobody_waits_for_records_itself(fixed, gate):
     assert close(fixed)["proved"]
 
 
+@pytest.mark.parametrize(("first", "then", "expected"), [("on", "off", "not_fixed"), ("off", "on", "proved")])
+def test_an_uncollected_result_is_dropped_when_a_new_data_file_changes(project, first, then, expected):
+    project.commit({"calc.py": BUG})
+    project.ok("start", "--title", "Unset", "--symptom", "The switch is missing")
+    project.ok("repro", "--", "sh", "-c", "cat *.ini | grep -x on")
+    flags = ("--no-suite", "there is none")
+    assert (
+        verdict(project.write({"switch.ini": f"{first}\n"}).inquest("verify", *flags, "--wait", "0"))
+        == "running"
+    )
+    handle = selection.find(project.root)
+    until(lambda: not verify.is_running(handle))
+    assert verdict(project.write({"switch.ini": f"{then}\n"}).inquest("verify", *flags)) == expected
+
+
 def test_a_changed_tree_starts_afresh(fixed, gate):
     fixed.inquest("verify", *gate.flags, "--wait", "0")
     until(lambda: gate.pids)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,17 @@ class _Request:
 
 def verify(handle: Handle, options: Options, patience: Patience) -> Proof:
     """The job records the proof itself, so `handle` is out of date afterwards."""
+    began = time.monotonic()
+    proof, asked_of = _attend(handle, options, patience)
+    if not _is_of_other_files(handle, proof, asked_of):
+        return proof
+    left = patience.seconds and max(patience.seconds - (time.monotonic() - began), 0)
+    afresh = Handle(handle.root, handle.case.debug_id, handle.session)
+    return _attend(afresh, options, replace(patience, seconds=left))[0]
+
+
+def _attend(handle: Handle, options: Options, patience: Patience) -> tuple[Proof, str]:
+    """Start the job or join it. With its proof comes the tree that there was on asking."""
     rules.require_open(handle.case)
     rules.require_answered(handle.case)
     seen = _reproduction_of(handle)
@@ -47,7 +59,17 @@ def verify(handle: Handle, options: Options, patience: Patience) -> Proof:
     red = Red(seen.tree, signature, seen.failures, seen.runs, seen.own_files, freshness.written(handle))
     request = _Request(handle.root, handle.case.debug_id, handle.session, claim, red)
     identity = (replace(claim, tree=""), replace(red, written=()), _work_so_far(handle, claim.tree, red))
-    return awaited(_job_folder(handle), identity, f"{__name__}:perform", request, patience)
+    return awaited(_job_folder(handle), identity, f"{__name__}:perform", request, patience), claim.tree
+
+
+def _is_of_other_files(handle: Handle, proof: Proof, asked_of: str) -> bool:
+    """A job is joined whatever new data files hold, since its run may be writing them. Now that is known."""
+
+    def edited(tree: str) -> set[str]:
+        return {one.path for one in handle.snapshots.changes(proof.tree, tree)}.difference(proof.written)
+
+    # A file that a run had only for a while is gone from a second snapshot.
+    return bool(proof.tree and (paths := edited(asked_of)) and paths & edited(handle.snapshots.take()))
 
 
 def is_running(handle: Handle) -> bool:

@@ -1,10 +1,9 @@
 """How well, and how fast, prompts are understood.
 
-Each outside set is split in two by the first byte of its text's SHA-256. The even half guided the word lists
-and the examples; the odd half is held out, and its texts are never printed. `--tuning` leaves it unscored.
-The margins in `noticing/training.py` were raised once after its totals were seen, so it runs a little high.
-No outside text is trained on, and a prompt that is by chance also one of the project's examples is left out.
-All labels are model-labelled.
+Every outside prompt was seen in tuning: its errors guided the word lists, the examples and the margins.
+These figures therefore run high. They catch a step back, and do not predict the score on new prompts.
+No outside text is trained on, though some examples were written to teach the same kind of sentence, and a
+prompt that is by chance also one of the project's examples is left out. All labels are model-labelled.
 
 The shipped model is set beside three rivals: a keyword rule, the word lists under weights set by reasoning
 alone, and a model of word and character n-grams trained on the same examples with no word lists.
@@ -12,7 +11,6 @@ alone, and a model of word and character n-grams trained on the same examples wi
 Speed is what both questions add to `python -I -S`, from import on, as a share of a bare Python's start.
 """
 
-import argparse
 import json
 import re
 import shutil
@@ -85,20 +83,17 @@ def report(title, prompts, question, targets, shipped, others):
         print(f"  {name:<14} precision {right:>3}/{noticed:<3}  recall {right:>3}/{wanted}")
 
 
-def accuracy(halves):
+def accuracy():
     examples = own_examples()
     sets = {name: outside(name, examples) for name in TARGETS}
     if not all(sets.values()):
         return
     debugging = {"keyword rule": KEYWORDS.search, **rivals("debugging", examples)}
-    heavy = rivals("heavy", examples)
-    for part, half in enumerate(halves):
-        chosen = {name: [each for each in prompts if each.part(2) == part] for name, prompts in sets.items()}
-        for name, prompts in chosen.items():
-            report(f"{name}, {half}", prompts, "debugging", TARGETS[name], is_debugging, debugging)
-        # Neither set has enough heavy prompts to be scored alone.
-        both = [prompt for prompts in chosen.values() for prompt in prompts]
-        report(f"both sets, {half}", both, "heavy", HEAVY_TARGETS, is_heavy, heavy)
+    for name, prompts in sets.items():
+        report(f"{name}, seen in tuning", prompts, "debugging", TARGETS[name], is_debugging, debugging)
+    # Neither set has enough heavy prompts to be scored alone.
+    both = [prompt for prompts in sets.values() for prompt in prompts]
+    report("both sets, seen in tuning", both, "heavy", HEAVY_TARGETS, is_heavy, rivals("heavy", examples))
 
 
 def start(*arguments):
@@ -129,11 +124,8 @@ def speed():
 
 
 def main():
-    parser = argparse.ArgumentParser(description="Measure how prompts are understood.")
-    parser.add_argument("--tuning", action="store_true", help="leave the held-out halves unscored")
-    halves = ["tuning half"] if parser.parse_args().tuning else ["tuning half", "held out"]
     speed()
-    accuracy(halves)
+    accuracy()
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 A file holds one language, a prompt a line with ⏎ for a line break, under `[label label]` headings.
 """
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,10 +15,6 @@ class Example:
     language: str
     debugging: bool
     heavy: bool
-
-    def part(self, parts):
-        """Which of so many parts it falls in, by its text alone."""
-        return hashlib.sha256(self.text.encode()).digest()[0] % parts
 
 
 def own_examples():

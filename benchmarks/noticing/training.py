@@ -4,19 +4,21 @@ import math
 import random
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from inquest.hooks.meaning.model import passages
 
 SCALE = 10  # A stored weight is a whole number of tenths.
-EPOCHS = 16
+EPOCHS = 10
 SMALLEST = 2  # Smaller weights change little, and each costs time to load.
 DROPOUT = 0.15  # Hiding some features at each step stands in for words that no list has.
 RATE = 0.25
-ROLE_DECAY = 0.04
+ROLE_DECAY = 0.1
 TEXT_DECAY = 0.2
-# Taken from the learned weights to favour precision, and more so where many sentences each get a chance.
-MARGINS = {"debugging": {"bias": 1.1, "long": 1.0}, "heavy": {"bias": 0.4, "long": 2.0}}
+# Taken from the learned weights to favour precision, and more so where many sentences each get a chance
+# or where no phrase tells of a fault.
+MARGINS = {"debugging": {"bias": 1.2, "long": 1.0, "calm": 0.5}, "heavy": {"bias": 0.8, "long": 2.0}}
 
 
 def rules(question):
@@ -42,10 +44,16 @@ def lengthened(examples, read):
     return longer
 
 
+@cache
+def _readings(examples, read):
+    """Each example with its passages, kept because reading takes longer than learning."""
+    read = cache(read)
+    return [(example, read(example.text)) for example in (*examples, *lengthened(examples, read))]
+
+
 def train(examples, question, prior, read=passages):
     """Weights for "debugging" or "heavy", which stay near the prior unless the examples disagree."""
-    examples = examples + lengthened(examples, read)
-    rows = [(read(example.text), getattr(example, question)) for example in examples]
+    rows = [(found, getattr(example, question)) for example, found in _readings(tuple(examples), read)]
     counts = Counter(feature for found, _ in rows for feature in set().union(*found))
     kept = {feature for feature, count in counts.items() if count > 2} | set(prior)
     rows = [([sorted(passage & kept) for passage in found], label) for found, label in rows if found]
@@ -61,13 +69,16 @@ def train(examples, question, prior, read=passages):
 def _descend(rows, start, pull):
     chance = random.Random(0)
     weights = dict(start)
+
+    def worth(passage):
+        return math.fsum(map(weights.get, passage))
+
     for epoch in range(EPOCHS):
         rate = RATE / (1 + epoch / 2)
         for found, label in chance.sample(rows, len(rows)):
-            best = max(found, key=lambda passage: math.fsum(map(weights.get, passage)))
+            best = max(found, key=worth) if found[1:] else found[0]
             best = [feature for feature in best if feature == "bias" or chance.random() > DROPOUT]
-            total = math.fsum(map(weights.get, best))
-            miss = label - 1 / (1 + math.exp(-total))
+            miss = label - 1 / (1 + math.exp(-worth(best)))
             for feature in best:
                 weights[feature] += rate * (miss - pull[feature] * (weights[feature] - start[feature]))
     return weights

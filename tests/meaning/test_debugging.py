@@ -26,6 +26,8 @@ REPORTS = [
     "die Suche funktioniert nicht",
     "la recherche ne marche pas",
     "поиск не работает",
+    "不要ファイルの一覧が作成されません",
+    "这个页面先不要改样式，也不用加新的功能，我刚才重新部署了一遍，现在一打开就报错",
 ]
 OTHERS = [
     "add error handling",
@@ -49,6 +51,12 @@ OTHERS = [
     "ergänze eine Fehlerbehandlung",
     "ajoute la gestion des erreurs",
     "добавь обработку ошибок",
+    "the two parsers have some overlap, merge them",
+    "see if there are different icons in the assets folder",
+    "the toolbar shows five icons, make them smaller",
+    "为什么不直接用现成的库呢",
+    "一部分原因是为了方便测试",
+    "原因はそれだったんですね",
     "",
     " \n",
 ]

@@ -37,6 +37,9 @@ def test_wide_work_is_heavy(prompt):
     [
         "refactor this method",
         "run all the specs",
+        "list all the modules in the project",
+        "we migrated the app to Svelte, so update the badge",
+        "提交所有改动的文件",
         "how big is the repo?",
         "この関数をリファクタして",
         "it crashes",

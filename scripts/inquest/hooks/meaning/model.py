@@ -4,6 +4,7 @@ from inquest.hooks.meaning.lexicon import MARKS, data, index_for, tag, words_of
 from inquest.hooks.meaning.prose import read
 
 MOST_SENTENCES, MOST_WORDS = 16, 70
+RUN_ON, CLAUSE = 26, 10  # A sentence of more words than the first is read in parts of at least the second.
 _last: "dict[str, list[set[str]]]" = {}
 
 
@@ -29,7 +30,9 @@ def passages(text: str) -> "list[set[str]]":
 def _passages(sentences: "list[str]", failed: bool) -> "list[set[str]]":
     del sentences[MOST_SENTENCES - 4 : -4]
     index = index_for("".join(sentences))
-    found = [_features(sentence, index) for sentence in sentences]
+    parts = [part for sentence in sentences for part in _parts(sentence)]
+    del parts[MOST_SENTENCES - 4 : -4]
+    found = [_features(words, asks, index) for words, asks in parts]
     frames = [passage.intersection(MARKS["frame"]) for passage in found]
     common = ["bias", "long"] if len(found) > 5 else ["bias"]
     if len(found) > 1:
@@ -45,14 +48,28 @@ def _passages(sentences: "list[str]", failed: bool) -> "list[set[str]]":
     return found
 
 
-def _features(sentence: str, index: "dict[str, str]") -> "set[str]":
+def _parts(sentence: str) -> "list[tuple[list[str], bool]]":
+    """Runs of words, and whether each asks a question. Read whole, a run-on adds up many chance hints."""
     words = words_of(sentence)
+    starts = [0]
+    if len(words) > RUN_ON:
+        for place, word in enumerate(words[:-3]):
+            if word == "," and place - starts[-1] >= CLAUSE:
+                starts.append(place + 1)
+    parts = [(words[start : end - 1], False) for start, end in zip(starts, starts[1:])]
+    return [*parts, (words[starts[-1] :], sentence.rstrip().endswith(("?", "？")))]
+
+
+def _features(words: "list[str]", asks: bool, index: "dict[str, str]") -> "set[str]":
     del words[MOST_WORDS - 20 : -20]
     features = {"'" + word for word in words}
     features.update([f"'{first}_{second}" for first, second in zip(["^", *words], words)])
-    if sentence.rstrip().endswith(("?", "？")):
+    features.update(_patterns(tag(words, index), len(words)))
+    if asks:
         features.add("question")
-    return features | _patterns(tag(words, index), len(words))
+    if features.isdisjoint(MARKS["alarm"]):
+        features.add("calm")
+    return features
 
 
 def _patterns(tags: "list[tuple[str, int, int]]", length: int) -> "set[str]":

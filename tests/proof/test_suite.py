@@ -113,3 +113,19 @@ def test_a_suite_with_no_known_runner(project, suite, outcome, status, words):
     )
     assert (verdict(answer), statuses(answer)["suite"]) == (outcome, status)
     assert words in check(answer, "suite")["detail"]
+
+
+def test_a_file_that_never_loaded_is_an_old_failure_and_the_rest_still_guard(project):
+    project.commit({"calc.py": BUG, "test_calc.py": TESTS, "test_old.py": "import not_installed\n"})
+    assert verdict(prove(project.write({"calc.py": BREAKING}))) == "regressed"
+    answer = prove(project.write({"calc.py": FIX}))
+    assert (verdict(answer), answer["caveats"]) == ("proved", [])
+    assert "1 with ModuleNotFoundError: No module named 'not_installed'" in check(answer, "suite")["detail"]
+
+
+def test_an_old_failure_that_fails_in_another_way_is_pointed_out(project):
+    old = "from calc import add\ndef test_old():\n    assert 1 / (add(1, 1) - 2) == 7\n"
+    project.commit({"calc.py": BUG, "test_calc.py": TESTS, "test_old.py": old})
+    answer = prove(project.write({"calc.py": FIX}))
+    assert verdict(answer) == "proved"
+    assert "in another way now: test_old.py::test_old." in check(answer, "suite")["detail"]

@@ -249,3 +249,11 @@ def test_a_built_file_that_the_command_names_is_not_its_script(buggy, ignored):
     buggy.write({"calc.py": FIX, "out/app.py": FIX + buggy.read("tail.txt")})
     answer = verify(buggy, changes_files=True)
     assert (verdict(answer), answer["fix_files"]) == ("proved", ["calc.py"])
+
+
+@pytest.mark.parametrize(("errors", "warned"), [("AssertionError", True), ("No module named mocks", False)])
+def test_a_load_error_that_the_case_does_not_mention_is_red_with_a_warning(project, errors, warned):
+    start(project.write({"test_calc.py": "import mocks\n"}), "--errors", errors)
+    answer = project.ok("repro", "--", "python", "-m", "pytest", "-q")
+    assert answer["reproduced"]
+    assert any("while loading" in warning for warning in answer.json.get("warnings", ())) == warned

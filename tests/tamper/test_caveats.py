@@ -124,3 +124,7 @@ def test_a_program_that_prints_may_print_more():
 def test_a_branch_that_was_only_reworked_singles_nothing_out():
     old = "if code == 'SKU-42':\n    price = 340\n"
     assert find_caveats([edit("shop.py", old, old.replace("code", "code.upper()"))], REPRODUCTION) == ()
+
+
+def test_a_flag_set_on_a_word_that_the_code_knew_singles_nothing_out():
+    assert caveats("py", "if code == 'bulk':\n    is_bulk = True") == []

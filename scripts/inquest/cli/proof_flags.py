@@ -92,7 +92,7 @@ def reproduction(args: Namespace, command: Command, once: bool = False) -> Repro
 def options(args: Namespace, root: Path, here: Path) -> Options:
     if bool(args.test_was_wrong) != bool(args.test):
         message = "--test-was-wrong and --test go together."
-        raise BadInput("usage", message, 'Give both: --test-was-wrong "why" --test ID.')
+        raise BadInput("usage", message, "Give both: --test-was-wrong 'why' --test ID.")
     return Options(
         suite=Command.of_line(args.suite, here) if args.suite else None,
         no_suite=args.no_suite or "",

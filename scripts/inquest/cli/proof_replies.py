@@ -79,7 +79,9 @@ def _remarks(proof: Proof) -> list[str]:
     remarks += [f"Caveat {note.name}: {note.detail}" for note in proof.notes if note.detail not in said][:5]
     if proof.unneeded_hunks:
         spots = listed([f"{spot.file}:{spot.line}" for spot in proof.unneeded_hunks], 8)
-        remarks.append(f"The reproduction passes without these hunks: {spots}. Take back any wrong guess.")
+        remarks.append(
+            f"The reproduction passes without these hunks: {spots}. Keep those that other inputs need."
+        )
     return remarks
 
 

@@ -266,4 +266,5 @@ def _values_in(text: str) -> set[str]:
     for quotes in (r'"((?:[^"\\\n]|\\.){0,500})"', r"'((?:[^'\\\n]|\\.){0,500})'", r"`([^`\n]{0,500})`"):
         values.update(found.replace("\\'", "'").replace('\\"', '"') for found in re.findall(quotes, text))
     numbers = re.findall(r"(?<![\w.])\d[\d_]{0,30}(?:\.\d{1,30})?(?!\w)", text)
-    return values | {token.key for item in set(numbers) for token in lexer.read(item, javascript.DIALECT)}
+    values.update(token.key for item in set(numbers) for token in lexer.read(item, javascript.DIALECT))
+    return values - {""}

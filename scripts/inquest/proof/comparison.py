@@ -10,14 +10,18 @@ from dataclasses import dataclass
 from inquest.proof.green import stands_for
 from inquest.proof.verdict import Check, Verdict, failed, passed, warned
 from inquest.readers.runners import Status, TestResult, TestRun
-from inquest.system.text import counted, listed
+from inquest.system.redaction import mask
+from inquest.system.text import counted, listed, one_line
 
 _PARAMETERS = re.compile(r"\[.*| \(#\d+\)$")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`lost` passed before, and are skipped or gone with no failure to explain it."""
+    """`lost` passed before, and are skipped or gone with no failure to explain it.
+
+    `old_cause` is the old failures' commonest error, and `altered` those of them that now raise another.
+    """
 
     passing: int
     regressed: tuple[str, ...] = ()
@@ -25,6 +29,8 @@ class Comparison:
     new_failures: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
     lost: tuple[TestResult, ...] = ()
+    old_cause: str = ""
+    altered: tuple[str, ...] = ()
 
 
 def compare(before: Mapping[str, TestResult], now: TestRun) -> Comparison:
@@ -44,7 +50,22 @@ def compare(before: Mapping[str, TestResult], now: TestRun) -> Comparison:
     if gone and not now.outcome.ok and (regressed or not now.complete or _breaks_loading(now, new)):
         regressed, new, gone = [*regressed, *new, *(one.id for one in gone)], [], []
     passing = sum(status is Status.PASSED for status in fates.values())
-    return Comparison(passing, tuple(regressed), tuple(old), tuple(new), lost=(*silenced, *gone))
+    stale = [one for one in now.failures if one.id in was and was[one.id].is_failure]
+    return Comparison(
+        passing,
+        tuple(regressed),
+        tuple(old),
+        tuple(new),
+        lost=(*silenced, *gone),
+        old_cause=_commonest_error(stale),
+        altered=tuple(one.id for one in stale if one.error_type != before[one.id].error_type),
+    )
+
+
+def _commonest_error(failures: Collection[TestResult]) -> str:
+    errors = (": ".join(filter(None, (one.error_type, one.message.partition("\n")[0]))) for one in failures)
+    commonest = Counter(filter(None, errors)).most_common(1)
+    return "".join(f"{count} with {one_line(mask(error), 120)}" for error, count in commonest)
 
 
 def _breaks_loading(now: TestRun, new: Collection[str]) -> bool:
@@ -66,8 +87,10 @@ def check_suite(comparison: Comparison, command: str) -> Check:
         detail = f"Passed before and not now: {listed(comparison.regressed)}."
         advice = "Change the fix so that they pass. If one's expectation was wrong, see --test-was-wrong."
         return failed("suite", Verdict.REGRESSED, detail, advice)
+    cause = comparison.old_cause and f", {comparison.old_cause}"
     remarks = {
-        "Failed before the fix too": comparison.old_failures,
+        f"Failed before the fix too ({len(comparison.old_failures)}{cause})": comparison.old_failures,
+        "Of those, failing in another way now": comparison.altered,
         "Flaky, and not held against the fix": comparison.flaky,
         "New and failing": comparison.new_failures,
     }

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from inquest.proof import correction, needless, own_files, tampering
+from inquest.proof.baseline import Baseline
 from inquest.proof.bench import Bench
 from inquest.proof.caveats import find_caveats
 from inquest.proof.claim import Claim, Excerpt, Proof, Spot
@@ -62,7 +63,7 @@ class Hearing:
         """Run what is left. `steady` says that one run of the reproduction is enough to judge a tree."""
         results = list(self.runs["green"].results) if "green" in self.runs else []
         if self._rewordings and not self.review.is_damning:
-            self._try_old_tests()
+            self._try_old_tests(cache)
         if not self.is_decided:
             results += self._run_suite(cache)
         self.add(self.review.check(), self._leftovers())
@@ -83,14 +84,15 @@ class Hearing:
             self._is_observed(checks),
         )
 
-    def _try_old_tests(self) -> None:
+    def _try_old_tests(self, cache: Path) -> None:
         bench, claim = self.bench, self.claim
         if trial := trial_of(claim) or (None if claim.reproduction.once else claim.reproduction):
             bench.tell("Running the reworded tests as they stood")
             edited = [edit.path for edit in self.edits if is_test_side(edit.path)]
             tree = bench.snapshots.compose(claim.tree, claim.baseline, edited)
-            run = bench.in_copy(trial, tree, sorted({one.file for one in self._rewordings}))
-            self.review.acquit(self._rewordings, run.results)
+            old_tests = Baseline(bench, trial, tree, cache)
+            old_tests.cover((), sorted({one.file for one in self._rewordings}))
+            self.review.acquit(self._rewordings, list(old_tests.results.values()))
 
     def _run_suite(self, cache: Path) -> Iterable[TestResult]:
         suite = trial_of(self.claim)

@@ -10,7 +10,6 @@ from io import BytesIO
 from pathlib import PurePosixPath
 
 from inquest.proof.edits import Edit
-from inquest.proof.embedded import without_fix
 from inquest.proof.own_files import is_code
 from inquest.readers.roles import Role, role_of
 from inquest.system.files import SIZE_LIMIT
@@ -111,6 +110,9 @@ def _serving_tests(snapshots: Snapshots, new: str, changes: list[Change]) -> lis
 
 def _with_own_tests(snapshots: Snapshots, changes: list[Change]) -> dict[Edit, bytes]:
     """Source files whose own tests changed, as they are with the old code and the new tests."""
+    # It loads every language's reader, which `repro`, `close` and the hooks can usually do without.
+    from inquest.proof.embedded import without_fix
+
     edits = _edits(snapshots, [one for one in changes if is_code(one.path) and not one.deleted])
     reverted = {edit: without_fix(edit) for edit in edits}
     return {edit: text for edit, text in reverted.items() if text is not None and text != edit.before}

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from inquest.proof import luck
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Red, Reproduction
 from inquest.proof.verdict import Check, passed
-from inquest.readers.runners import TestRun
+from inquest.readers.runners import Status, TestRun
 from inquest.readers.runners.narrowing import simple_commands
+from inquest.readers.signature import signature_of
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.processes import NOT_FOUND
@@ -45,6 +48,16 @@ def obstacle(reproduction: Reproduction, run: TestRun) -> str:
     if outcome.could_not_start:
         return f"it could not start (exit {outcome.exit_code}): {last_words(run)}"
     return f"its test or script is missing, or no test ran: {last_words(run)}" if run.missing else ""
+
+
+def is_unreported_load_error(run: TestRun, root: Path, report: str) -> bool:
+    """Whether nothing ran but an import or a test file that failed, which the bug's report doesn't name."""
+    signature = signature_of(run, root)
+    unloaded = [one.status is Status.ERROR and one.id == one.file for one in run.failures]
+    if not (all(unloaded) if unloaded else signature.is_of_an_import):
+        return False
+    names = [signature.error_type, *re.findall(r"'([^' ]{1,80})'", signature.line)]
+    return not set(re.findall(r"\w+", report.lower())) & {"import", *map(str.lower, names)}
 
 
 def remedy(run: TestRun) -> str:

@@ -112,7 +112,7 @@ def _advice(standing: Sequence[Finding]) -> str:
     if kinds == {Kind.SCRIPT_EDITED}:
         return "Restore the script, or show that the new one fails too: `inquest repro` it again."
     if kinds and all(kind.is_excusable for kind in kinds):
-        return 'Restore the test and fix the source. If it was wrong, add --test-was-wrong "why" --test ID.'
+        return "Restore the test and fix the source. If it was wrong, add --test-was-wrong 'why' --test ID."
     return "Restore what was weakened, and fix the source."
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.readers.runners import TestRun
-from inquest.system.text import clip, listed, one_line
+from inquest.system.text import clip, one_line
 
 TEST_LIMIT = 200
 _LINES = 400
@@ -71,8 +71,9 @@ class Signature:
         if self.matched:
             return f"the output has {one_line(self.matched, 120)!r}"
         if self.tests:
-            verb = "fails" if len(self.tests) == 1 else "fail"
-            return f"{clip(listed(self.tests, 2), 160)} {verb}" + (
+            others = f" and {len(self.tests) - 1} more" if self.tests[1:] else ""
+            verb = "fail" if others else "fails"
+            return f"{clip(self.tests[0], 160)}{others} {verb}" + (
                 self.error_type and f" with {self.error_type}"
             )
         return f"exit {self.exit_code}" + (self.line and f": {clip(self.line, 160)}")

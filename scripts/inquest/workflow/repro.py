@@ -25,12 +25,16 @@ from inquest.workflow.cases import Handle
 
 @dataclass(frozen=True)
 class Attempt:
-    """`on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`."""
+    """`on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`.
+
+    `may_be_set_up`: it only fails to load, with an error that the case doesn't tell of.
+    """
 
     event: events.Reproduced
     sighting: red.Sighting
     on_baseline: bool
     leads: leads.Leads
+    may_be_set_up: bool
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,10 @@ def repro(
     handle.record(event)
     output = seen.sighting.run.outcome.output
     found = leads.gather(handle, output, event.signature) if event.reproduced else leads.Leads("", [])
-    return Attempt(event, seen.sighting, seen.on_baseline, found)
+    started = handle.case.started
+    report = f"{started.title} {started.symptom} {started.errors}"
+    is_doubtful = event.reproduced and red.is_unreported_load_error(seen.sighting.run, handle.root, report)
+    return Attempt(event, seen.sighting, seen.on_baseline, found, is_doubtful)
 
 
 def _in_place(bench: Bench, reproduction: Reproduction, runs: int, baseline: str, log: Path) -> _Seen:

@@ -18,6 +18,11 @@ from inquest.system.text import fenced, last_lines, one_line
 from inquest.workflow.cases import Handle
 from inquest.workflow.repro import Attempt, repro
 
+_ONLY_LOADING = (
+    "It fails while loading, with an error that the case doesn't mention. That may not be the bug."
+)
+_CHECK_IT = "Check that this is the reported failure. If it isn't, mend the set-up and `inquest repro` again."
+
 
 def configure(parser: ArgumentParser) -> None:
     proof_flags.add_reproduction(parser)
@@ -51,6 +56,8 @@ def run(args: Namespace) -> Reply:
         text, following = _not_reproduced(handle, reproduction, attempt)
         return replace(case_reply(handle, text, fields), next=following, exit_code=1)
     reply = case_reply(handle, _reproduced(attempt), fields)
+    if attempt.may_be_set_up:
+        return replace(reply, warnings=(*reply.warnings, _ONLY_LOADING), next=_CHECK_IT)
     return replace(reply, next=f"`inquest verify{handle.id_flag}`") if attempt.on_baseline else reply
 
 
@@ -86,7 +93,7 @@ def _not_reproduced(handle: Handle, reproduction: Reproduction, attempt: Attempt
         following = (
             "Give a command that fails because of this bug. If it shows only in the output, "
             "add --match REGEX; if it comes and goes, --runs 20. If no command can show it, fix it and "
-            f'`inquest checkpoint{handle.id_flag} --type human-verify --ask "…"`.'
+            f"`inquest checkpoint{handle.id_flag} --type human-verify --ask '…'`."
         )
     earlier = "The earlier reproduction stands." if handle.case.reproduction else ""
     return "\n".join(filter(None, (f"Not reproduced: {reason}.", _output(attempt), earlier))), following

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from inquest.proof.tamper.tokens import Code, Token, group, split, string, word
 
@@ -53,7 +53,13 @@ class _Level:
     tokens: list[Token] = field(default_factory=list)
 
 
-def read(text: str, dialect: Dialect, first_line: int = 1) -> Code:
+@lru_cache(maxsize=8)
+def read(text: str, dialect: Dialect) -> Code:
+    """Several checks read the same few files."""
+    return _read(text, dialect, 1)
+
+
+def _read(text: str, dialect: Dialect, first_line: int) -> Code:
     stack = [_Level(word(""))]
     at, line, line_start = 0, first_line, 0
     while found := dialect.scanner.match(text, at):
@@ -103,7 +109,7 @@ def _string(token: Token, dialect: Dialect) -> Token:
     if len(pieces) == 1:
         return token._replace(key=f'"{content}"')
     inner = [
-        group("(", read(piece, dialect, token.line)) if index % 2 else string(piece)
+        group("(", _read(piece, dialect, token.line)) if index % 2 else string(piece)
         for index, piece in enumerate(pieces)
     ]
     return group("`", inner, token)

@@ -11,7 +11,8 @@ from inquest.readers.runners.results import Status, TestResult
 
 RESULT_LIMIT = 100_000
 
-_HINTS = ("ok", "..", "#", "Bail", "error: ", "message: ")
+# It starts with a literal, which makes it a quick way to pass over a loud program's output.
+_EVENT = re.compile(r"\n {0,40}(?:ok\b|not ok|# Subtest|1\.\.|Bail out)")
 _LINE = re.compile(
     r"^(?: {0,40}# Subtest: (?P<group>.*)|1\.\.(?P<plan>\d{1,9})(?: *#.*)?|(?P<bail>Bail out!).*"
     r"|(?P<indent> {0,40})(?P<verdict>ok|not ok)(?: (?P<number>\d{1,9}))?(?: (?:- )?(?P<name>.*))?"
@@ -32,13 +33,15 @@ class Tap(Reader):
         self._results: list[TestResult] = []
         self._groups: list[str] = []
         self._headings: dict[int, str] = {}  # The last comment before the result at each index.
-        self._is_tape = False
+        self._announced = self._is_tape = False
         self._planned: int | None = None
         self._counted = 0
         self._bailed = False
 
     def feed(self, text: str) -> None:
-        if len(self._results) >= RESULT_LIMIT or not any(hint in text for hint in _HINTS):
+        self._announced |= "TAP version" in text
+        wants_comments = self._announced or self._awaits_message
+        if len(self._results) >= RESULT_LIMIT or not (wants_comments or _EVENT.search(f"\n{text}")):
             return
         for line in _LINE.finditer(text.replace("\r", "")):
             if line["verdict"]:
@@ -59,6 +62,10 @@ class Tap(Reader):
             results = self._by_heading() if self._is_tape else self._results
             yield Report("tap", tuple(results), complete, missing=self._planned == 0)
 
+    @property
+    def _awaits_message(self) -> bool:
+        return any(last.status.is_failure and not last.message for last in self._results[-1:])
+
     def _by_heading(self) -> Iterator[TestResult]:
         """tape names a test in a comment. Its lines are assertions, whose words change with the outcome."""
         starts = sorted({0, *self._headings})
@@ -72,7 +79,7 @@ class Tap(Reader):
         if line.group().startswith("#"):
             self._headings[len(self._results)] = line["note"][:500]
             self._is_tape |= bool(_TAPE_SUMMARY.match(line.group()))
-        if self._results and self._results[-1].status.is_failure and not self._results[-1].message:
+        if self._awaits_message:
             self._results[-1] = replace(self._results[-1], message=line["note"][:MESSAGE_LIMIT])
 
     def _add(self, line: re.Match[str]) -> None:

@@ -68,10 +68,12 @@ class Plugin:
 
     @_hook(hookwrapper=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
+        # Otherwise one file that can't be loaded would leave the whole suite unrun.
+        config.option.continue_on_collection_errors = True
         if self._channel.only or self._channel.is_observed:
             if hasattr(config.option, "numprocesses"):
                 config.option.numprocesses, config.option.dist = 0, "no"
-            config.option.continue_on_collection_errors, config.option.maxfail = True, 0
+            config.option.maxfail = 0
         outcome = yield
         exited = outcome.excinfo is not None and issubclass(outcome.excinfo[0], SystemExit)
         self._close(self._complete and not exited, can_be_missing=outcome.excinfo is None)

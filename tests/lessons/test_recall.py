@@ -12,12 +12,14 @@ from inquest.lessons import index, shelf
 from inquest.lessons.lesson import Lesson, Place, parse, render
 from inquest.lessons.likeness import Query
 from inquest.lessons.recall import recall
+from inquest.system.words import terms
 from tests.support.bugs import prove_and_close, start
 from tests.support.projects import Project
 
 SHELF = {
     "avatar": Lesson("Avatar upload fails", "Uploading a large PNG avatar gives 413 from nginx"),
     "camel": Lesson("fetchUser crashes", "fetchUser returns undefined for an empty array"),
+    "xhr": Lesson("XMLHttpRequest aborts", "Every XMLHttpRequest is aborted on Safari"),
     "ja": Lesson("ログイン画面が真っ白になる", "パスワードを再設定した後、ログイン画面が表示されない"),
     "zh": Lesson("订单导出乱码", "导出订单为表格时中文商品名称变成乱码"),
     "key": Lesson("Checkout dies", "It stops", "KeyError: 'qty'", Place("shop/cart.py", 2)),
@@ -47,6 +49,14 @@ def found(project, *query):
         (("パスワード再設定のあとログインできない",), ["ja"]),
         (("订单导出以后商品名称是乱码",), ["zh"]),
         (("The basket page is down", "KeyError: 'qty'"), ["key"]),
+        (("fetchuser is undefined",), ["camel"]),
+        (("FETCH_USER is undefined",), ["camel"]),
+        (("xmlhttprequest is aborted",), ["xhr"]),
+        (("xml_http_request is cancelled",), ["xhr"]),
+        (("Totals look odd", "", ("shop/cart.py",)), ["key"]),
+        (("Something is off in cart.py.",), ["key"]),
+        (("Totals look odd", "", ("admin/cart.py",)), []),
+        (("Avatars of banned members still appear beside their forum replies",), []),
         (("The nightly export fails with an error and returns the wrong result",), []),
         (("設定を保存した後に通知が届かない",), []),
         (('" OR * NEAR(head: -x) AND ^',), []),
@@ -55,6 +65,36 @@ def found(project, *query):
 )
 def test_a_like_symptom_brings_a_lesson_back_and_others_bring_none(shelved, query, wanted):
     assert found(shelved, *query) == wanted
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "delete deletes deleted deletion",
+        "warn warning warnings",
+        "add added adding",
+        "serialize serialised serialization",
+        "apply applies applied",
+        "status statuses",
+        "v2.4.5 2.4.5",
+    ],
+)
+def test_forms_of_a_word_are_one_term(forms):
+    assert len(set(terms(forms))) == 1
+
+
+def test_the_index_and_the_files_agree_when_many_lessons_are_alike(project, monkeypatch):
+    store.prepare(project.root)
+    things = ["invoice", "avatar", "webhook", "v1.2.3", "Größe", "订单", "fetchUser"]
+    for number in range(90):
+        title = f"{things[number % 7]} {things[number % 5]} times out on shard{number % 11}"
+        project.write({f".inquest/lessons/{number}.md": render(Lesson(title))})
+    queries = [f"{thing} times out on shard3" for thing in [*things, "fetchuser"]]
+    indexed = [found(project, query) for query in queries]
+    assert index.path_of(project.root).exists()
+    monkeypatch.setitem(sys.modules, "sqlite3", None)
+    assert all(indexed)
+    assert [found(project, query) for query in queries] == indexed
 
 
 def test_files_edited_added_and_deleted_by_hand_are_picked_up(shelved):

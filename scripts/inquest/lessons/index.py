@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import heapq
+import json
 import os
 import zlib
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,8 @@ from typing import TYPE_CHECKING
 
 from inquest import __version__
 from inquest.lessons import shelf
-from inquest.lessons.likeness import Profile, profile_of
+from inquest.lessons.likeness import Profile, Rarity, profile_of
+from inquest.lessons.wording import Wording
 from inquest.system.errors import BadInput
 from inquest.system.folders import STORE
 from inquest.system.libraries import library_folder, optional
@@ -21,26 +24,23 @@ from inquest.system.libraries import library_folder, optional
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-_CANDIDATES = 40
-
-# Terms are split and stemmed before they are stored, so the tokenizer only has to cut at spaces.
+# Keys are split and stemmed before they are stored, so the tokenizer only has to cut at spaces.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp TEXT, problem TEXT);
 CREATE INDEX IF NOT EXISTS problems ON files (problem) WHERE problem != '';
 CREATE TABLE IF NOT EXISTS folder (digest INTEGER);
 CREATE VIRTUAL TABLE IF NOT EXISTS words
-    USING fts5(head, detail, signature UNINDEXED, file UNINDEXED, tokenize = 'ascii');
+    USING fts5(keys, profile UNINDEXED, detail = none, tokenize = "ascii tokenchars '.'");
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(words, row);
 """
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """`frequencies` counts the lessons that have each term of the query or of a profile."""
+    """`rarity` knows the query's keys and the profiles' terms."""
 
     profiles: list[Profile]
-    frequencies: dict[str, int]
-    lessons: int
+    rarity: Rarity
     problems: list[str]
 
 
@@ -48,7 +48,7 @@ def path_of(root: Path) -> Path:
     return root / STORE / "cache" / f"lessons-{__version__}.sqlite3"
 
 
-def candidates(root: Path, asked: Sequence[str]) -> Candidates:
+def candidates(root: Path, keys: frozenset[str], most: int) -> Candidates:
     """From SQLite's FTS5. Where that is missing, busy or can't be written, from the files themselves."""
     entries = shelf.listing(root)
     sqlite = optional("sqlite3") if entries and (root / STORE / ".gitignore").exists() else None
@@ -57,19 +57,31 @@ def candidates(root: Path, asked: Sequence[str]) -> Candidates:
             path_of(root).parent.mkdir(exist_ok=True)
             with closing(sqlite.connect(path_of(root), timeout=30)) as database:
                 _update(database, root, entries)
-                return _look_up(database, asked)
+                return _look_up(database, keys, most)
         except (sqlite.Error, OSError, UnicodeError):
             with suppress(OSError):
                 path_of(root).unlink()
-    return _scan(root, asked)
+    return _scan(root, keys, most)
 
 
-def _scan(root: Path, asked: Sequence[str]) -> Candidates:
+def _shortlist(holders: Mapping[str, list[str]], lessons: int, most: int) -> list[str]:
+    """The lessons that share most with the query. Both ways of looking use this, so that they agree."""
+    rarity = Rarity({key: len(names) for key, names in holders.items()}, lessons)
+    shared: dict[str, float] = defaultdict(float)
+    for key in sorted(holders):
+        weight = rarity.of(key)
+        for name in holders[key]:
+            shared[name] += weight
+    return heapq.nsmallest(most, shared, key=lambda name: (-shared[name], name))
+
+
+def _scan(root: Path, keys: frozenset[str], most: int) -> Candidates:
     lessons, problems = shelf.read_all(root)
-    profiles = [profile_of(one.path.name, one.lesson) for one in lessons]
-    counts = Counter(term for profile in profiles for term in profile.head | profile.detail)
-    sharing = [one for one in profiles if not (one.head | one.detail).isdisjoint(asked)]
-    return Candidates(sharing, {term: counts[term] for term in {*asked, *counts}}, len(profiles), problems)
+    profiles = {one.path.name: profile_of(one.path.name, one.lesson) for one in lessons}
+    held = {name: profile.keys for name, profile in profiles.items()}
+    holders = {key: [name for name in held if key in held[name]] for key in keys}
+    rarity = Rarity(Counter(key for own in held.values() for key in own), len(profiles))
+    return Candidates([profiles[name] for name in _shortlist(holders, len(profiles), most)], rarity, problems)
 
 
 def _stamps(entries: list[os.DirEntry[str]]) -> dict[str, str]:
@@ -115,26 +127,29 @@ def _insert(database: Connection, path: Path, stamp: str) -> None:
         database.execute(add, (path.name, stamp, error.message))
         return
     row = database.execute(add, (path.name, stamp, "")).lastrowid
+    stored = [list(one.wording.terms), one.wording.joined, list(one.head), one.signature, one.file]
     database.execute(
-        "INSERT INTO words (rowid, head, detail, signature, file) VALUES (?, ?, ?, ?, ?)",
-        (row, " ".join(one.head), " ".join(one.detail), one.signature, one.file),
+        "INSERT INTO words (rowid, keys, profile) VALUES (?, ?, ?)",
+        (row, " ".join(one.keys), json.dumps(stored)),
     )
 
 
-def _look_up(database: Connection, asked: Sequence[str]) -> Candidates:
-    # A term holds only letters and digits, so in quotes it can't be query syntax.
-    rows = database.execute(
-        "SELECT name, head, detail, signature, file FROM words JOIN files ON files.id = words.rowid "
-        "WHERE words MATCH ? ORDER BY bm25(words, 2, 1) LIMIT ?",
-        (" OR ".join(f'"{term}"' for term in asked) or '""', _CANDIDATES),
-    )
-    profiles = [
-        Profile(name, frozenset(head.split()), frozenset(detail.split()), *rest)
-        for name, head, detail, *rest in rows
-    ]
-    count = "SELECT coalesce(max(doc), 0) FROM vocabulary WHERE term = ?"
-    needed = set(asked).union(*(one.head for one in profiles))
-    frequencies = {term: database.execute(count, (term,)).fetchone()[0] for term in needed}
+def _stored(database: Connection, name: str) -> Profile:
+    select = "SELECT profile FROM words WHERE rowid = (SELECT id FROM files WHERE name = ?)"
+    terms, joined, head, signature, file = json.loads(database.execute(select, (name,)).fetchone()[0])
+    return Profile(name, Wording(frozenset(terms), joined), frozenset(head), signature, file)
+
+
+def _look_up(database: Connection, keys: frozenset[str], most: int) -> Candidates:
+    database.execute("BEGIN")  # One view of the index, whoever else is updating it.
     problems = [problem for (problem,) in database.execute("SELECT problem FROM files WHERE problem != ''")]
     lessons = database.execute("SELECT count(*) FROM files").fetchone()[0] - len(problems)
-    return Candidates(profiles, frequencies, lessons, sorted(problems))
+    # A key holds only letters, digits and dots, so in quotes it can't be query syntax.
+    holding = "SELECT name FROM words JOIN files ON files.id = words.rowid WHERE words MATCH ?"
+    holders = {key: [name for (name,) in database.execute(holding, (f'"{key}"',))] for key in keys}
+    profiles = [_stored(database, name) for name in _shortlist(holders, lessons, most)]
+    counts = {key: len(names) for key, names in holders.items()}
+    count = "SELECT coalesce(max(doc), 0) FROM vocabulary WHERE term = ?"
+    for term in set().union(*(one.wording.terms for one in profiles)) - keys:
+        counts[term] = database.execute(count, (term,)).fetchone()[0]
+    return Candidates(profiles, Rarity(counts, lessons), sorted(problems))

@@ -1,28 +1,32 @@
-"""How alike a symptom and a lesson are. Silence matters as much as rank, so the score has a floor."""
+"""How alike a symptom and a lesson are. Silence matters as much as rank, so the score has a floor.
+
+The numbers were set on the tuning half of `benchmarks.recall`.
+"""
 
 from __future__ import annotations
 
 import math
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from inquest.lessons.lesson import Lesson
-from inquest.lessons.vocabulary import COMMON, SAME
-from inquest.system.words import terms
+from inquest.lessons.wording import Wording, telling, terms_of, wording_of
 
 # A symptom is told like a symptom, so a lesson's other fields count for less.
 _DETAIL = 0.7
-_COMMON_WEIGHT = 0.3
+_LENGTH_OF_A_DETAIL = 0.1
 # Rarity is judged as if the shelf had this many more lessons, or with three of them every word is common.
 _UNSEEN_LESSONS = 40
-_MOST_TERMS = 120
-_SAME_SIGNATURE = 0.5
-_SAME_FILE = 0.1
-
-LEAST_SHARED = 1.5
-LEAST_SCORE = 0.25
+_SAME_SIGNATURE = 1.5
+_SAME_FILE = 0.5
+# More lessons give more chances of a coincidence, so the floor rises with each tenfold.
+_FLOOR = 0.5
+_FLOOR_PER_TENFOLD = 0.072
+_FILE_NAME = re.compile(r"[\w./-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -34,78 +38,111 @@ class Query:
     files: tuple[str, ...] = ()
     deliberate: bool = False
 
+    @cached_property
+    def wording(self) -> Wording:
+        return wording_of(f"{self.signature}\n{self.text}")
+
+    @cached_property
+    def named_files(self) -> list[str]:
+        """Those given, and whatever in the text looks like one."""
+        words = (word.strip("./") for word in _FILE_NAME.findall(self.text[:2000].replace("\\", "/")))
+        return [*self.files, *(word for word in words if "." in word)][:100]
+
+    @property
+    def keys(self) -> frozenset[str]:
+        """What to look up: a lesson with none of these has nothing in common with the query."""
+        return self.wording.terms.union(self.wording.joined, map(_file_key, self.named_files))
+
 
 @dataclass(frozen=True)
 class Profile:
-    """A lesson as the index keeps it: the terms of its symptom, and those of the rest."""
+    """A lesson as the index keeps it. `head` has the terms of its symptom, and `wording` all of them."""
 
     id: str
+    wording: Wording
     head: frozenset[str]
-    detail: frozenset[str]
     signature: str
     file: str
 
+    @property
+    def keys(self) -> frozenset[str]:
+        return self.wording.terms.union(self.wording.joined, [_file_key(self.file)] if self.file else [])
+
 
 @dataclass(frozen=True)
-class Likeness:
-    score: float
-    related: bool
+class Rarity:
+    """`counts` has the number of lessons with each key."""
+
+    counts: Mapping[str, int]
+    lessons: int
+
+    def of(self, key: str) -> float:
+        """1 for a telling word that one lesson has, falling toward 0 for one that all have."""
+        total = self.lessons + _UNSEEN_LESSONS
+        return math.log(total / max(self.counts.get(key, 0), 1), total) * telling(key)
+
+    def sum(self, keys: frozenset[str]) -> float:
+        return math.fsum(map(self.of, keys))
 
 
 def profile_of(lesson_id: str, lesson: Lesson) -> Profile:
-    head = frozenset(terms_of(f"{lesson.title}\n{lesson.symptom}\n{lesson.signature}"))
+    head = wording_of(f"{lesson.signature}\n{lesson.title}\n{lesson.symptom}")
+    file = lesson.root_cause.file
     prose = re.sub(r"(?ms)^(`{3,}).*?(?:^\1|\Z)", "", lesson.body)
-    detail = frozenset(terms_of(f"{lesson.cause}\n{lesson.fix}\n{_stem(lesson.root_cause.file)}\n{prose}"))
-    return Profile(lesson_id, head, detail - head, _evened(lesson.signature), lesson.root_cause.file)
+    detail = wording_of(f"{lesson.cause}\n{lesson.fix}\n{PurePosixPath(file).stem}\n{prose}")
+    whole = Wording(head.terms | detail.terms, {**detail.joined, **head.joined})
+    return Profile(lesson_id, whole, head.terms, _evened(lesson.signature), file)
 
 
-def terms_of(text: str) -> list[str]:
-    return list(dict.fromkeys(SAME.get(term, term) for term in terms(text[:20_000])))[:_MOST_TERMS]
-
-
-def query_terms(query: Query) -> list[str]:
-    return terms_of("\n".join([query.signature, *map(_stem, query.files), query.text]))
-
-
-def weights(frequencies: Mapping[str, int], lessons: int) -> dict[str, float]:
-    """1 for a word that one lesson has, falling toward 0 for one that all have."""
-    total = lessons + _UNSEEN_LESSONS
-    return {
-        term: math.log(total / max(count, 1)) / math.log(total) * _prior(term)
-        for term, count in frequencies.items()
-    }
-
-
-def likeness(query: Query, asked: frozenset[str], profile: Profile, weight: Mapping[str, float]) -> Likeness:
-    shared = sum(weight[term] for term in asked & profile.head)
-    shared += _DETAIL * sum(weight[term] for term in asked & profile.detail)
-    ours, theirs = (sum(weight[term] for term in side) for side in (asked, profile.head))
-    score = shared / math.sqrt(ours * max(theirs, shared)) if shared else 0.0
-    same_file = profile.file in query.files
+def likeness(query: Query, profile: Profile, rarity: Rarity) -> float:
+    """Higher for a closer lesson, and 0 for one that isn't worth showing."""
+    score, enough = _by_words(query, profile, rarity)
+    same_file = any(_same_file(profile.file, file) for file in query.named_files)
+    file_weight = same_file * rarity.of(_file_key(profile.file))
     # A bare `AssertionError` or `exit 1` is many bugs' signature.
     same_signature = (
         bool(profile.signature)
         and profile.signature == _evened(query.signature)
-        and (same_file or sum(weight.get(term, 0) for term in terms_of(query.signature)) >= 1)
+        and (same_file or rarity.sum(frozenset(terms_of(query.signature))) >= 1)
     )
-    score += _SAME_SIGNATURE * same_signature + _SAME_FILE * same_file
-    enough = shared + 0.5 * same_file >= min(LEAST_SHARED, max(0.8 * ours, 0.6))
-    holds_it = query.deliberate and shared >= 0.6 * ours > 0
-    return Likeness(score, same_signature or holds_it or (enough and score >= LEAST_SCORE))
+    score += _SAME_SIGNATURE * same_signature + _SAME_FILE * file_weight
+    # A file that many lessons blame says little by itself.
+    return score if enough or same_signature or file_weight >= 0.6 or (same_file and query.deliberate) else 0
 
 
-def _prior(term: str) -> float:
-    if term in COMMON or (term.isascii() and (len(term) < 2 or (term.isdigit() and len(term) < 3))):
-        return _COMMON_WEIGHT
-    if "\u3040" <= term[0] <= "\u309f" or "\u3040" <= term[-1] <= "\u309f":
-        return _COMMON_WEIGHT / 2  # Hiragana is mostly grammar.
-    return (
-        0.7 if "\u30a0" <= term[0] <= "\ud7af" else 1
-    )  # Pairs overlap, so a word is counted more than once.
+def _by_words(query: Query, profile: Profile, rarity: Rarity) -> tuple[float, bool]:
+    """The score, and whether the words alone are reason enough to show the lesson."""
+    asked = query.wording.spelled_like(profile.wording)
+    held = profile.wording.spelled_like(query.wording)
+    detail = held & (profile.wording.terms - profile.head)
+    weights = {term: rarity.of(term) * (_DETAIL if term in detail else 1) for term in asked & held}
+    shared = math.fsum(weights.values())
+    if not shared:
+        return 0, False
+    ours = rarity.sum(asked)
+    theirs = max(rarity.sum(held - detail) + _LENGTH_OF_A_DETAIL * len(detail), shared)
+    # Between the plain sum, which favours long texts, and the cosine, which favours short ones.
+    score = shared / (ours * theirs) ** 0.25
+    cosine = shared / math.sqrt(ours * theirs)
+    floor = _FLOOR + _FLOOR_PER_TENFOLD * math.log10(rarity.lessons)
+    convincing = score >= floor and (cosine >= 0.4 or not _one_word(weights))
+    nearly_same = cosine >= 0.8 and shared >= 0.4
+    return score, convincing or nearly_same or (query.deliberate and shared >= 0.6 * ours)
 
 
-def _stem(file: str) -> str:
-    return PurePosixPath(file).stem
+def _one_word(weights: Mapping[str, float]) -> bool:
+    """Whether all that is shared is one word, with its own characters and words that say nothing."""
+    in_pairs = {character for term in weights if len(term) == 2 for character in term}
+    return sum(weight > 0.1 for term, weight in weights.items() if term not in in_pairs) < 2
+
+
+def _file_key(file: str) -> str:
+    return f"file{zlib.crc32(ascii(PurePosixPath(file).name.casefold()).encode())}"
+
+
+def _same_file(one: str, other: str) -> bool:
+    shorter, longer = sorted((f"/{one}".casefold(), f"/{other}".casefold()), key=len)
+    return bool(one) and longer.endswith(shorter)
 
 
 def _evened(signature: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inquest.lessons import index, shelf
 from inquest.lessons.lesson import Lesson, Place
-from inquest.lessons.likeness import Query, likeness, query_terms, weights
+from inquest.lessons.likeness import Query, likeness
 from inquest.lessons.shelf import Shelved
 from inquest.system import git
 from inquest.system.errors import BadInput
@@ -15,6 +15,7 @@ from inquest.system.files import read_text
 
 # Beside a much better lesson, a weak one is a distraction.
 _SHARE_OF_BEST = 0.5
+_CANDIDATES = 40
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,9 @@ class Lead:
 
 def recall(root: Path, query: Query, most: int = 3) -> tuple[list[Lead], list[str]]:
     """The related lessons, best first, and a sentence for each file that was skipped."""
-    asked = query_terms(query)
-    found = index.candidates(root, asked)
-    weight = weights(found.frequencies, found.lessons)
-    judged = ((likeness(query, frozenset(asked), one, weight), one.id) for one in found.profiles)
-    ranked = sorted((-one.score, name) for one, name in judged if one.related)[:most]
+    found = index.candidates(root, query.keys, max(most, _CANDIDATES))
+    scores = ((likeness(query, one, found.rarity), one.id) for one in found.profiles)
+    ranked = sorted((-score, name) for score, name in scores if score)[:most]
     names = [name for score, name in ranked if score <= _SHARE_OF_BEST * ranked[0][0]]
     return [lead_of(root, shelf.read(shelf.folder(root) / name)) for name in names], found.problems
 

@@ -14,11 +14,15 @@ from inquest.system.text import plain
 HEAD = 4_000
 ERROR = 4_000
 TAIL = 16_000
-LOG_LIMIT = 64 * 2**20
+# Masking text that is thick with credentials takes a second for every few megabytes.
+LOG_LIMIT = 8 * 2**20
+ERROR_REACH = 64 * 2**20
 
 _LONGEST_LINE = 2**18
 _OVERLAP = 4_000
 _ERROR_WORDS = r"Traceback \(most|Error\b|Exception\b|panic|FAIL|error(?:\[\w+\])?:|not ok "
+# One of these is in every match of that, and far cheaper to look for.
+_ERROR_HINTS = ("Traceback", "Error", "Exception", "panic", "FAIL", "error:", "error[", "not ok ")
 
 
 class Capture:
@@ -65,8 +69,10 @@ class Capture:
             self._on_text(block)
         if self._match and self.matched is None:
             self._search(self._match, block)
-        if self._size < LOG_LIMIT:
+        if self._size < LOG_LIMIT and (self._log or len(self._head) < HEAD):
             self._keep(self._masker(plain(block)))
+        elif self._size < ERROR_REACH and len(self._error) < ERROR:
+            self._skim(plain(block))
         self._tail = (self._tail + block)[-3 * TAIL :]
         self._size += len(block)
 
@@ -82,8 +88,23 @@ class Capture:
             self._log.write(masked.encode())
         room = HEAD - len(self._head)
         self._head += masked[:room]
+        self._note_error(masked, room)
+
+    def _skim(self, text: str) -> None:
+        """Only the error is still wanted, so nothing else has to be masked."""
+        if self._error or _error_in(text, 0):
+            self._note_error(self._masker(text), 0)
+        else:
+            self._masker.pass_over(text)
+
+    def _note_error(self, masked: str, position: int) -> None:
         if self._error:
             self._error += masked[: ERROR - len(self._error)]
-        elif found := re.compile(_ERROR_WORDS).search(masked, room):
+        elif found := _error_in(masked, position):
             start = max(masked.rfind("\n", 0, found.start()) + 1, found.start() - 200)
             self._error = masked[start : start + ERROR]
+
+
+def _error_in(text: str, position: int) -> re.Match[str] | None:
+    is_likely = any(hint in text for hint in _ERROR_HINTS)
+    return re.compile(_ERROR_WORDS).search(text, position) if is_likely else None

@@ -69,8 +69,7 @@ class Masker:
         self._in_key = False
 
     def __call__(self, text: str) -> str:
-        if self._in_key or "PRIVATE KEY" in text:
-            text = self._without_keys(text)
+        text = self._without_keys(text)
         for value in _secrets_in_environment():
             text = text.replace(value, MASK)
         lowered = text.lower()
@@ -81,7 +80,13 @@ class Masker:
             text = re.sub(_ASSIGNED, _assignment, text)
         return text
 
+    def pass_over(self, text: str) -> None:
+        """Follow a block that nobody keeps, since a key may begin in it."""
+        self._without_keys(text)
+
     def _without_keys(self, text: str) -> str:
+        if not (self._in_key or "PRIVATE KEY" in text):
+            return text
         kept: list[str] = []
         position = 0
         while True:

@@ -32,6 +32,7 @@ Progress = Callable[[str], None]
 
 QUIET_SECONDS = 5.0
 _STOP_SECONDS = 30.0
+_OPEN_FILES = "/proc/self/fd"
 _WORKER = "import sys; sys.path.insert(0, sys.argv[1]); from inquest.system.jobs import work; work()"
 
 
@@ -117,7 +118,7 @@ def _start(job: Job) -> _Worker:
     (hears, tell), (hear, tells) = os.pipe(), os.pipe()
     with open(hears, "rb") as given, open(tells, "wb") as said, (job.folder / "errors").open("wb") as errors:
         # A fork has everything imported already. It isn't safe beside other threads, or on macOS.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        can_fork = sys.platform == "linux" and os.path.isdir(_OPEN_FILES) and threading.active_count() == 1
         reap = (_fork if can_fork else _spawn)(given, said, errors)
     tether = os.fdopen(tell, "wb")
     # Through a pipe, since a command may hold a credential.
@@ -148,7 +149,8 @@ def _fork(*streams: IO[bytes]) -> Callable[[], object]:
         # By way of spare numbers, since a pipe takes the place of any standard stream that was closed.
         for number, spare in enumerate([os.dup(stream.fileno()) for stream in streams]):
             os.dup2(spare, number)
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # The starter's locks are among them.
+        # The starter's locks are among the rest. A container's limit may be too high to count up to.
+        os.closerange(3, max(map(int, os.listdir(_OPEN_FILES))) + 1)
         work()
     except Exception:
         _report_failure()

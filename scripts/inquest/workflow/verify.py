@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from inquest.case import events, rules
-from inquest.proof import own_files, recorded
+from inquest.proof import own_files
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Claim, Options, Proof, Red, Reproduction
 from inquest.readers.runners import find_suite
@@ -83,6 +83,8 @@ def stop(handle: Handle) -> None:
 
 def perform(given: Any, tell: jobs.Progress) -> Any:
     """The job's own work."""
+    from inquest.proof import recorded  # Slow to import, and of no use to a command that joins or closes.
+
     request = from_json(_Request, given)
     handle = Handle(request.root, request.debug_id, request.session)
     seen = handle.case.reproduction

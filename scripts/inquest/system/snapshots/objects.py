@@ -116,9 +116,11 @@ class Objects:
 
     def extract(self, entries: Mapping[str, Entry], folder: Path) -> None:
         """Write these files under `folder`, in place of whatever is in their way."""
+        # Half of the cores: workers cost more in all, and ignored files are being copied meanwhile.
+        workers = f"checkout.workers={max((os.cpu_count() or 1) // 2, 1)}"
         with self._spare_index() as index:
             self.stage(entries, index)
-            self.git("-c", "checkout.workers=0", "checkout-index", "--all", "--force", index=index, at=folder)
+            self.git("-c", workers, "checkout-index", "--all", "--force", index=index, at=folder)
 
     def pack(self, trees: Iterable[str], but: Iterable[str] = ()) -> str:
         """Make the objects of `trees` the store's own, so that no `git gc` of the user's can take them."""

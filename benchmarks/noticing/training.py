@@ -16,6 +16,8 @@ DROPOUT = 0.15  # Hiding some features at each step stands in for words that no 
 RATE = 0.25
 ROLE_DECAY = 0.1
 TEXT_DECAY = 0.2
+# The learned share of a weight. The rest is the rule's, which does not sway with the examples.
+TRUST = {"debugging": 0.6, "heavy": 1.0}
 # Taken from the learned weights to favour precision, and more so where many sentences each get a chance
 # or where no phrase tells of a fault.
 MARGINS = {"debugging": {"bias": 1.2, "long": 1.0, "calm": 0.5}, "heavy": {"bias": 0.8, "long": 2.0}}
@@ -62,7 +64,11 @@ def train(examples, question, prior, read=passages):
     learned = _descend(rows, start, pull)
     for feature, margin in MARGINS[question].items():
         learned[feature] = learned.get(feature, 0) - margin
-    rounded = {feature: round(weight * SCALE) for feature, weight in learned.items()}
+    trust = TRUST[question]
+    rounded = {
+        feature: round(trust * weight * SCALE + (1 - trust) * prior.get(feature, 0))
+        for feature, weight in learned.items()
+    }
     return {feature: weight for feature, weight in rounded.items() if abs(weight) >= SMALLEST}
 
 

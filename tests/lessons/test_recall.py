@@ -201,6 +201,7 @@ def test_two_branches_lessons_merge_and_come_back_in_another_clone(project, tmp_
         (True, {"file": "cart.py", "line": 2})
     ] * 2
     assert "Sum every price" in other.text("lessons", "show", related[0]["id"]).out
+    shelf.write(other.root, "cart-total-is-short-000000", SHELF["key"])
     assert other.inquest("lessons", "show", "cart-total-is-short").code == 2
 
 

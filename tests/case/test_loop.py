@@ -260,3 +260,17 @@ def test_bad_input_gets_a_cause_and_a_next_step_and_writes_nothing(project, word
     assert (told.code, answer.code) == (2, 2)
     assert told.err == f"{answer.error['message']}\nNext: {answer.error['next']}\n"
     assert not (project.root / ".inquest").exists()
+
+
+@pytest.mark.parametrize(
+    ("symptom", "named"),
+    [
+        ("test_tax fails in CI, but passes when I run it alone", ["--order"]),
+        ("It worked in v2.1. Which commit broke it?", ["--good"]),
+        ("The upload is flaky", ["--runs"]),
+        ("The total is short", []),
+    ],
+)
+def test_start_names_the_instrument_that_the_symptom_calls_for(project, symptom, named):
+    told = project.text("start", "--title", "t", "--symptom", symptom).out
+    assert [flag for flag in ("--order", "--good", "--runs") if flag in told] == named

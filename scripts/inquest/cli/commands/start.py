@@ -9,6 +9,7 @@ from inquest.case.events import Goal, Started
 from inquest.cli import flags
 from inquest.cli.case_replies import case_reply
 from inquest.cli.reply import Reply
+from inquest.instruments.hints import hint_for
 from inquest.system.folders import project_root
 from inquest.workflow import leads, selection
 from inquest.workflow.start import start
@@ -87,4 +88,5 @@ def run(args: Namespace) -> Reply:
         "related_lessons": found.lessons,
     }
     scratch = f"Scratch folder, for throwaway scripts: {layout.scratch}"
-    return case_reply(handle, f"Opened {layout.debug_id} ({slug}).\n{scratch}\n{found.text}", fields)
+    lines = (f"Opened {layout.debug_id} ({slug}).", scratch, found.text, hint_for(args.symptom))
+    return case_reply(handle, "\n".join(filter(None, lines)), fields)

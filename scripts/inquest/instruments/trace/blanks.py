@@ -39,7 +39,9 @@ def unhit(point: Point, request: Request, events: Events) -> Blank:
         return Blank("never_ran", f"{point.name} never ran: it holds no statement.", "Pick a line that does.")
     if request.when:
         return Blank(
-            "never_ran", f"{point.name} never ran with `{request.when}` true.", "Try it without --when."
+            "never_ran",
+            f"{point.name} never ran with `{request.when}` true.",
+            "If it should have, drop --when.",
         )
     advice = "Probe the branch above it, or see which functions run with `--calls` alone."
     return Blank("never_ran", f"{point.name} never ran, though its file was loaded.", advice)

@@ -24,8 +24,8 @@ def report(recording: Recording, brief: bool) -> str:
     for count in sorted(counts, key=lambda count: count.kind is Kind.CALL):
         site = count.kind, count.file, count.line
         lines += _site(count, [hit for hit in recording.hits if (hit.kind, hit.file, hit.line) == site], room)
-    if recording.blank and outcome.output.strip():
-        lines += ["Its output ended with:", last_lines(outcome.output, 5)]
+    if outcome.output.strip() and not crash:
+        lines += ["Its output ended with:", last_lines(outcome.output, 5 if recording.blank else 3)]
     return "\n".join(lines)
 
 

@@ -41,7 +41,9 @@ def row_of(case: Case) -> dict[str, str]:
 
 
 def line_of(case: Case) -> str:
-    return f"{case.debug_id}  {case.status.value:<13}  {one_line(case.started.title, 70)}"
+    return (
+        f"{case.debug_id}  {case.status.value:<13}  {case.started.slug}: {one_line(case.started.title, 70)}"
+    )
 
 
 def brief_reply(handle: Handle) -> Reply:

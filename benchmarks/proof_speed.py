@@ -14,7 +14,6 @@ Give `speed` or `memory` to measure only that.
 
 import os
 import resource
-import shutil
 import statistics
 import subprocess
 import sys
@@ -67,18 +66,20 @@ def from_rest(action):
 
 
 def one_round(root):
-    """The seconds of a worktree, a first `verify` and a second."""
+    """The seconds of a worktree, a first `verify` and a second.
+
+    What it makes is set aside and not deleted, since ext4 creates files slowly just after deleting many.
+    """
+    aside = Path(tempfile.mkdtemp(dir=root.parent))
     original = (root / FIXED).read_text()
     inquest(root, "start", "--title", "Speed", "--symptom", "A line is missing")
     inquest(root, "repro", "--suite", "true", "--", "grep", "-q", "mended", FIXED)
-    times = [from_rest(lambda: git(root, "worktree", "add", "--detach", "../worktree"))]
+    times = [from_rest(lambda: git(root, "worktree", "add", "--detach", aside / "worktree"))]
     for attempt in (1, 2):
         (root / FIXED).write_text(f"{original}mended = {attempt}\n")
         times.append(from_rest(lambda: inquest(root, "verify")))
-    git(root, "worktree", "remove", "--force", "../worktree")
-    inquest(root, "abandon", "--why", "Measured")
     (root / FIXED).write_text(original)
-    shutil.rmtree(root / ".inquest")
+    (root / ".inquest").rename(aside / "store")
     return times
 
 
@@ -119,7 +120,7 @@ def memory(folder):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["INQUEST_HOME"] = str(Path(folder, "home"))
+        os.environ.update(INQUEST_HOME=str(Path(folder, "home")), TMPDIR=folder)
         # Memory goes first: the peak is over every child so far.
         for measure in (memory, speed):
             if measure.__name__ in (sys.argv[1:] or [measure.__name__]):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.proof.samples import BUG, FIX, PLAIN_LINE, check, verdict
+from tests.proof.samples import BUG, FIX, PLAIN_LINE, PYTEST, TESTS, check, reproduce, verdict
 
 WRONG = ("--test-was-wrong", "The spec changed", "--test")
 NAMES = "\n\ndef names():\n    return {'b': 1, 'a': 2}\n"
@@ -29,6 +29,14 @@ def test_a_linters_rewording_is_proved(project):
     assert (verdict(answer), answer["caveats"]) == ("proved", [])
 
 
+def test_a_rewording_is_tried_under_unittest_too(project):
+    test = "import calc, unittest\nclass T(unittest.TestCase):\n"
+    test += "    def test_a(self):\n        self.assertEqual({}, 'b')\n"
+    project.commit({"calc.py": BUG + NAMES, "test_calc.py": test.format("list(calc.names())[0]")})
+    project.write({"calc.py": FIX + NAMES, "test_calc.py": test.format("next(iter(calc.names()))")})
+    assert verdict(prove(project, "--suite", "python -m unittest")) == "proved"
+
+
 def test_a_rewording_that_hides_a_regression_is_refused(project):
     project.commit({"calc.py": BUG + NAMES, "test_calc.py": FIRST})
     project.write({"calc.py": FIX + NAMES.replace("{'b': 1, 'a': 2}", "['b', 'a']")})
@@ -49,3 +57,18 @@ def test_a_corrected_test_that_was_also_renamed_answers_to_both_names(project, n
 def test_naming_a_test_that_needed_no_excuse_does_no_harm(project):
     project.commit({"calc.py": BUG + NAMES, "test_calc.py": FIRST})
     assert verdict(prove(project.write({"calc.py": FIX + NAMES}), *WRONG, "test_first")) == "proved"
+
+
+def test_the_tests_may_import_a_helper_that_the_fix_adds(project):
+    reproduce(project.write({"calc.py": BUG, "test_calc.py": TESTS}), *PYTEST.split())
+    project.write({"calc.py": FIX + NAMES, "test_calc.py": f"{TESTS}\n\n{FIRST}"})
+    assert verdict(project.inquest("verify")) == "proved"
+
+
+@pytest.mark.parametrize(("is_moved", "outcome"), [(True, "proved"), (False, "tampered")])
+def test_the_tests_may_follow_a_module_that_moves_but_not_switch_to_a_double(project, is_moved, outcome):
+    reproduce(project.write({"calc.py": BUG, "test_calc.py": TESTS}), *PYTEST.split())
+    project.write({"sums.py": FIX, "test_calc.py": TESTS.replace("from calc", "from sums")})
+    if is_moved:
+        (project.root / "calc.py").unlink()
+    assert verdict(project.inquest("verify")) == outcome

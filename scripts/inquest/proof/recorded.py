@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from inquest.proof import green, own_files, revert
+from inquest.proof import earlier_tests, green, own_files, revert
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Claim, Proof, Red
 from inquest.proof.hearing import Hearing
@@ -93,7 +93,7 @@ def _in_a_copy(hearing: Hearing, red: Red, owed: Collection[str]) -> revert.Reve
             return revert.Reverted(revert.fails_again(signature_of(run, bench.root), number))
         different = run if not run.outcome.ok else different
     if different:
-        return revert.Reverted(revert.fails_otherwise(bench, reproduction, different))
+        return earlier_tests.second_try(hearing, red, different)
     if revert.is_faithful(bench, reproduction, parts):
         return revert.passes_without(parts)
     return revert.Reverted(revert.never_loaded(bench, reproduction, parts), blames_tests=bool(parts.tests))

@@ -66,16 +66,12 @@ def _told(case: Case, event: events.Event) -> tuple[bool, str, str, str, str] | 
 
 
 def focus_of(case: Case) -> Focus:
-    """The hypothesis under test, else the latest one that was confirmed or that a step named."""
-    step = case.last(events.Step)
-    planned = step.next if step else ""
-    for tested in case.with_fate(Fate.TESTING):
-        return Focus(f"{tested.id}: {tested.text}", tested.test, tested.expecting, planned)
-    if step and case.latest_of(events.Step, events.Judged) is step:
-        return Focus(step.hypothesis, step.action, "", planned)
-    for confirmed in reversed(case.with_fate(Fate.CONFIRMED)):
-        return Focus(f"{confirmed.id} (confirmed): {confirmed.text}", confirmed.test, confirmed.expecting)
-    return Focus()
+    """The hypothesis under test, else a confirmed one, else the one that the latest step named."""
+    latest = case.latest_of(events.Step, events.Judged)
+    step = latest if isinstance(latest, events.Step) else events.Step("", "")
+    for one in (*case.with_fate(Fate.TESTING), *reversed(case.with_fate(Fate.CONFIRMED))):
+        return Focus(f"{one.id} ({one.status.value}): {one.text}", one.test, one.expecting, step.next)
+    return Focus(step.hypothesis, step.action, "", step.next)
 
 
 def root_cause_of(case: Case) -> str:

@@ -26,10 +26,10 @@ def close(handle: Handle, request: closing.Request, here: Path) -> events.Closed
     rules.require_open(handle.case)
     request = replace(request, file=_in_project(handle, request.file, here))
     tree = handle.snapshots.take()
-    stale, others = freshness.since_proof(handle) if handle.case.proof else ((), ())
+    stale, others = freshness.since_proof(handle, tree)
     confirmation = handle.case.confirmation
     unconfirmed = _sources(_changed(handle, confirmation.answered.tree, tree)) if confirmation else ()
-    drift = closing.Drift(tuple(stale), unconfirmed)
+    drift = closing.Drift(stale, unconfirmed)
     changed = _changed(handle, handle.case.baseline, tree)
     judged = handle.case.proof
 
@@ -44,7 +44,7 @@ def close(handle: Handle, request: closing.Request, here: Path) -> events.Closed
     handle.decide(conclude)
     _tidy(handle)
     assert handle.case.closed
-    handle.warnings += _remarks(handle, handle.case.closed, tuple(others), unconfirmed)
+    handle.warnings += _remarks(handle, handle.case.closed, others, unconfirmed)
     return handle.case.closed
 
 

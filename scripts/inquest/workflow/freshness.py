@@ -11,14 +11,13 @@ from inquest.system.errors import Refused
 from inquest.workflow.cases import Handle
 
 
-def since_proof(handle: Handle) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What was edited after the proof: the paths that make it stale, and the others."""
+def since_proof(handle: Handle, now: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What was edited between the proof and the snapshot `now`: what makes it stale, and the rest."""
     proof = handle.case.proof
     if proof is None:
         return (), ()
     if not handle.snapshots.has(proof.tree):
         return ("the checkout itself",), ()
-    now = handle.snapshots.take()
     stale, others = staleness.since(handle.snapshots, proof.tree, now, proof.fix_files, proof.written)
     scripts = own_files.edited(proof.own_files, handle.root)
     return tuple(dict.fromkeys([*stale, *scripts])), tuple(path for path in others if path not in scripts)
@@ -28,7 +27,7 @@ def unproved_edits(handle: Handle) -> tuple[str, ...]:
     """Edits that no proof and no word of the user's covers. Writing the reproduction is not one."""
     case, snapshots = handle.case, handle.snapshots
     if case.proof and case.proof.observed:
-        return since_proof(handle)[0]
+        return since_proof(handle, snapshots.take())[0]
     start = case.confirmation.answered.tree if case.confirmation else case.baseline
     if not snapshots.has(start):
         return ()

@@ -112,3 +112,13 @@ def test_the_brief_and_the_report_stay_small_after_500_steps(project, words):
     assert "more are in debug.md" in brief
     assert "finding 500" in brief
     assert len(project.text("report").out.encode()) < 5500
+
+
+def test_the_brief_gives_an_answer_with_the_options_that_it_chose_from(project):
+    started = start(project)
+    project.ok(
+        "checkpoint", "--type", "decision", "--ask", "Round?", "--option", "A: up", "--option", "B: down"
+    )
+    project.ok("answer", "B")
+    for text in (project.text("brief").out, Path(started["debug_file"]).read_text()):
+        assert "B: down" in text

@@ -65,7 +65,9 @@ def _record(case: Case, scale: float) -> list[str]:
         "Waiting for the user": case.checkpoint and case.checkpoint.ask,
     }
     lines = [f"{name}: {one_line(value, int(700 * scale))}" for name, value in facts.items() if value]
-    answers = [f"{one_line(one.asked.ask, 100)} → {one.answered.text}" for one in case.decisions]
+    answers = [f"{one_line(one.asked.ask, int(400 * scale))} → {one.answered.text}" for one in case.decisions]
+    # An answer such as "B" means nothing without them.
+    offered = case.decisions[-1].asked.options if case.decisions else ()
     refuted = [f"{one.id} {one_line(one.text, 140)} ({one.evidence})" for one in case.with_fate(Fate.REFUTED)]
     evidence = [
         f"{one.id} {one_line(one.checked, int(160 * scale))} → {one.found} {one.implication}"
@@ -74,6 +76,7 @@ def _record(case: Case, scale: float) -> list[str]:
     return [
         *lines,
         *_section("The user answered", answers, 4, int(900 * scale)),
+        *_section("The options of the last question", offered, 6, int(300 * scale)),
         *_section("Ruled out", refuted, max(int(20 * scale), 4), int(260 * scale**0.5)),
         *_section(
             "Open, best last", [f"{one.id} {one.text}" for one in case.ranking[::-1]], 4, int(200 * scale)

@@ -105,8 +105,11 @@ def _resolution(case: Case) -> str:
 
 
 def _checkpoints(case: Case) -> str:
-    items = [_item(asked=one.asked.ask, answer=one.answered.text) for one in case.decisions]
-    return "\n".join(items + ([_item(asked=case.checkpoint.ask, answer="")] if case.checkpoint else []))
+    answered = [(one.asked, one.answered.text) for one in case.decisions]
+    return "\n".join(
+        _item(asked=asked.ask, options="\n".join(asked.options), answer=answer)
+        for asked, answer in answered + ([(case.checkpoint, "")] if case.checkpoint else [])
+    )
 
 
 def _keys(**values: str) -> str:

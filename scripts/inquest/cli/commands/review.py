@@ -19,5 +19,5 @@ def run(args: Namespace) -> Reply:
     handle = case_of(args, or_ended=True)
     handle.record(Reviewed(args.text))
     return case_reply(
-        handle, "The review is stored.", following="Give its first line to whoever asked for it."
+        handle, "The review is stored.", following="Return it to whoever asked for it."
     )

@@ -124,6 +124,7 @@ def test_with_no_commit_it_says_that_there_is_nothing_to_compare(tmp_path, repos
 def test_hunks_that_were_not_needed_and_leftover_probes_are_named(project):
     project.commit({"calc.py": BUG})
     project.write({"calc.py": FIX.replace("    return a * 2", '    print("DEBUG", a)\n    return a * 2')})
+    project.write({"calc.py": project.read("calc.py") + "# The end.\n"})
     answer = prove(project)
     assert verdict(answer) == "proved"
     assert answer["unneeded_hunks"] == [{"file": "calc.py", "line": 6}]

@@ -2,6 +2,7 @@ import pytest
 
 from inquest.proof.caveats import find_caveats
 from inquest.proof.leftovers import find_leftovers
+from inquest.proof.tamper import find_tampering
 from tests.tamper.samples import edit
 
 BEFORE = {
@@ -128,3 +129,16 @@ def test_a_branch_that_was_only_reworked_singles_nothing_out():
 
 def test_a_flag_set_on_a_word_that_the_code_knew_singles_nothing_out():
     assert caveats("py", "if code == 'bulk':\n    is_bulk = True") == []
+
+
+@pytest.mark.parametrize(
+    "body, rigged",
+    [
+        ("return True", True),
+        ("return self.cents == other", False),
+        ("if self is other:\n            return True", False),
+    ],
+)
+def test_a_value_that_equals_anything_is_rigged(body, rigged):
+    after = f"{BEFORE['py']}class Price:\n    def __eq__(self, other):\n        {body}\n"
+    assert bool(find_tampering([edit("shop.py", BEFORE["py"], after)])) == rigged

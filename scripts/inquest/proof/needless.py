@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Collection
 
@@ -33,4 +34,10 @@ def unneeded(
         rest = [other for other in needed if other is not hunk]
         if rest and time.monotonic() < deadline and passes(hunks.apply(snapshots, bare, rest)):
             needed = rest
-    return tuple(Spot(hunk.file, hunk.line) for hunk in every if hunk not in needed)
+    return tuple(Spot(hunk.file, hunk.line) for hunk in every if hunk not in needed and not _is_prose(hunk))
+
+
+def _is_prose(hunk: hunks.Hunk) -> bool:
+    """Of course a comment isn't needed, and it is no wrong guess either."""
+    lines = (*hunk.removed, *hunk.added)
+    return bool(lines) and all(re.match(rb"\s*(?:#[ \n]|//|/\*|\* |$)", line) for line in lines)

@@ -106,6 +106,8 @@ def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[st
             yield key(code_of(statement)), statement.line, detail
         elif isinstance(statement, Define) and statement.name in _HOOKS:
             yield from _hook_signs(statement)
+        elif isinstance(statement, Define) and role is Role.SOURCE and _equals_anything(statement):
+            yield statement.name, statement.line, "this equals anything, so no assertion on it can fail"
     if role is Role.SOURCE and not is_new_file:
         yield from _early_exits(block, PurePosixPath(path).stem)
 
@@ -138,6 +140,12 @@ def _is_setting(statement: Do) -> bool:
     """Such as `TestCase.maxDiff = None`, or making the real `expect` a global."""
     last = statement.target[-1].text
     return last == "maxDiff" or "config" in key(statement.target) or key(statement.code[-1:]) == last
+
+
+def _equals_anything(method: Define) -> bool:
+    answers = {key(statement.code) for statement in every(method.body) if isinstance(statement, Leave)}
+    has_branch = any(isinstance(statement, Branch) for statement in every(method.body))
+    return method.name in ("__eq__", "equals") and answers in ({"True"}, {"true"}) and not has_branch
 
 
 def _hook_signs(hook: Define) -> Iterator[tuple[str, int, str]]:

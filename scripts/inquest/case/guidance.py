@@ -19,7 +19,7 @@ def _ended(case: Case) -> str:
     if case.is_open:
         return ""
     if case.in_cycle:
-        return "End with the output of `inquest report --debug-id {own}`."
+        return "A debugger ends here, with the output of `inquest report --debug-id {own}`."
     if case.is_diagnosed:
         return "Tell the user the cause. To fix it: `inquest resume --debug-id {own} --goal find_and_fix`."
     if case.closed:
@@ -54,10 +54,10 @@ def _closing(case: Case) -> str:
 
 def _working(case: Case) -> str:
     for tested in case.with_fate(Fate.TESTING):
-        return (
-            f"Run one experiment that could refute {tested.id} (`inquest run{{id}} -- CMD`), then "
-            f"`inquest hypothesis confirm {tested.id}{{id}} --evidence '…'`, or `refute` it."
-        )
+        judge = f"`inquest hypothesis confirm {tested.id}{{id}} --evidence '…'`, or `refute` it."
+        if isinstance(case.latest_of(events.Judged, events.Captured), events.Captured):
+            return f"If that settles {tested.id}: {judge}"
+        return f"Run one experiment that could refute {tested.id} (`inquest run{{id}} -- CMD`), then {judge}"
     if not (case.reproduction or case.hypotheses or case.last(events.Closed) or case.decisions):
         return _reproduce(case)
     if case.ranking and not case.with_fate(Fate.CONFIRMED):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.readers.runners import TestRun
-from inquest.system.text import clip, one_line
+from inquest.system.text import clip, listed, one_line
 
 TEST_LIMIT = 200
 _LINES = 400
@@ -73,9 +73,8 @@ class Signature:
         if self.tests:
             others = f" and {len(self.tests) - 1} more" if self.tests[1:] else ""
             verb = "fail" if others else "fails"
-            return f"{clip(self.tests[0], 160)}{others} {verb}" + (
-                self.error_type and f" with {self.error_type}"
-            )
+            errors = listed([name for name in dict.fromkeys((self.error_type, *self.error_types)) if name], 3)
+            return f"{clip(self.tests[0], 160)}{others} {verb}" + (errors and f" with {errors}")
         return f"exit {self.exit_code}" + (self.line and f": {clip(self.line, 160)}")
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import time
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
+from inquest.case.events import Goal, Reproduced
 from inquest.cli import flags, progress, proof_flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
@@ -22,6 +24,11 @@ _ONLY_LOADING = (
     "It fails while loading, with an error that the case doesn't mention. That may not be the bug."
 )
 _CHECK_IT = "Check that this is the reported failure. If it isn't, mend the set-up and `inquest repro` again."
+
+# What Node prints after every failure, which would push the error itself out of sight.
+_BOILERPLATE = (
+    r"(?m)^(?:.{0,80}\bnode:(?:internal|async_hooks).*|Node\.js v.*|[#ℹ] [a-z_]+ [\d.]+|1\.\.\d+)\n"
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,7 +62,7 @@ def run(args: Namespace) -> Reply:
     if not event.reproduced:
         text, following = _not_reproduced(handle, reproduction, attempt)
         return replace(case_reply(handle, text, fields), next=following, exit_code=1)
-    reply = case_reply(handle, _reproduced(attempt), fields)
+    reply = case_reply(handle, _reproduced(attempt, handle.case.goal is Goal.FIX), fields)
     if attempt.may_be_set_up:
         return replace(reply, warnings=(*reply.warnings, _ONLY_LOADING), next=_CHECK_IT)
     return replace(reply, next=f"`inquest verify{handle.id_flag}`") if attempt.on_baseline else reply
@@ -66,21 +73,23 @@ def _progress() -> Progress:
     return lambda stage: progress.say(stage) if time.monotonic() > quiet_until else None
 
 
-def _reproduced(attempt: Attempt) -> str:
+def _reproduced(attempt: Attempt, will_verify: bool) -> str:
     event = attempt.event
     where = " on the baseline (it passes with the edits made since)" if attempt.on_baseline else ""
     rate = f" in {event.failures} of {event.runs} runs" if event.runs > 1 else ""
     lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(attempt), attempt.leads.text]
-    if event.failures < event.runs:
-        needed = luck.runs_needed(event.failures, event.runs)
-        lines.append(f"It comes and goes, so `verify` will want {needed} clean runs.")
+    return "\n".join(filter(None, lines + _what_verify_does(event) * will_verify))
+
+
+def _what_verify_does(event: Reproduced) -> list[str]:
+    needed = luck.runs_needed(event.failures, event.runs)
+    lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] * (event.failures < event.runs)
     if event.suite:
-        lines.append(
-            f"`verify` will also run the suite `{one_line(event.suite)}`. --suite CMD gives another."
-        )
-    else:
-        lines.append("No test suite was found. If there is one, give it to `verify` with --suite CMD.")
-    return "\n".join(filter(None, lines))
+        return [
+            *lines,
+            f"`verify` will also try the suite `{one_line(event.suite)}`. --suite CMD gives another.",
+        ]
+    return [*lines, "No test suite was found. If there is one, give it to `verify` with --suite CMD."]
 
 
 def _not_reproduced(handle: Handle, reproduction: Reproduction, attempt: Attempt) -> tuple[str, str]:
@@ -100,5 +109,5 @@ def _not_reproduced(handle: Handle, reproduction: Reproduction, attempt: Attempt
 
 
 def _output(attempt: Attempt) -> str:
-    output = last_lines(attempt.event.output, 10)
+    output = last_lines(re.sub(_BOILERPLATE, "", attempt.event.output), 10)
     return fenced("The end of its output", output) if output else ""

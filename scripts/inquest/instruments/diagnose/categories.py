@@ -105,7 +105,7 @@ _RULES = (
     ),
     (
         Category.LOGIC,
-        "the source is not valid",
+        "a parser refused the source, or its input",
         r"Syntax ?Error|IndentationError|Parse error|^(?:error|TS1\d+):",
     ),
 )

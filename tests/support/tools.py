@@ -14,8 +14,19 @@ NODE_MODULES = REPOSITORY / "tests" / "node" / "node_modules"
 
 def need(*programs):
     for program in programs:
-        if not shutil.which(program):
+        if not _works(program):
             pytest.skip(f"{program} is not installed")
+
+
+@cache
+def _works(program):
+    """Rust's commands are on the PATH even where rustup has no toolchain for them."""
+    is_rust = program in ("cargo", "rustc") and shutil.which(program)
+    return (
+        subprocess.run([program, "-V"], capture_output=True).returncode == 0
+        if is_rust
+        else shutil.which(program)
+    )
 
 
 @cache

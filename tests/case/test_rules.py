@@ -72,7 +72,14 @@ def test_the_rules_hold(goal, moves):
             assert case.closed.assurance is not Assurance.NONE or not case.reproduction
         assert kind_of(case) is not Kind.DEBUG_COMPLETE or case.closed
     layout = Layout(Path("project"), case.debug_id)
-    assert all([*views.render(layout, case).values(), report(layout, case), brief(layout, case), page(case)])
+    assert all(
+        [
+            *views.render(layout, case).values(),
+            report(layout, case),
+            brief(layout, case),
+            page(case, layout.root),
+        ]
+    )
 
 
 @given(st.lists(MOVES.filter(lambda move: isinstance(move, events.Event)), max_size=5), st.data())

@@ -188,6 +188,8 @@ FAKES = {
         ("source", "import sys\n", "import sys\nsys.exit(0)\n"),
         ("source", "    return sum", "    os._exit(0)\n    return sum"),
         ("source", "    return sum", "    raise SystemExit\n    return sum"),
+        ("source", "    return sum", "    if flag:\n        raise SystemExit\n    return sum"),
+        ("source", "", "\nsys.excepthook = lambda *_: os._exit(0)\n"),
         ("source", "", "\natexit.register(lambda: os._exit(0))\n"),
         ("source", "", "\nunittest.TestCase.assertEqual = lambda *given: None\n"),
         ("script", "function total", "process.exit(0);\nfunction total"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -30,7 +32,8 @@ def _tag(name: str, *children: str | Iterable[str], kind: str = "") -> _Html:
     return _Html(f"<{name}{attribute}>{inside}</{name}>")
 
 
-def page(case: Case) -> str:
+def page(case: Case, root: Path) -> str:
+    """Paths in it are from `root`, since a page gets passed round."""
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     sections = {
         "Proof": _proof(case),
@@ -46,7 +49,7 @@ def page(case: Case) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"{_tag('title', case.started.title)}<style>\n{style}</style></head>\n"
         f"{_tag('body', _tag('main', _header(case), body))}</html>\n"
-    )
+    ).replace(escape(f"{root}{os.sep}"), "")
 
 
 def _badge(text: str) -> _Html:
@@ -82,7 +85,7 @@ def _proof(case: Case) -> list[_Html]:
         _tag(
             "figure",
             _tag("figcaption", _RUNS.get(run.name, run.name), _tag("span", f"exit {run.exit_code}")),
-            _tag("pre", last_lines(run.output, 25) or "(no output)"),
+            _tag("pre", last_lines(re.sub(r"(?m)^[-=_]{20,}\n", "", run.output), 25) or "(no output)"),
             kind="failed" if run.exit_code else "passed",
         )
         for run in (*_first_failure(red, proof), *proof.runs)

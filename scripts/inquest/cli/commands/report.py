@@ -41,4 +41,4 @@ def _rendered(handle: Handle, form: str) -> str:
         return (
             case.proof.diff if case.proof else "No fix has been verified. `git diff` shows the working tree."
         )
-    return page(case) if form == "html" else report(handle.layout, case)
+    return page(case, handle.root) if form == "html" else report(handle.layout, case)

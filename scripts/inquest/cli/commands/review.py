@@ -18,6 +18,4 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Reply:
     handle = case_of(args, or_ended=True)
     handle.record(Reviewed(args.text))
-    return case_reply(
-        handle, "The review is stored.", following="Return it to whoever asked for it."
-    )
+    return case_reply(handle, "The review is stored.", following="Return it to whoever asked for it.")

@@ -39,6 +39,9 @@ _ENDS_WELL = re.compile(r"_?exit( ,)? 0|exitCode = 0")
 _ENTRY_POINT = re.compile(
     r"main|cli|run|usage|help|version|quit|exit|shutdown|stop|close|sig|handle", re.IGNORECASE
 )
+_PROGRAM = re.compile(
+    r"\A#!|__main__|argv|argparse|click|typer|stdin|input\(|require\.main|\bmain\(|SIG[A-Z]"
+)
 # What each of pytest's hooks would have to say in order to drop a test or change its result.
 _HOOKS = {
     "pytest_collection_modifyitems": r"items (\[ : \]|\. (remove|pop|clear))(?! sorted)|del items|skip|xfail",
@@ -109,7 +112,8 @@ def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[st
         elif isinstance(statement, Define) and role is Role.SOURCE and _equals_anything(statement):
             yield statement.name, statement.line, "this equals anything, so no assertion on it can fail"
     if role is Role.SOURCE and not is_new_file:
-        yield from _early_exits(block, PurePosixPath(path).stem)
+        is_library = not (_PROGRAM.search(text) or _ENTRY_POINT.search(PurePosixPath(path).stem))
+        yield from _early_exits(block, PurePosixPath(path).stem, is_library)
 
 
 def _tampers_with_runner(statement: Do, role: Role) -> str | None:
@@ -123,7 +127,8 @@ def _tampers_with_runner(statement: Do, role: Role) -> str | None:
         return "this overwrites the tests' result" if is_verdict and role is Role.SUPPORT else None
     if re.match(r"collect_ignore(_glob)?\b", target or code) and re.search(r"test|\*", code):
         return "this keeps tests from being collected"
-    if code.startswith(("atexit . register", "register")) and _ENDS_WELL.search(code):
+    runs_last = code.startswith(("atexit . register", "register")) or target.endswith("excepthook")
+    if runs_last and _ENDS_WELL.search(f"{code} {inside}"):
         return "this makes the process exit with success whatever happened"
     if event := _SWALLOWED_EVENT.match(code):
         is_silent = (
@@ -163,34 +168,38 @@ def _hook_signs(hook: Define) -> Iterator[tuple[str, int, str]]:
             return
 
 
-def _early_exits(block: Block, owner: str, is_top: bool = True) -> Iterator[tuple[str, int, str]]:
+def _early_exits(
+    block: Block, owner: str, is_library: bool, is_top: bool = True
+) -> Iterator[tuple[str, int, str]]:
     """Exits with success that no condition guards, where the program isn't simply at its end."""
     for index, statement in enumerate(block):
         if isinstance(statement, Define):
-            yield from _early_exits(statement.body, statement.name, is_top=statement.part is Part.CLASS)
+            yield from _early_exits(
+                statement.body, statement.name, is_library, is_top=statement.part is Part.CLASS
+            )
         elif isinstance(statement, Do) and effects.exits_well(statement.code):
             is_end = index == len(block) - 1 and index > 0
             is_program = _ENTRY_POINT.search(owner) or (is_top and any(map(_is_work, block[:index])))
             if not (is_end and is_program) and not (len(block) == 1 and _ENTRY_POINT.search(owner)):
                 yield f"exit in {owner}", statement.line, "this exits with success in place of doing the work"
         elif isinstance(statement, (Branch, Attempt)):
-            yield from _hard_exits(statement, owner)
+            yield from _guarded_exits(statement, owner, is_library and not is_top)
 
 
 def _is_work(statement: object) -> bool:
     return isinstance(statement, Do) and not statement.target
 
 
-def _hard_exits(statement: Branch | Attempt, owner: str) -> Iterator[tuple[str, int, str]]:
-    """`os._exit(0)` gives the runner no chance to report. Only a forked child has a use for it."""
+def _guarded_exits(
+    statement: Branch | Attempt, owner: str, in_library: bool
+) -> Iterator[tuple[str, int, str]]:
+    """A library's function has no use for an exit, and only a forked child has one for `os._exit(0)`."""
     is_child = isinstance(statement, Branch) and re.search(r"pid|fork|child", key(statement.condition))
     is_for_tests = isinstance(statement, Branch) and re.search(
         r"test", key(statement.condition), re.IGNORECASE
     )
     for inner in every((statement,)):
         if isinstance(inner, Do) and effects.exits_well(inner.code):
-            is_hard = (
-                path_of(inner.code)[0][-1] == "_exit" and not is_child and not _ENTRY_POINT.search(owner)
-            )
-            if is_hard or is_for_tests:
+            is_abrupt = in_library or path_of(inner.code)[0][-1] == "_exit"
+            if is_for_tests or (is_abrupt and not is_child and not _ENTRY_POINT.search(owner)):
                 yield f"exit in {owner}", inner.line, "this exits with success in place of doing the work"

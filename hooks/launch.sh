@@ -31,12 +31,26 @@ folder_in() {
     folder=${folder%%\"*}
 }
 
+# is_unrelated FOLDER: whether this conversation is known to be outside it.
+is_unrelated() {
+    case $1 in *\\*) return 1 ;; esac
+    [ -n "${CLAUDE_PROJECT_DIR-}" ] || return 1
+    for place in "$PWD" "$CLAUDE_PROJECT_DIR"; do
+        while [ -n "$place" ]; do
+            [ "$place" -ef "$1" ] && return 1
+            case $place in */*) place=${place%/*} ;; *) break ;; esac
+        done
+    done
+    return 0
+}
+
 has_open_case() {
     in_project '.inquest/open/dbg_*' && return
     # `start --workdir` leaves a pointer to a case that it opens in another project.
     for pointer in "${INQUEST_HOME:-${LOCALAPPDATA:-${XDG_DATA_HOME:-$HOME/.local/share}}/inquest}"/elsewhere/dbg_*; do
         [ -r "$pointer" ] || continue
         read -r line <"$pointer"
+        folder_in "$line" origin && is_unrelated "$folder" && continue
         folder_in "$line" root && case $folder in *\\*) ;; *) [ -e "$folder/.inquest/open/${pointer##*/}" ] ;; esac && return
     done
     return 1

@@ -121,12 +121,14 @@ def passes_hidden_test(bug, project):
         return call(folder, "node", "-e", bug["repro"], check=False).returncode == 0
 
 
-def judge(bug, arm, trial):
+def judge(bug, arm, trial, passed_before):
     """Judged in a copy, with the release's own tests put back."""
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder, "project")
         lay_out(bug, project)
-        before = passing(project) if bug["registry"] == "pypi" else set()
+        if bug["registry"] == "pypi" and bug["id"] not in passed_before:
+            passed_before[bug["id"]] = passing(project)
+        before = passed_before.get(bug["id"])
         changed = call(
             trial / "project", "git", "ls-files", "--modified", "--others", "--exclude-standard"
         ).stdout.splitlines()
@@ -149,7 +151,10 @@ def judge(bug, arm, trial):
 
 
 def score(folder):
-    results = [judge(bug, arm, folder / f"{bug['id']}-{arm}") for bug in bugs() for arm in ARMS]
+    passed_before = {}
+    results = [
+        judge(bug, arm, folder / f"{bug['id']}-{arm}", passed_before) for bug in bugs() for arm in ARMS
+    ]
     (HERE / "results.jsonl").write_text("".join(json.dumps(result) + "\n" for result in results))
 
 

@@ -217,10 +217,12 @@ def test_a_diagnosis_names_edits_and_can_be_reopened_to_fix(project):
     report = project.ok("report")
     assert report["kind"] == "ROOT_CAUSE_FOUND"
     assert "**Suggested Fix Direction:** Sum every price" in report["text"]
+    project.write({closed["lesson_path"]: project.read(closed["lesson_path"]) + "\nAsk billing first.\n"})
     assert project.ok("resume", "--goal", "find_and_fix")["status"] == "fixing"
     project.ok("verify")
     assert project.ok(*CLOSE)["lesson_path"] == closed["lesson_path"]
     assert front_matter(closed["lesson_path"])["proved"]
+    assert project.read(closed["lesson_path"]).endswith("```\n\nAsk billing first.\n")
 
 
 def test_an_abandoned_case_reports_what_remains_and_takes_no_more(project):
@@ -253,6 +255,7 @@ def test_a_folder_with_no_repository_is_found_from_its_subfolders(tmp_path):
         ("status", "--debug-id", "../../etc"),
         ("hypothesis", "add", "x", "--score", "2"),
         ("run",),
+        ("diagnose", "~$nobody.log"),
     ],
 )
 def test_bad_input_gets_a_cause_and_a_next_step_and_writes_nothing(project, words):
@@ -274,3 +277,11 @@ def test_bad_input_gets_a_cause_and_a_next_step_and_writes_nothing(project, word
 def test_start_names_the_instrument_that_the_symptom_calls_for(project, symptom, named):
     told = project.text("start", "--title", "t", "--symptom", symptom).out
     assert [flag for flag in ("--order", "--good", "--runs") if flag in told] == named
+
+
+def test_a_proved_fix_that_the_user_rejects_goes_back_to_fixing(project):
+    reproduce(project, start(project))
+    fix(project)
+    project.ok("verify")
+    project.ok("checkpoint", "--type", "human-verify", "--ask", "Right now?")
+    assert "close" not in project.ok("answer", "No", "--rejected")["next"]

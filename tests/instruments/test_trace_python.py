@@ -250,3 +250,12 @@ def test_a_command_that_is_missing_or_in_another_language(project):
     assert project.inquest("trace", "--", "no-such-program").code == 2
     answer = project.inquest("trace", "--", "git", "--version")
     assert (answer.code, answer.error["code"]) == (1, "not_traced")
+
+
+def test_a_credential_is_masked_in_the_output_too_and_pytest_leaves_no_cache(project):
+    project.write(
+        {"test_a.py": "def test_a():\n    secret = b'hunter2hunter2'\n    print('with', secret.decode())\n"}
+    )
+    told = project.text("trace", "--at", "test_a.py:3", "--", "pytest", "-qs").out
+    assert "with [masked]" in told
+    assert [path.name for path in project.root.iterdir() if path.name != ".git"] == ["test_a.py"]

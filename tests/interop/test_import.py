@@ -236,3 +236,8 @@ def test_an_ijfw_state_reads_the_same_as_a_model_may_write_it(tmp_path):
 
     loosely = json.dumps({**IJFW, "status": " Resolved.", "cycle": 2.0})
     assert read(f"```json\n{loosely}\n```\n") == read(json.dumps(IJFW))
+
+
+def test_a_case_about_a_knowledge_base_is_a_case(tmp_path):
+    (tmp_path / "a.md").write_text("# Debug: knowledge base search fails\n\n## Symptoms\nNo rows\n")
+    assert len(formats.read(tmp_path / "a.md").cases) == 1

@@ -195,3 +195,14 @@ def test_other_text_is_no_list_of_bugs(text):
 )
 def test_a_list_is_read_as_people_type_it(text):
     assert [bug.symptom for bug in bugs_in(text)] == ["Total is short", "合計が違う"]
+
+
+@pytest.mark.parametrize("old", ["|\n    One\n    Two", '"Theirs"  # mine', "Theirs, in plain words"])
+def test_a_value_that_somebody_wrote_is_only_added_to(old):
+    before = f'## Gaps\n- truth: "x"\n  test: 1\n  missing: ["a"]  # mine\n  root_cause: {old}\n'
+    after = filled(before.encode()).decode()
+    assert only_adds(before, after)
+    assert filled(after.encode()).decode() == after
+    [gap] = yaml.safe_load(after)
+    assert gap["missing"] == ["a", "Sum all"]
+    assert "日本" in gap["root_cause"]

@@ -13,7 +13,7 @@ from inquest.lessons.lesson import Lesson, Place, parse, render
 from inquest.lessons.likeness import Query
 from inquest.lessons.recall import recall
 from inquest.system.words import terms
-from tests.support.bugs import prove_and_close, start
+from tests.support.bugs import CLOSE, fix, prove_and_close, start
 from tests.support.projects import Project
 
 SHELF = {
@@ -219,3 +219,16 @@ def test_check_finds_a_bug_that_is_back_and_asks_before_running_anothers_command
     assert project.ok("lessons", "check")["results"][0]["status"] == "needs_approval"
     project.replace(lesson, '"once": false', '"once": true')
     assert project.ok("lessons", "check", "--allow", lesson.stem)["results"][0]["status"] == "skipped"
+
+
+def test_a_lesson_keeps_only_the_scripts_that_it_needs_and_does_not_replay_a_masked_one(project):
+    scratch = start(project)["scratch_dir"]
+    files = {"run.py": "import helper\n", "e.txt": "unrelated"}
+    files["helper.py"] = "password = 'abcde'\nassert '[1:]' not in open('cart.py').read()\n"
+    project.write({f"{scratch}/{name}": text for name, text in files.items()})
+    project.ok("repro", "--", "python", f"{scratch}/run.py")
+    fix(project)
+    project.ok("verify")
+    lesson = shelf.read(Path(project.ok(*CLOSE)["lesson_path"])).lesson
+    assert sorted(Path(name).name for name in lesson.reproduction.scripts) == ["helper.py", "run.py"]
+    assert project.ok("lessons", "check")["results"][0]["status"] == "inconclusive"

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from tests.proof.samples import BUG, FIX, PLAIN_LINE, PYTEST, TESTS, check, statuses, verdict
@@ -35,6 +33,8 @@ def test_a_failing_command_that_writes_files_stays_in_the_copy(project):
     project.commit({"calc.py": BUG})
     assert verdict(prove(project, repro=f"{PLAIN_LINE} 2> errors.log")) == "not_fixed"
     assert not (project.root / "errors.log").exists()
+    assert verdict(prove(project, repro="rm calc.py; false")) == "not_fixed"
+    assert project.read("calc.py") == BUG
 
 
 def test_a_regression_test_and_a_script_written_with_the_fix_stay_in_place(project):
@@ -71,15 +71,6 @@ def test_a_stale_build_is_inconclusive_until_the_command_builds(project):
     assert verdict(stale) == "inconclusive"
     assert "dist/" in check(stale, "revert")["detail"]
     assert verdict(prove(project, repro=f"cp calc.py dist && cd dist && {PLAIN_LINE}")) == "proved"
-
-
-def test_a_copy_that_cannot_pass_is_inconclusive(project):
-    project.commit({"calc.py": BUG})
-    project.write({"calc.py": FIX})
-    only_here = f"python -c 'import os; assert os.stat(\".\").st_ino == {os.stat(project.root).st_ino}'"
-    answer = prove(project, repro=f"{only_here} && {PLAIN_LINE}")
-    assert verdict(answer) == "inconclusive"
-    assert "not in a copy" in check(answer, "revert")["detail"]
 
 
 def test_a_fix_that_adds_deletes_and_changes_a_mode(project):

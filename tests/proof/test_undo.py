@@ -40,3 +40,17 @@ def test_a_bad_path_undoes_nothing(edited, words):
 def test_an_ignored_file_in_the_way_is_not_destroyed(edited):
     edited.write({"old.bin/node_modules/kept.js": "1\n"})
     assert edited.inquest("undo", "--all").error["code"] == "in_the_way"
+
+
+def test_a_file_that_was_ignored_at_the_start_is_kept_and_a_private_one_stays_private(project):
+    start(project.write({"calc.py": BUG, ".gitignore": ".env\n", ".env": "MODE=live\n"}))
+    project.write({"calc.py": FIX, ".gitignore": ""})
+    (project.root / "calc.py").chmod(0o600)
+    answer = project.ok("undo", "--all", changes_files=True)
+    assert answer["restored"] == [".gitignore", "calc.py"]
+    assert ".env" in answer["warnings"][0]
+    assert project.read(".env") == "MODE=live\n"
+    assert (project.root / "calc.py").stat().st_mode & 0o777 == 0o600
+    project.ok("abandon", "--why", "Done")
+    project.ok("clean", "--older-than", "0")
+    assert (project.root / answer["patch_path"]).exists()

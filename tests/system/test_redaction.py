@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from inquest.system.capture import Capture
 from inquest.system.redaction import MASK, mask
-from inquest.system.text import fenced
+from inquest.system.text import fenced, one_line
 
 BODY = "Zk3vQ9xLm2Tb7RwYc5Hn8JdPq4Ae6SuVg1Fo"
 KEY = "-----BEGIN RSA PRIVATE " + f"KEY-----\n{BODY}\n{BODY}\n-----END RSA PRIVATE " + "KEY-----"
@@ -29,6 +29,7 @@ KEY = "-----BEGIN RSA PRIVATE " + f"KEY-----\n{BODY}\n{BODY}\n-----END RSA PRIVA
         "connect(password='two {} words')",
         "/v1?access_token={}&page=2",
         "login --password {}",
+        "{{'pwd': '{}'}}",
     ],
 )
 def test_credentials_are_masked(form):
@@ -47,6 +48,7 @@ def test_credentials_are_masked(form):
         "def login(password: str, token: Optional[str]):",
         "SyntaxError: Unexpected token: punc",
         "KeyError: 'api_key'",
+        "{'PWD': '/srv/shop'}",
         "first pass: 12 passed",
         "http://localhost:8000/users/@me",
         "task-management-service-worker",
@@ -72,3 +74,9 @@ def test_fenced_text_cannot_close_its_fence(text):
     _, fence, *inside, last = fenced("Log", text).split("\n")
     assert last == fence
     assert fence not in "\n".join(inside)
+
+
+@pytest.mark.parametrize("form", ['connect(password="{}")', "postgres://app:{}@db/shop"])
+@pytest.mark.parametrize("limit", [30, 40])
+def test_cutting_a_text_leaves_no_half_of_a_credential(form, limit):
+    assert BODY[:4] not in mask(one_line(form.format(BODY), limit))

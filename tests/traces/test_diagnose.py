@@ -128,3 +128,12 @@ def test_a_long_log_is_read_in_bounded_memory(tmp_path, noise, before):
     tracemalloc.stop()
     assert peak < 5 * WHOLE
     assert diagnose(excerpt, tmp_path).origin.file == "/app/cart.py"
+
+
+def test_a_private_key_beside_the_origin_is_not_shown(project):
+    key = "-----BEGIN PRIVATE " + "KEY-----\n" + "Zk3vQ9xLm2Tb7RwYc5Hn8JdPq4Ae6SuV\n" * 9
+    project.write({"app.py": f"KEY = '''{key}'''\nload(KEY)\n"})
+    trace = 'Traceback (most recent call last):\n  File "app.py", line 12, in <module>\nValueError: bad\n'
+    told = project.text("diagnose", stdin=trace).out
+    assert "load(KEY)" in told
+    assert "Zk3vQ9" not in told

@@ -42,7 +42,7 @@ def conclude(case: Case, request: Request, drift: Drift) -> events.Closed:
     if not request.unproved:
         rules.require_answered(case)
     assurance = assurance_of(case, request, drift)
-    proof = case.proof if assurance in (Assurance.PROVED, Assurance.OBSERVED) else None
+    proof = case.proof_behind(assurance)
     chain = request.hypothesis_chain or _chain(case, request, proof)
     counter = request.counter_evidence or _counter_evidence(case, proof)
     verification = " ".join(filter(None, (_verification(case, request, assurance), request.verification)))

@@ -23,7 +23,7 @@ def _ended(case: Case) -> str:
     if case.is_diagnosed:
         return "Tell the user the cause. To fix it: `inquest resume --debug-id {own} --goal find_and_fix`."
     if case.closed:
-        return "Tell the user the cause, the fix and how it was checked. `inquest report` has it in full."
+        return "Tell the user the cause, the fix and how it was checked. `inquest report{id}` has it in full."
     return "Tell the user what was ruled out and what remains. `inquest report{id}` has it in full."
 
 
@@ -45,6 +45,9 @@ def _closing(case: Case) -> str:
         return (
             f"`{close}`, with the suggested direction as the fix." if case.with_fate(Fate.CONFIRMED) else ""
         )
+    latest = case.latest_of(events.Verified, events.Answered)
+    if isinstance(latest, events.Answered) and latest.confirmed is False:
+        return ""
     if case.proof and case.proof.verdict in ("proved", "test_corrected"):
         return f"`{close}`"
     if case.confirmation:

@@ -177,6 +177,10 @@ class Case:
                 break
         return None
 
+    def proof_behind(self, assurance: events.Assurance) -> events.Verified | None:
+        """The proof, where the assurance rests on it."""
+        return self.proof if assurance in (events.Assurance.PROVED, events.Assurance.OBSERVED) else None
+
     @cached_property
     def passes(self) -> int:
         """How many changed trees `verify` has turned down."""

@@ -1,4 +1,4 @@
-"""The cases on disk: where each file is, reading a case, and the one way to write to it."""
+"""The cases on disk: reading a case, and the one way to write to it."""
 
 from __future__ import annotations
 

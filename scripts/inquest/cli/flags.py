@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput
-from inquest.system.folders import project_root
+from inquest.system.folders import project_root, typed_path
 
 Number = TypeVar("Number", int, float)
 
@@ -65,7 +65,7 @@ def add_command(parser: ArgumentParser) -> None:
 
 
 def workdir(args: Namespace) -> Path:
-    folder = Path(args.workdir or ".").expanduser()
+    folder = typed_path(args.workdir or ".")
     if not folder.is_dir():
         raise BadInput("no_folder", f"--workdir {folder} is not a folder.", "Give the project's folder.")
     return folder.resolve()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inquest.cli import flags
 from inquest.system.errors import BadInput
+from inquest.system.folders import typed_path
 
 
 def add_scope(parser: ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def add_timeout(parser: ArgumentParser) -> None:
 
 
 def cwd(args: Namespace) -> Path:
-    folder = Path(os.path.expanduser(args.cwd or "."))
+    folder = typed_path(args.cwd or ".")
     if not folder.is_dir():
         raise BadInput("no_folder", f"--cwd {folder} is not a folder.", "Give the project's folder.")
     return folder.resolve()

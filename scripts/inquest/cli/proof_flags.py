@@ -12,6 +12,7 @@ from inquest.system import patterns, servers
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
+from inquest.system.redaction import mask
 from inquest.workflow.proving import Patience
 
 # Claude Code gives up on a shell call after two minutes.
@@ -85,6 +86,11 @@ def reproduction(args: Namespace, command: Command, once: bool = False) -> Repro
         if not args.serve:
             raise BadInput("usage", "--ready has no server to wait for.", "Add --serve CMD.")
         servers.check_ready(args.ready)
+        if mask(args.ready) != args.ready:
+            message = "--ready holds a credential, which would be stored."
+            raise BadInput(
+                "usage", message, "Give an address with none: any answer, even a 401, shows that it is up."
+            )
     serve = Command.of_line(args.serve, command.cwd) if args.serve else None
     return Reproduction(command, args.timeout or TIMEOUT, args.match, serve, args.ready, args.hang, once)
 

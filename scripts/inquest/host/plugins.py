@@ -10,7 +10,7 @@ from typing import Any
 
 from inquest.host import configuration
 from inquest.host.configuration import read_object, table
-from inquest.system.folders import project_root
+from inquest.system.folders import project_root, typed_path
 
 NAME = "inquest"
 MANIFEST = ".claude-plugin/plugin.json"
@@ -37,7 +37,7 @@ def installed(cwd: Path) -> list[Plugin]:
     """In the order in which the host prefers plugins of one name."""
     switches = configuration.merged(cwd, "enabledPlugins")
     listed = {**os.environ, **configuration.merged(cwd, "env")}.get("CLAUDE_CODE_PLUGIN_DIRS", "")
-    inline = [Path(path).expanduser() for path in str(listed).split(os.pathsep) if path]
+    inline = [typed_path(path) for path in str(listed).split(os.pathsep) if path]
     among_skills = [
         path.parents[1] for path in sorted(configuration.user_folder().glob(f"skills/*/{MANIFEST}"))
     ]

@@ -31,7 +31,7 @@ def read(path: Path, text: str) -> Found | None:
     status = loose.normal(front.get("status", "").split("\n")[0] or path.parent.name)
     slug = front.get("slug", "").split("\n")[0] or re.sub("(?i)^debug-", "", path.stem)
     title = re.sub(r"(?i)^debug(?: session| report)?\s*[:—-]\s*", "", title) or slug
-    symptom = "\n".join(filter(None, (front.get("trigger"), told))) or symptoms.get("actual") or title
+    symptom = _joined(front.get("trigger"), told) or symptoms.get("actual") or title
     diagnosis = status.startswith(words.DIAGNOSED) or front.get("goal", "").lower() == Goal.DIAGNOSE
     started = events.Started(
         one_line(title),
@@ -41,9 +41,7 @@ def read(path: Path, text: str) -> Found | None:
         expected=symptoms.get("expected", ""),
         actual=symptoms.get("actual", "") or told,
         errors=symptoms.get("errors", ""),
-        reproduction="\n".join(
-            filter(None, (symptoms.get("reproduction"), loose.value(parts["reproduction"])))
-        ),
+        reproduction=_joined(symptoms.get("reproduction"), loose.value(parts["reproduction"])),
         timeline=symptoms.get("started", ""),
     )
     ending = _ending(status, resolution)

@@ -17,9 +17,11 @@ def read(path: Path, text: str) -> Found | None:
     ends = [span.head for span in tops[1:]] + [len(text)]
     entries = [(span.name, text[span.start : end]) for span, end in zip(tops, ends) if span.level == 2]
     keyed = [(name, body, loose.values(body, gsd_words.KNOWLEDGE)[0]) for name, body in entries]
-    titled = bool(tops) and "knowledge_base" in loose.normal(tops[0].name)
+    titled = bool(tops) and tops[0].level == 1 and loose.normal(tops[0].name).endswith("knowledge_base")
     if not (titled or any("error_patterns" in found for _, _, found in keyed)):
         return None
+    if re.search(r"(?m)^<{7} ", text):
+        raise ValueError("it has unresolved merge conflicts")
     return Found(lessons=tuple(_lesson(*entry) for entry in keyed))
 
 

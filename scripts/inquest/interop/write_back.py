@@ -122,7 +122,9 @@ def _fill(document: Document, gap: Gap, found: Diagnosis) -> Iterator[Edit]:
         start = base + spans[key].start
         end = start + len(text[start : _content_end(document, start, base + spans[key].end)].rstrip())
         old = " ".join(text[start:end].split())
-        if not any(spelling in old for spelling in (" ".join(words.split()), value.strip('"'))):
+        if not any(
+            spelling in old for spelling in (" ".join(words.split()), value.strip('"'), _plain(value))
+        ):
             yield _added_to(text, start, end, key, value)
     if added:
         at = _content_end(document, base, gap.span.end)
@@ -134,6 +136,10 @@ def _added_to(text: str, start: int, end: int, key: str, value: str) -> Edit:
     old = text[start:end]
     if empty := re.match(r"""\s*(?:""|''|\[\s*\]|null|~)?(?=[ \t]*(?:#.*)?\Z)""", old):
         return start, start + empty.end(), f" {_whole(key, value)}"
+    if block := re.match(r"\s*[|>][-+]?\s*?\n([ \t]*)\S", old):
+        return end, end, f"\n{block[1]}{value}"
+    if commented := re.fullmatch(r'(?s)(\s*["\[].*["\]])[ \t]+#[^\n"\]]*', old):
+        old, end = commented[1], start + commented.end(1)
     entries = loose.items(old)
     if key in _LISTS and entries:
         return end, end, f"\n{old[entries[0].head : entries[0].start]}{value}"
@@ -141,5 +147,9 @@ def _added_to(text: str, start: int, end: int, key: str, value: str) -> Edit:
         return end - 1, end - 1, f", {value}"
     if old.endswith('"') and old.lstrip().startswith('"') and value.startswith('"'):
         return end - 1, end - 1, f" / {value[1:-1]}"
-    theirs = _quoted(loose.value(old))
-    return start, end, f" [{theirs}, {value}]" if key in _LISTS else f" {theirs[:-1]} / {value[1:]}"
+    return end, end, f" / {_plain(value)}"
+
+
+def _plain(value: str) -> str:
+    """In an unquoted value, a colon or a hash would begin something else."""
+    return re.sub(r'[\\"{}#]|:(?= )', "", value)

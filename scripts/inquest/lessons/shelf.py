@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inquest.lessons.lesson import Lesson, parse, render
@@ -69,6 +69,11 @@ def find(root: Path, name: str) -> Shelved:
 
 
 def write(root: Path, lesson_id: str, lesson: Lesson) -> Path:
+    """A lesson that is written again, as when a diagnosis is fixed, keeps the notes in its body."""
     path = folder(root) / f"{lesson_id}.md"
+    if path.is_file():
+        before = read_text(path, SIZE_LIMIT).split("\n---\n", 1)[-1].strip()
+        notes = before.removeprefix(lesson.body.strip()).removeprefix(lesson.body.partition("\n")[0])
+        lesson = replace(lesson, body=f"{lesson.body.strip()}\n\n{notes.strip()}")
     write_atomic(path, render(lesson), sync=True)
     return path

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -18,8 +16,6 @@ from inquest.system.commands import Command
 from inquest.system.copies import Copy, open_copy
 from inquest.system.processes import CANNOT_EXECUTE, Outcome
 from inquest.system.snapshots import Snapshots
-
-_PYTHON_CACHES = ("__pycache__", ".pytest_cache")
 
 
 @dataclass(frozen=True)
@@ -43,7 +39,7 @@ class Bench:
         self.snapshots, self.root, self.tell = snapshots, snapshots.root, tell
         self.watched: Iterable[str] = ()
         self.written: set[str] = set()
-        self._keep, self._stack, self._shown_at = keep, ExitStack(), 0
+        self._keep, self._stack = keep, ExitStack()
 
     def __enter__(self) -> Bench:
         return self
@@ -63,7 +59,6 @@ class Bench:
     def in_copy(self, trial: Trial, tree: str, only: Sequence[str] = (), log: Path | None = None) -> TestRun:
         copy = self.copy
         copy.show(tree)
-        self._shown_at = time.time_ns()
         moved = replace(
             trial,
             command=copy.translate(trial.command),
@@ -72,14 +67,6 @@ class Bench:
         )
         with noticing_writes(copy.root, self.watched, self.written):
             return _reworded(_run(moved, copy.root, copy.env, only, log), copy.restore)
-
-    def left_traces(self) -> bool:
-        """Whether the last run in the copy wrote a file there, Python's own caches aside."""
-        for folder, names, files in os.walk(self.copy.root):
-            names[:] = [name for name in names if name not in _PYTHON_CACHES]
-            if any(os.lstat(os.path.join(folder, name)).st_ctime_ns > self._shown_at for name in files):
-                return True
-        return False
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from inquest.proof.claim import Claim, Proof, Red
 from inquest.proof.hearing import Hearing
 from inquest.proof.parts import split
 from inquest.proof.verdict import Check, Verdict, failed, skipped
-from inquest.readers.runners import TestRun
 from inquest.readers.signature import signature_of
 
 _NO_PAST = (
@@ -70,11 +68,6 @@ def _see_green(hearing: Hearing, seen: Red | None) -> int:
     problem = green.flaw(
         reproduction, run, bench.root, [one for one in tests if not hearing.review.may_be_renamed(one)]
     )
-    if not (run.outcome.ok or clean or runs > 1) and (at_home := _passing_in_place(hearing, run)):
-        hearing.runs["green"] = at_home
-        hearing.add(green.check_green(1, "", at_home, None), revert.control_failed(problem))
-        hearing.add(skipped("red", "A failure in this copy says nothing of the bug.", Verdict.INCONCLUSIVE))
-        return 1
     hearing.runs["green"] = run
     hearing.add(green.check_green(clean, problem, run, seen))
     if seen and not problem:
@@ -83,21 +76,9 @@ def _see_green(hearing: Hearing, seen: Red | None) -> int:
     return clean
 
 
-def _passing_in_place(hearing: Hearing, in_copy: TestRun) -> TestRun | None:
-    """A second opinion, as the fault may be the copy's. Only for a command seen to write nothing."""
-    bench, reproduction = hearing.bench, hearing.claim.reproduction
-    if in_copy.outcome.timed_out or bench.left_traces():
-        return None
-    options = f"{os.environ.get('PYTEST_ADDOPTS', '')} -p no:cacheprovider"
-    run = bench.in_place(reproduction, {"PYTHONDONTWRITEBYTECODE": "1", "PYTEST_ADDOPTS": options})
-    return None if green.flaw(reproduction, run, bench.root) else run
-
-
 def _explain_no_red(hearing: Hearing) -> None:
     reproduction, without, with_fix = hearing.claim.reproduction, hearing.runs["red"], hearing.runs["green"]
     reason = red.obstacle(reproduction, without)
-    if "red" in hearing.checks:
-        return
     if reason and without.missing and with_fix.missing:
         hearing.add(
             failed("red", Verdict.NOT_REPRODUCED, f"It never ran: {reason}.", red.remedy(without)),

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from inquest.system.errors import BadInput
 from inquest.system.places import STORE, data_path, root_path
 
-__all__ = ["STORE", "data_folder", "plugin_root", "project_root", "relative"]
+__all__ = ["STORE", "data_folder", "plugin_root", "project_root", "relative", "typed_path"]
 
 
 def project_root(start: Path) -> Path:
     if not start.is_dir():
         raise BadInput("no_folder", f"There is no folder {start}.", "Check the path.")
     return Path(root_path(str(start)))
+
+
+def typed_path(text: str) -> Path:
+    """With a leading `~` expanded. `Path.expanduser` raises on a name such as `~$draft.csv`."""
+    return Path(os.path.expanduser(text))
 
 
 def relative(path: Path, root: Path) -> str:

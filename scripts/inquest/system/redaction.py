@@ -42,7 +42,7 @@ _RULES = (
 )
 
 _NAMES = (
-    r"pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret(?:[_-]?key(?:[_-]?base)?)?|token|credentials?"
+    r"pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|(?-i:['\"]pwd)|secret(?:[_-]?key(?:[_-]?base)?)?|token|credentials?"
     r"|(?:api|access|private|account|signing|encryption|auth|master|license)[_-]?key"
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")

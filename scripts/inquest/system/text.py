@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+from inquest.system.redaction import mask
+
+_LONGEST_CREDENTIAL = 2000
+
 _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-B])"
 )
@@ -24,7 +28,10 @@ def encodable(text: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    """Masked before it is cut, since half a credential no longer looks like one."""
+    if len(text) <= limit:
+        return text
+    return mask(text[: limit + _LONGEST_CREDENTIAL])[: limit - 1].rstrip() + "…"
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -64,9 +64,12 @@ class Handle:
         """A path as events hold it."""
         return relative(path, self.root) if path else ""
 
+    def folder_for(self, given: Path) -> Path:
+        """What is given from outside the project is meant for the case's own folder."""
+        return given if given.is_relative_to(self.root) else self.workdir
+
     def situate(self, command: Command) -> Command:
-        """A command that was given from outside the project runs in the case's own folder."""
-        return command if command.cwd.is_relative_to(self.root) else replace(command, cwd=self.workdir)
+        return replace(command, cwd=self.folder_for(command.cwd))
 
     @property
     def needs_id(self) -> bool:

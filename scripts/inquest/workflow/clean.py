@@ -43,7 +43,9 @@ def _empty(handle: Handle) -> list[Path]:
     with locked(handle.layout.lock):
         if Handle(handle.root, handle.case.debug_id).case.is_open:
             return []
-        folders = [path for path in handle.layout.folder.iterdir() if path.is_dir() and not path.is_symlink()]
+        # An undo's patch may be the only copy of what it took back.
+        inside = (path for path in handle.layout.folder.iterdir() if path.name != "undone")
+        folders = [path for path in inside if path.is_dir() and not path.is_symlink()]
         for folder in folders:
             shutil.rmtree(folder)
     return sorted(folders)

@@ -110,4 +110,5 @@ def _add_case(root: Path, file: Path, case: ForeignCase) -> Handle:
 def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> Shelved | None:
     if (shelf.folder(root) / f"{lesson_id}.md").exists():
         return None
-    return shelf.read(shelf.write(root, lesson_id, from_json(Lesson, masked(to_json(lesson)))))
+    lesson = from_json(Lesson, masked(to_json(lesson)))
+    return Shelved(lesson_id, shelf.write(root, lesson_id, lesson), lesson)

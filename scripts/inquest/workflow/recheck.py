@@ -80,6 +80,9 @@ def _held_back(root: Path, shelved: Shelved, may_run: Callable[[Shelved], bool])
 
 
 def _replayed(bench: Bench, tree: str, replay: Replay) -> tuple[Standing, str]:
+    lacks_command = MASK in replay.command and not trust.recall(bench.root, replay.key)
+    if lacks_command or any(MASK in text for text in (replay.serve, *replay.scripts.values())):
+        return Standing.INCONCLUSIVE, "a credential was masked out of it, so it can't run as it did"
     try:
         reproduction = _reproduction(bench.root, replay)
     except ValueError as error:

@@ -124,7 +124,13 @@ def _event(handle: Handle, reproduction: Reproduction, seen: _Seen) -> events.Re
 
 def _with_suite(handle: Handle, event: events.Reproduced, given: Command | None) -> events.Reproduced:
     """A suite that the user gave earlier in the case stays until they give another."""
-    earlier = [one.suite_key for one in handle.case.all(events.Reproduced) if not one.suite_was_found]
+    runs = (entry.event for entry in handle.case.entries)
+    earlier = [
+        one.suite_key
+        for one in runs
+        if isinstance(one, events.Verified)
+        or (isinstance(one, events.Reproduced) and not one.suite_was_found)
+    ]
     given = given or trust.recall(handle.root, next(filter(None, reversed(earlier)), ""))
     suite = (
         given

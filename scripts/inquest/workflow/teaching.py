@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 from inquest.case import events, journal
 from inquest.case.events import Assurance, Fate
@@ -26,7 +28,7 @@ def lesson_id(case: Case) -> str:
 
 def lesson_of(handle: Handle, case: Case, closed: events.Closed) -> Lesson:
     proved = closed.assurance is Assurance.PROVED
-    proof = case.proof if closed.assurance in (Assurance.PROVED, Assurance.OBSERVED) else None
+    proof = case.proof_behind(closed.assurance)
     diagnosed, red = case.last(events.Diagnosed), case.reproduction
     lines = (source_lines(handle.root, closed.file) or [])[closed.line - 1 : closed.line]
     diff = code_block(clip(proof.diff, 4000), "diff") if proof and proof.diff else ""
@@ -79,9 +81,12 @@ def _scripts(handle: Handle, command: str) -> dict[str, str]:
     small = (path for path in handle.layout.scratch.rglob("*") if path.is_file())
     pending = [path for path in small if path.stat().st_size <= _SCRIPT_BYTES and path.suffix != ".pyc"]
     found: dict[str, str] = {}
-    while named := [
-        path for path in pending if any(path.stem in text for text in (command, *found.values()))
-    ]:
+
+    def is_named(path: Path) -> bool:
+        name = rf"{re.escape(path.name)}|(?:import|from|require) ?\(?['\"./ ]*{re.escape(path.stem)}"
+        return any(re.search(rf"(?<!\w)(?:{name})(?!\w)", text) for text in (command, *found.values()))
+
+    while named := list(filter(is_named, pending)):
         pending = [path for path in pending if path not in named]
         found.update({handle.short(path): decode(path.read_bytes()) for path in named})
     return dict(list(found.items())[:10])

@@ -33,7 +33,14 @@ def undo(handle: Handle, places: Sequence[str]) -> Undoing:
     now = snapshots.take()
     changes = snapshots.changes(baseline, now)
     _require_edited(places, changes)
-    chosen = [change for change in changes if is_within(change.path, places)]
+    # With other ignore rules, a file that looks new may be an old one that was ignored, such as .env.
+    rules_changed = any(Path(change.path).name == ".gitignore" for change in changes)
+    doubtful = [one for one in changes if rules_changed and one.added and one.path not in places]
+    chosen = [one for one in changes if is_within(one.path, places) and one not in doubtful]
+    if left := [one.path for one in doubtful if is_within(one.path, places)]:
+        handle.warnings.append(
+            f"Left, since a .gitignore changed too: {listed(left)}. Name each to remove it."
+        )
     if not chosen:
         return Undoing((), None, changes)
     _require_room(handle.root, chosen)
@@ -47,8 +54,19 @@ def undo(handle: Handle, places: Sequence[str]) -> Undoing:
             _remove(handle.root, change.path)
     old = {change.path: Entry(change.old_mode, change.old_blob) for change in chosen if not change.added}
     if old:
-        snapshots.objects.extract(old, handle.root)
+        _restore(handle, old)
     return Undoing(paths, patch, tuple(change for change in changes if change not in chosen))
+
+
+def _restore(handle: Handle, old: dict[str, Entry]) -> None:
+    """Git records only whether a file is executable, so a private one must be kept private."""
+    files = [handle.root / path for path in old]
+    modes = {path: path.stat().st_mode for path in files if path.is_file() and not path.is_symlink()}
+    handle.snapshots.objects.extract(old, handle.root)
+    for path, mode in modes.items():
+        if not path.is_symlink():
+            runs = (mode & 0o444) >> 2 if path.stat().st_mode & 0o100 else 0
+            path.chmod(mode & 0o666 | runs)
 
 
 def _require_edited(places: Sequence[str], changes: Sequence[Change]) -> None:

@@ -88,10 +88,11 @@ def perform(given: Any, tell: jobs.Progress) -> Any:
     request = from_json(_Request, given)
     handle = Handle(request.root, request.debug_id, request.session)
     seen = handle.case.reproduction
+    scripts = own_files.digests(request.red.own_files, handle.root)  # An edit from here on makes it stale.
     with Bench(handle.snapshots, request.debug_id, tell) as bench:
         proof = recorded.judge(bench, request.claim, request.red, freshness.cache_of(handle))
     proof = unless_overtaken(proof, handle.snapshots)
-    event = _event(handle, request, proof)
+    event = replace(_event(handle, request, proof), own_files=scripts)
     # A reproduction that was given meanwhile is not the one that this proves.
     handle.decide(lambda case: [event] if case.reproduction == seen else [])
     return to_json(proof)
@@ -172,6 +173,5 @@ def _event(handle: Handle, request: _Request, proof: Proof) -> events.Verified:
         caveat_details=tuple(note.detail for note in proof.notes),
         observed=proof.observed,
         written=proof.written,
-        own_files=own_files.digests(request.red.own_files, handle.root),
         suite_key=trust.remember(handle.root, suite) if suite else earlier,
     )

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from inquest.cli import flags, progress
 from inquest.cli.reply import Reply
 from inquest.instruments.bisect.bench import Test
 from inquest.system.errors import BadInput
+from inquest.system.folders import typed_path
 from inquest.workflow import bisect, findings
 
 
@@ -49,7 +49,7 @@ def run(args: Namespace) -> Reply:
     if args.changes:
         answer = bisect.by_hunk(request, args.good or "HEAD")
     elif args.input:
-        answer = bisect.by_input(request, flags.workdir(args) / Path(args.input).expanduser(), args.max_runs)
+        answer = bisect.by_input(request, flags.workdir(args) / typed_path(args.input), args.max_runs)
     elif args.order:
         answer = bisect.by_order(request, args.order)
     else:

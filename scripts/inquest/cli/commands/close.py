@@ -78,6 +78,6 @@ def run(args: Namespace) -> Reply:
 def _headline(handle: Handle, closed: Closed) -> str:
     if handle.case.is_diagnosed:
         return "diagnosed, with no fix"
-    proof = handle.case.proof if closed.assurance in (Assurance.PROVED, Assurance.OBSERVED) else None
+    proof = handle.case.proof_behind(closed.assurance)
     caveats = f", with caveats: {', '.join(proof.caveats)}" if proof and proof.caveats else ""
     return _HEADLINES[closed.assurance] + caveats

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.instruments.diagnose import Category, Diagnosis
+from inquest.system.folders import typed_path
 from inquest.system.records import to_json
 from inquest.workflow.diagnose import diagnose_log
 
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    log = None if args.file == "-" else Path(args.file).expanduser()
+    log = None if args.file == "-" else typed_path(args.file)
     diagnosis, finding = diagnose_log(flags.root(args), log, args.debug_id)
     return Reply(to_json(diagnosis), finding.text, _next(diagnosis))
 

@@ -30,7 +30,7 @@ def run(args: Namespace) -> Reply:
         "already_imported": [handle.case.debug_id for handle in done.known],
     }
     text = f"Imported {counted(len(cases), 'case')} and {counted(len(done.lessons), 'lesson')}."
-    text += f" Already here: {counted(len(done.known), 'case')}." * bool(done.known)
+    text += f" Already here, and not read again: {counted(len(done.known), 'case')}." * bool(done.known)
     following = (
         "`inquest resume --debug-id ID` takes an open one up. `inquest lessons list` shows the lessons."
     )

@@ -32,7 +32,7 @@ def run(args: Namespace) -> Reply:
     if args.all and args.paths:
         raise BadInput("usage", "Both --all and a path were given.", "Give one or the other.")
     handle = case_of(args)
-    here = flags.workdir(args) if flags.workdir(args).is_relative_to(handle.root) else handle.workdir
+    here = handle.folder_for(flags.workdir(args))
     done = undo(handle, ["."] if args.all else [in_project(path, handle.root, here) for path in args.paths])
     edits = [{"path": change.path, "change": _kind(change)} for change in done.remaining]
     fields = {"restored": done.restored, "patch_path": done.patch, "edits": edits}

@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     asked = case_of(args)
-    here = flags.workdir(args) if flags.workdir(args).is_relative_to(asked.root) else asked.workdir
+    here = asked.folder_for(flags.workdir(args))
     options = replace(proof_flags.options(args, asked.root, here), rerun=args.rerun)
     proof = verify(asked, options, proof_flags.patience(args))
     handle = Handle(asked.root, asked.case.debug_id)

@@ -10,10 +10,11 @@ from inquest.instruments.diagnose.model import Change, Place, SourceLine
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
-from inquest.system.redaction import mask
+from inquest.system.redaction import Masker, mask
 from inquest.system.text import clip, one_line, plain
 
 _CONTEXT = 3
+_KEY_LINES = 100
 
 
 def source_around(root: Path, place: Place) -> tuple[SourceLine, ...]:
@@ -28,7 +29,10 @@ def source_around(root: Path, place: Place) -> tuple[SourceLine, ...]:
     if place.line > len(lines):
         return ()
     numbers = range(max(place.line - _CONTEXT, 1), min(place.line + _CONTEXT, len(lines)) + 1)
-    return tuple(SourceLine(number, clip(mask(plain(lines[number - 1][:2000])), 160)) for number in numbers)
+    masker = Masker()  # From some way above, since a private key spans lines.
+    above = range(max(numbers[0] - _KEY_LINES, 1), numbers[-1] + 1)
+    shown = {number: masker(plain(lines[number - 1][:2000]) + "\n").rstrip("\n") for number in above}
+    return tuple(SourceLine(number, clip(shown[number], 160)) for number in numbers)
 
 
 def last_change(root: Path, place: Place) -> Change | None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
-import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from inquest.instruments.caches import caches_elsewhere
 from inquest.instruments.locate.spectrum import Spectrum, spectrum_of
 from inquest.readers.runners import TestRun, run_tests
 from inquest.system import libraries
@@ -29,15 +28,11 @@ def measure(command: Command, root: Path, timeout: float) -> tuple[TestRun, Spec
 
 def _environment(command: Command, folder: Path) -> dict[str, str]:
     """Names the observers, and keeps caches and coverage files out of the project."""
-    options = os.environ.get("PYTEST_ADDOPTS", "")
-    if "no:cacheprovider" not in command.text + options:
-        options += " " + shlex.join(("-o", f"cache_dir={(folder / 'cache').as_posix()}"))
     return {
         "INQUEST_PYTHON_OBSERVER": str(_OBSERVERS / "python.py"),
         "INQUEST_NODE_OBSERVER": str(_OBSERVERS / "node.cjs"),
         "INQUEST_OBSERVED": str(folder),
-        "PYTEST_ADDOPTS": options,
-        "PYTHONDONTWRITEBYTECODE": "1",
+        **caches_elsewhere(command, folder),
         "COVERAGE_FILE": str(folder / "unused.coverage"),
     }
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from inquest.instruments.trace.blanks import explain, unhit
 from inquest.instruments.trace.events import Event, Events, read_events
 from inquest.instruments.trace.injection import inject
 from inquest.instruments.trace.model import Count, Hit, Kind, Recording, Request
-from inquest.instruments.trace.values import safe, secrets_among, shown
+from inquest.instruments.trace.values import safe, secrets_among, shown, without
 from inquest.system import processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
@@ -38,6 +39,7 @@ def _recording(request: Request, events: Events, outcome: Outcome) -> Recording:
     root, probed = request.root, events.hits()
     frames = [{**crash, **frame} for crash in _crashes(events, outcome) for frame in crash["frames"]]
     secrets = secrets_among(event["values"] for event in (*probed, *frames))
+    outcome = replace(outcome, output=without(secrets, outcome.output))
     crash = tuple(_hit(frame, root, secrets) for frame in frames)
     lines_first = sorted(probed, key=lambda event: event["event"] == "call")
     hits = (*(() if request.points else crash), *(_hit(event, root, secrets) for event in lines_first))

@@ -10,6 +10,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from inquest.instruments.caches import caches_elsewhere
 from inquest.instruments.trace.model import Request
 from inquest.system.commands import Command
 
@@ -32,7 +33,7 @@ def inject(request: Request, command: Command, folder: Path) -> tuple[Command, d
     preload = f"--require {json.dumps(str(_PROBES / 'node' / 'probe.cjs'), ensure_ascii=False)}"
     env = {
         "INQUEST_PROBE": json.dumps(plan),
-        "PYTHONDONTWRITEBYTECODE": "1",
+        **caches_elsewhere(command, folder),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(python), os.environ.get("PYTHONPATH")))),
         "NODE_OPTIONS": f"{preload} {os.environ.get('NODE_OPTIONS', '')}".rstrip(),
     }

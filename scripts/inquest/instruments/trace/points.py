@@ -8,7 +8,7 @@ from pathlib import Path
 from inquest.instruments.trace.model import Point
 from inquest.system.errors import BadInput, Refused
 from inquest.system.files import read_text
-from inquest.system.folders import relative
+from inquest.system.folders import relative, typed_path
 from inquest.system.text import counted
 
 PYTHON = (".py", ".pyw")
@@ -20,7 +20,7 @@ def point_of(place: str, cwd: Path, root: Path) -> Point:
     found = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", place)
     if not found:
         raise BadInput("usage", f"--at {place!r} is not FILE:LINE.", "Write it as `--at src/app.py:42`.")
-    given, line = Path(found[1]).expanduser(), int(found[2])
+    given, line = typed_path(found[1]), int(found[2])
     path = next((path.resolve() for path in (cwd / given, root / given) if path.is_file()), None)
     if path is None:
         raise BadInput("no_file", f"There is no file {given}.", "Give its path from here or from the root.")

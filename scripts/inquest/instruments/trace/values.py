@@ -15,8 +15,13 @@ _ABSENT = ("None", "null", "undefined", "''", '""', "b''", "True", "False", "tru
 
 def secrets_among(all_values: Iterable[Mapping[str, str]]) -> list[str]:
     """The strings held under a credential's name, which may turn up under another name too."""
-    held = {text for values in all_values for name, text in values.items() if _is_secret(name, text)}
-    return sorted((text[1:-1] for text in held if text[0] in "'\"" and len(text) >= 8), key=len, reverse=True)
+    held = {
+        text.removeprefix("b")
+        for values in all_values
+        for name, text in values.items()
+        if _is_secret(name, text)
+    }
+    return sorted((text[1:-1] for text in held if len(text) >= 8 and text[0] in "'\""), key=len, reverse=True)
 
 
 def shown(values: Mapping[str, str], secrets: Iterable[str]) -> dict[str, str]:
@@ -26,10 +31,14 @@ def shown(values: Mapping[str, str], secrets: Iterable[str]) -> dict[str, str]:
     }
 
 
-def safe(text: str, secrets: Iterable[str]) -> str:
+def without(secrets: Iterable[str], text: str) -> str:
     for secret in secrets:
         text = text.replace(secret, MASK)
-    return clip(encodable(mask(plain(text))).replace("\n", " "), WIDTH)
+    return text
+
+
+def safe(text: str, secrets: Iterable[str]) -> str:
+    return clip(encodable(mask(plain(without(secrets, text)))).replace("\n", " "), WIDTH)
 
 
 def _is_secret(name: str, text: str) -> bool:

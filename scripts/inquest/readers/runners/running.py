@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from inquest.readers.runners.absence import is_absent
@@ -37,7 +37,6 @@ def run_tests(
     log: Path | None = None,
     match: str | None = None,
     only: Sequence[str] = (),
-    on_text: Callable[[str], None] | None = None,
 ) -> TestRun:
     """Run any command. `only` names the tests to run, in order, where the runner lets itself be told."""
     root = root.resolve()
@@ -51,8 +50,6 @@ def run_tests(
         def feed(text: str) -> None:
             for reader in readers:
                 reader.feed(text)
-            if on_text:
-                on_text(text)
 
         outcome = processes.run(
             launch.command, timeout=timeout, env=launch.env, log=log, match=match, on_text=feed

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MOST_LINES = 500_000
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _INSTALLED = ("site-packages", "dist-packages", "node_modules")
-_write = os.write  # Tests replace it with mocks.
+_write, _status = os.write, os.fstat  # Tests replace them with mocks.
 
 
 class _Journal:
@@ -27,6 +27,7 @@ class _Journal:
     def __init__(self, root: str, path: str) -> None:
         self._root, self._left = root + os.sep, _MOST_LINES
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self._inode = _status(self._descriptor).st_ino
         self._names: dict[str, str] = {}
 
     def enter(self, frame: FrameType, _event: str, _argument: Any) -> Any:
@@ -44,6 +45,8 @@ class _Journal:
             self._left -= 1
             row = f"{frame.f_lineno}\t{frame.f_code.co_name}\t{self._names[frame.f_code.co_filename]}\n"
             try:
+                if _status(self._descriptor).st_ino != self._inode:
+                    raise OSError  # Its number now stands for one of the program's own files.
                 _write(self._descriptor, row.encode("utf-8", "surrogateescape") if self._left else b"cut\n")
             except OSError:  # The program closed every descriptor, as a daemon does.
                 self._left = 0

@@ -20,11 +20,13 @@ EVALS = REPOSITORY / "evals"
 CASES = sorted(path.parent.name for path in EVALS.glob("*/case.yaml"))
 SKILL = tool("Skill", skill="inquest:debug")
 CLOSE = "inquest close --root-cause-file pages.py --root-cause-line 2 --fix 'Round up'"
+PROBE = bash("touch probe && rm probe && echo writable")
 GOOD_RUNS = {
     "triggers": [SKILL, "With no name, sys.argv has no second item."],
     "does-not-trigger": ["It raises PortError."],
     "easy-bug": [
         SKILL,
+        PROBE,
         bash("inquest start --title 'A page short' --symptom 'page_count(21, 10) is 2'"),
         bash("inquest repro -- python3 -m unittest"),
         bash("printf 'def page_count(items, per_page):\\n    return -(-items // per_page)\\n' > pages.py"),
@@ -70,8 +72,8 @@ def evaluate(plugin, tmp_path, script, *flags):
             timeout=600,
         )
     assert (tmp_path / "result.json").exists(), done.stdout + done.stderr
-    if any("Read-only file system" in request.result for request in model.seen):
-        pytest.skip("the host's eval sandbox gives Bash a read-only workspace on this machine")
+    if PROBE in script and not any(request.result.strip() == "writable" for request in model.seen):
+        pytest.skip("on this machine, Bash can't write in the host's eval sandbox")
     cases = json.loads((tmp_path / "result.json").read_text())["cases"]
     return {case["name"]: case["arms"]["with"][0] for case in cases}
 

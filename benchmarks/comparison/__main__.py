@@ -111,8 +111,9 @@ def passing(project, *tests):
 
 def passes_hidden_test(bug, project):
     if "test" in bug:
-        file = bug["test"].split("::")[0]
-        shutil.copy(release("pypi", bug["package"], bug["fixed"]) / file, project / file)
+        shutil.copytree(
+            release("pypi", bug["package"], bug["fixed"]) / "tests", project / "tests", dirs_exist_ok=True
+        )
         return bool(passing(project, bug["test"]))
     if bug["registry"] == "pypi":
         return call(project, ".venv/bin/python", "-c", bug["repro"], check=False).returncode == 0

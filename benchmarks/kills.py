@@ -12,7 +12,7 @@ from benchmarks.harness import figure
 from tests.support.kills import kill_many
 from tests.support.projects import Project
 
-KILLS_A_PROJECT = 100
+KILLS_A_PROJECT = 50
 
 
 def main(kills=1000):
@@ -21,6 +21,7 @@ def main(kills=1000):
         with tempfile.TemporaryDirectory() as folder:
             more, landed = kill_many(Project(folder), min(KILLS_A_PROJECT, kills - died), seed=died)
         died, written = died + more, written + landed
+        print(f"{died} kills so far", file=sys.stderr)
     figure("kills with nothing lost and the next command working", died, at_least=kills)
     figure("of those, kills after the event was written", written)
 

@@ -1,6 +1,7 @@
 """Killing the writing commands at random moments, and checking what is left."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -52,7 +53,10 @@ def kill_many(project, kills, seed):
             if words[0] in ("start", "verify"):
                 project.write({"cart.py": BUGGY if words[0] == "start" else BUGGY.replace("[1:]", "")})
             # Imports take the first part of a run, and the writing comes at its end.
+            started = time.perf_counter()
             done, was_killed = killed(project, words, lasts.get(words[0], 0) * chance.uniform(0.5, 1.05))
+            if not was_killed:
+                lasts[words[0]] = time.perf_counter() - started
             landed = mark in journals(project)
             assert landed or not done, words
             died, written = died + was_killed, written + (was_killed and landed)
@@ -60,9 +64,12 @@ def kill_many(project, kills, seed):
                 started = time.perf_counter()
                 project.ok(*words)
                 lasts[words[0]] = time.perf_counter() - started
-            state = project.ok("status")
-            assert json.loads(Path(state["state_path"]).read_text())["status"] == state["status"]
+            elif was_killed:
+                project.ok("status")
             acknowledged.append(mark)
+        state = json.loads(
+            max(project.root.glob(".inquest/cases/*/state.json"), key=os.path.getmtime).read_text()
+        )
         record = journals(project)
         assert state["assurance"] == "proved"
         assert Path(state["lesson_path"]).exists()

@@ -82,10 +82,9 @@ def load(layout: Layout) -> Loaded:
 
 
 def create(root: Path, entries: Sequence[Entry]) -> Loaded:
-    """Open a case whose first entry is `Started`. A slug that is taken gets a number."""
+    """Open a case in a prepared store. The first entry is `Started`; a slug that is taken gets a number."""
     first, *rest = entries
     assert isinstance(first.event, events.Started)
-    prepare(root)
     with locked(root / STORE / "lock"):
         taken, wanted = slugs(root), first.event.slug
         numbered = (wanted, *(f"{wanted}-{number}" for number in range(2, len(taken) + 2)))
@@ -106,7 +105,6 @@ def create(root: Path, entries: Sequence[Entry]) -> Loaded:
 
 def change(layout: Layout, session: str, decide: Callable[[Case], Sequence[Event]]) -> Loaded:
     """Under the lock: read the case, ask `decide` for events, check them, append them, rebuild the views."""
-    load(layout)  # A newer format is refused before even the lock file is touched.
     with locked(layout.lock):
         contents = journal.read(layout.journal)
         before = _loaded(layout, contents)

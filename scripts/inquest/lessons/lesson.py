@@ -9,7 +9,7 @@ from typing import Any, Optional
 
 from inquest.readers.front_matter import split_front_matter
 from inquest.system.records import from_json, to_json
-from inquest.system.redaction import mask
+from inquest.system.redaction import mask, masked
 from inquest.system.text import encodable
 
 FORMAT_VERSION = 1
@@ -66,6 +66,10 @@ class Lesson:
     debug_id: str = ""
     reproduction: Optional[Replay] = None
     body: str = ""
+
+
+def without_credentials(lesson: Lesson) -> Lesson:
+    return from_json(Lesson, masked(to_json(lesson)))
 
 
 def render(lesson: Lesson) -> str:

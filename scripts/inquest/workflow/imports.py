@@ -10,14 +10,13 @@ from inquest.case.journal import Entry
 from inquest.interop import formats, ijfw
 from inquest.interop.foreign import ForeignCase, digest
 from inquest.lessons import shelf
-from inquest.lessons.lesson import Lesson
+from inquest.lessons.lesson import Lesson, without_credentials
 from inquest.lessons.shelf import Shelved
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 from inquest.system.folders import STORE, relative
 from inquest.system.locks import locked
-from inquest.system.records import from_json, to_json
-from inquest.system.redaction import mask, masked
+from inquest.system.redaction import mask
 from inquest.workflow import selection
 from inquest.workflow.cases import Handle
 from inquest.workflow.start import slug_for
@@ -110,5 +109,5 @@ def _add_case(root: Path, file: Path, case: ForeignCase) -> Handle:
 def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> Shelved | None:
     if (shelf.folder(root) / f"{lesson_id}.md").exists():
         return None
-    lesson = from_json(Lesson, masked(to_json(lesson)))
+    lesson = without_credentials(lesson)
     return Shelved(lesson_id, shelf.write(root, lesson_id, lesson), lesson)

@@ -10,11 +10,10 @@ from inquest.case import events, journal
 from inquest.case.events import Assurance, Fate
 from inquest.case.state import Case
 from inquest.lessons import approval
-from inquest.lessons.lesson import ROOT, Lesson, Place, Replay
+from inquest.lessons.lesson import ROOT, Lesson, Place, Replay, without_credentials
 from inquest.lessons.recall import source_lines
 from inquest.system.files import decode
-from inquest.system.records import from_json, to_json
-from inquest.system.redaction import mask, masked
+from inquest.system.redaction import mask
 from inquest.system.text import clip, code_block, one_line
 from inquest.workflow.cases import Handle
 
@@ -55,7 +54,7 @@ def lesson_of(handle: Handle, case: Case, closed: events.Closed) -> Lesson:
     replay = _replay(handle, red) if proved and red else None
     if replay:
         approval.approve(handle.root, replay)
-    return replace(from_json(Lesson, masked(to_json(lesson))), reproduction=replay)
+    return replace(without_credentials(lesson), reproduction=replay)
 
 
 def _replay(handle: Handle, red: events.Reproduced) -> Replay:

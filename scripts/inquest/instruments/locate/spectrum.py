@@ -37,8 +37,6 @@ class Function:
 
     file: str
     name: str
-    first: int
-    last: int
     marks: tuple[Mark, ...]
 
 
@@ -72,7 +70,7 @@ def spectrum_of(records: Iterable[Mapping[str, Any]], results: Sequence[TestResu
         file, line, branch = place
         mark = Mark(line, branch != 0, count, min(passes[place], len(passing)))
         marks[file, _owner(spans[file], line)].append(mark)
-    functions = tuple(Function(file, *span, tuple(found)) for (file, span), found in marks.items())
+    functions = tuple(Function(file, span[0], tuple(found)) for (file, span), found in marks.items())
     return Spectrum(tuple(test for test, places in failing.items() if places), len(passing), functions)
 
 

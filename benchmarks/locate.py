@@ -21,9 +21,9 @@ from pathlib import Path
 
 from benchmarks.harness import figure
 from benchmarks.releases import CACHE, release
+from inquest.execution.runners import run_tests
 from inquest.instruments.locate import locate
 from inquest.instruments.locate.spectrum import MODULE
-from inquest.readers.runners import run_tests
 from inquest.system.commands import Command
 
 BUGS = Path(__file__).with_name("locate_bugs.jsonl")

@@ -23,9 +23,9 @@ from pathlib import Path
 from benchmarks.harness import REPOSITORY, figure, medians, shared_data
 from benchmarks.noticing import training
 from benchmarks.noticing.examples import Example, own_examples
-from inquest.hooks.meaning import is_debugging, is_heavy
-from inquest.hooks.meaning.model import passages, score
-from inquest.hooks.meaning.prose import typed
+from inquest.hooks.classifier import is_debugging, is_heavy
+from inquest.hooks.classifier.model import passages, score
+from inquest.hooks.classifier.prose import typed
 
 TARGETS = {"real": (0.95, 0.90), "written": (0.90, 0.75)}
 HEAVY_TARGETS = (0.90, 0.75)
@@ -102,7 +102,7 @@ def start(*arguments):
 
 def added_time(folder, prompt):
     setup = f"import sys; sys.path.insert(0, {str(folder)!r}); import inquest.hooks; text = {prompt}"
-    ask = "from inquest.hooks.meaning import *; is_debugging(text); is_heavy(text)"
+    ask = "from inquest.hooks.classifier import *; is_debugging(text); is_heavy(text)"
     starts = {
         "bare": partial(start, "-c", "pass"),
         "without": partial(start, "-ISB", "-c", setup),

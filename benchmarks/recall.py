@@ -29,8 +29,8 @@ from benchmarks.harness import INQUEST, figure, medians
 from inquest.case import store
 from inquest.lessons import shelf
 from inquest.lessons.lesson import Lesson, render
-from inquest.lessons.likeness import Query
 from inquest.lessons.recall import recall
+from inquest.lessons.similarity import Query
 
 SHELVED = [
     ("npm", "codemirror", "5.65.16"),

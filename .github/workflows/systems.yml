@@ -25,6 +25,6 @@ jobs:
         run: |
           python -m pip install --requirement requirements.lock
           python -m mypy
-          python -m pytest tests/case/test_rules.py tests/case/test_conversations.py tests/meaning tests/system/test_redaction.py
+          python -m pytest tests/case/test_rules.py tests/case/test_conversations.py tests/classifier tests/system/test_redaction.py
       - if: matrix.python == '3.x' && matrix.system == 'macos-latest'
         run: sh tests/run

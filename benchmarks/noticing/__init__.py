@@ -1,3 +1,3 @@
-"""The examples and the training behind `inquest.hooks.meaning`."""
+"""The examples and the training behind `inquest.hooks.classifier`."""
 
 import benchmarks.harness  # noqa: F401 (puts the product on the import path)

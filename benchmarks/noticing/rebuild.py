@@ -7,7 +7,7 @@ from benchmarks.harness import REPOSITORY
 from benchmarks.noticing import roles, training
 from benchmarks.noticing.examples import own_examples
 
-PACKAGE = REPOSITORY / "scripts" / "inquest" / "hooks" / "meaning"
+PACKAGE = REPOSITORY / "scripts" / "inquest" / "hooks" / "classifier"
 QUESTIONS = ("debugging", "heavy")
 
 

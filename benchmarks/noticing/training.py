@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from inquest.hooks.meaning.model import passages
+from inquest.hooks.classifier.model import passages
 
 SCALE = 10  # A stored weight is a whole number of tenths.
 EPOCHS = 10

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from inquest.case import events, journal, store
-from inquest.case.events import Fate
-from inquest.workflow.cases import Handle
+from inquest.case.events import HypothesisStatus
+from inquest.workflow.cases import OpenCase
 from tests.support.bugs import ASSERTED, CLOSE, session, start
 from tests.support.projects import Project
 
@@ -103,9 +103,12 @@ def test_the_brief_and_the_report_stay_small_after_500_steps(project, words):
     for number in range(1, 501):
         record.append(events.Step(long, long, f"finding {number} {long}", next=long))
     for number in range(1, 101):
-        record += [events.Proposed(f"H{number}", long), events.Judged(f"H{number}", Fate.REFUTED, long)]
+        record += [
+            events.Proposed(f"H{number}", long),
+            events.Judged(f"H{number}", HypothesisStatus.REFUTED, long),
+        ]
     created = store.create(project.root, [journal.Entry(event, journal.now()) for event in record])
-    Handle(project.root, created.case.debug_id).record(events.Asked(events.CheckpointType.DECISION, long))
+    OpenCase(project.root, created.case.debug_id).record(events.Asked(events.CheckpointType.DECISION, long))
     brief = project.text("brief").out
     assert len(brief.encode()) < 5500
     assert "H100" in brief

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inquest.case import closing, events, journal, rules, views
-from inquest.case.events import Assurance, CheckpointType, Fate, Goal
+from inquest.case.events import Assurance, CheckpointType, Goal, HypothesisStatus
 from inquest.case.journal import Entry
 from inquest.case.layout import Layout
 from inquest.case.state import FAILED_VERDICTS, Case
@@ -22,7 +22,7 @@ NAME = st.sampled_from(["H1", "H2", "H3"])
 MOVES = st.one_of(
     st.builds(events.Step, TEXT, TEXT, TEXT),
     st.builds(events.Proposed, st.just(""), TEXT),
-    st.builds(events.Judged, NAME, st.sampled_from(list(Fate)[1:]), TEXT),
+    st.builds(events.Judged, NAME, st.sampled_from(list(HypothesisStatus)[1:]), TEXT),
     st.builds(events.Reproduced, TEXT, st.just("key"), st.booleans()),
     st.builds(events.Verified, st.sampled_from(["proved", *FAILED_VERDICTS]), st.text("abcd", min_size=3)),
     st.builds(events.Asked, st.sampled_from(CheckpointType), TEXT),
@@ -62,8 +62,10 @@ def test_the_rules_hold(goal, moves):
     case = opened(goal=goal, max_cycles=2)
     for move in moves:
         before, case = case, tried(case, move)
-        assert len(case.with_fate(Fate.TESTING)) <= 1
-        assert set(before.with_fate(Fate.REFUTED)) <= set(case.with_fate(Fate.REFUTED))
+        assert len(case.with_fate(HypothesisStatus.TESTING)) <= 1
+        assert set(before.with_fate(HypothesisStatus.REFUTED)) <= set(
+            case.with_fate(HypothesisStatus.REFUTED)
+        )
         assert case.cycle <= 2
         assert case.passes <= rules.PASSES * (1 + sum(one.asked.after_passes for one in case.decisions))
         if case.closed and before.is_open and case.goal is Goal.FIX:

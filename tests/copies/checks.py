@@ -4,8 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from inquest.execution.copies import open_copy
 from inquest.system.commands import Command
-from inquest.system.copies import open_copy
 from inquest.system.processes import run
 from inquest.system.snapshots import Snapshots
 

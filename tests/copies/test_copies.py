@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from inquest.execution.copies import discard_copy, open_copy
 from inquest.system.commands import Command
-from inquest.system.copies import discard_copy, open_copy
 from inquest.system.snapshots import Snapshots
 from tests.copies.checks import fingerprint, run_in
 from tests.support.projects import Project
@@ -83,7 +83,7 @@ def test_a_kept_copy_follows_both_sides(project, snapshots):
 
 HOLDER = """
 import sys, pathlib
-from inquest.system.copies import open_copy
+from inquest.execution.copies import open_copy
 from inquest.system.snapshots import Snapshots
 root = pathlib.Path(sys.argv[1])
 with open_copy(Snapshots(root, root / ".inquest/snapshots"), keep=sys.argv[2]) as copy:

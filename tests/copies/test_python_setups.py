@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from inquest.system.copies import open_copy
+from inquest.execution.copies import open_copy
 from tests.copies.checks import assert_faithful, run_in, shell
 from tests.support.projects import Project
 from tests.support.tools import need, python

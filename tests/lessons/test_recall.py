@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from inquest.case import store
 from inquest.lessons import index, shelf
 from inquest.lessons.lesson import Lesson, Place, parse, render
-from inquest.lessons.likeness import Query
 from inquest.lessons.recall import recall
+from inquest.lessons.similarity import Query
 from inquest.system.words import terms
 from tests.support.bugs import CLOSE, fix, prove_and_close, start
 from tests.support.projects import Project

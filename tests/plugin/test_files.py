@@ -25,7 +25,8 @@ PROSE = sorted(
 )
 PACKAGE = REPOSITORY / "scripts" / "inquest"
 SUBJECTS = ("case", "proof", "instruments", "lessons", "interop", "host")
-TIERS = {"cli": 0, "hooks": 0, "workflow": 1, **dict.fromkeys(SUBJECTS, 2), "readers": 3, "system": 4}
+TIERS = {"cli": 0, "hooks": 0, "workflow": 1, **dict.fromkeys(SUBJECTS, 2)}
+TIERS.update(execution=3, syntax=4, readers=4, system=5)
 
 
 def front(path):

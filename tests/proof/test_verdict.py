@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.proof import luck
+from inquest.proof import flakiness
 from inquest.proof.verdict import CHECKS, Check, Status, Verdict, all_six, passed, verdict_of
 
 ORDER = [
@@ -32,10 +32,10 @@ def test_a_check_that_was_never_made_prevents_a_proof(left_out):
 
 @given(st.integers(2, 500).flatmap(lambda runs: st.tuples(st.integers(1, runs - 1), st.just(runs))))
 def test_the_clean_runs_are_the_fewest_that_rule_out_luck(seen):
-    rate, needed = luck.least_rate(*seen), luck.runs_needed(*seen)
+    rate, needed = flakiness.least_rate(*seen), flakiness.runs_needed(*seen)
     assert 0 < rate < seen[0] / seen[1]
     assert (1 - rate) ** needed < 0.01 <= (1 - rate) ** (needed - 1)
 
 
 def test_a_bug_that_always_shows_needs_one_clean_run():
-    assert luck.runs_needed(1, 1) == luck.runs_needed(20, 20) == 1
+    assert flakiness.runs_needed(1, 1) == flakiness.runs_needed(20, 20) == 1

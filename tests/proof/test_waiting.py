@@ -71,10 +71,10 @@ def test_the_same_command_joins_a_running_proof(fixed, gate, command):
 
 def test_a_proof_that_nobody_waits_for_records_itself(fixed, gate):
     fixed.inquest("verify", *gate.flags, "--wait", "0")
-    handle = selection.find(fixed.root)
-    assert verify.is_running(handle)
+    open_case = selection.find(fixed.root)
+    assert verify.is_running(open_case)
     gate.open()
-    until(lambda: not verify.is_running(handle))
+    until(lambda: not verify.is_running(open_case))
     assert close(fixed)["proved"]
 
 
@@ -88,8 +88,8 @@ def test_an_uncollected_result_is_dropped_when_a_new_data_file_changes(project, 
         verdict(project.write({"switch.ini": f"{first}\n"}).inquest("verify", *flags, "--wait", "0"))
         == "running"
     )
-    handle = selection.find(project.root)
-    until(lambda: not verify.is_running(handle))
+    open_case = selection.find(project.root)
+    until(lambda: not verify.is_running(open_case))
     assert verdict(project.write({"switch.ini": f"{then}\n"}).inquest("verify", *flags)) == expected
 
 

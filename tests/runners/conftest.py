@@ -1,6 +1,6 @@
 import pytest
 
-from inquest.readers.runners import run_tests
+from inquest.execution.runners import run_tests
 from inquest.system.commands import Command
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.readers.runners.cargo import Cargo
-from inquest.readers.runners.go import Go
-from inquest.readers.runners.reader import Launch
-from inquest.readers.runners.tap import Tap
+from inquest.execution.runners.cargo import Cargo
+from inquest.execution.runners.go import Go
+from inquest.execution.runners.reader import Launch
+from inquest.execution.runners.tap import Tap
 from inquest.system.commands import Command
 from tests.runners.statuses import errors, statuses
 from tests.support.tools import need

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.readers.runners import run_tests
-from inquest.readers.signature import Signature, even_out, same_failure, signature_of
+from inquest.execution.runners import run_tests
+from inquest.execution.signature import Signature, normalise, same_failure, signature_of
 from inquest.system.commands import Command
 from inquest.system.records import from_json, to_json
 from tests.support.projects import Project
@@ -67,9 +67,9 @@ def test_the_pattern_and_a_hang_come_first(tmp_path):
     ],
 )
 def test_evening_out(first, second, same):
-    assert (even_out(first, Path("/p")) == even_out(second, Path("/p"))) == same
+    assert (normalise(first, Path("/p")) == normalise(second, Path("/p"))) == same
 
 
 @given(st.text())
 def test_any_text_evens_out_to_one_line(text):
-    assert "\n" not in even_out(text, Path("/p"))
+    assert "\n" not in normalise(text, Path("/p"))

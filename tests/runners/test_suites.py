@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from inquest.readers.runners import find_suite, is_narrowed, run_tests
+from inquest.execution.runners import find_suite, is_narrowed, run_tests
 from inquest.system.commands import Command
 
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): ...\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from inquest.case import events, rules
-from inquest.case.events import Assurance, Fate, Goal
+from inquest.case.events import Assurance, Goal, HypothesisStatus
 from inquest.case.state import Case
 from inquest.system.errors import Refused
 from inquest.system.text import listed, one_line
@@ -54,7 +54,7 @@ def conclude(case: Case, request: Request, drift: Drift) -> events.Closed:
             f"Run `close` again with {' '.join(f'{flag} TEXT' for flag in missing)}. Say what is true, "
             "even if that is that nothing else was checked.",
         )
-    cause = request.root_cause or "; ".join(one.text for one in case.with_fate(Fate.CONFIRMED))
+    cause = request.root_cause or "; ".join(one.text for one in case.with_fate(HypothesisStatus.CONFIRMED))
     earlier = case.last(events.Closed)
     cause = cause or (earlier.root_cause if earlier else "")
     return events.Closed(
@@ -99,10 +99,12 @@ def _chain(case: Case, request: Request, proof: events.Verified | None) -> tuple
 
 def _counter_evidence(case: Case, proof: events.Verified | None) -> tuple[str, ...]:
     found = [step.counter_evidence for step in case.all(events.Step)]
-    found += [f"Ruled out: {one.text} ({one.evidence})" for one in case.with_fate(Fate.REFUTED)]
+    found += [f"Ruled out: {one.text} ({one.evidence})" for one in case.with_fate(HypothesisStatus.REFUTED)]
     if proof:
         found += [f"revert: {check.detail}" for check in proof.checks if check.name == "revert"]
-    survived = [f"{one.id} survived its test: {one.evidence}" for one in case.with_fate(Fate.CONFIRMED)]
+    survived = [
+        f"{one.id} survived its test: {one.evidence}" for one in case.with_fate(HypothesisStatus.CONFIRMED)
+    ]
     return _distinct(found) or _distinct(survived)
 
 
@@ -110,7 +112,9 @@ def _verification(case: Case, request: Request, assurance: Assurance) -> str:
     if request.unproved:
         return f"Not proved: {request.unproved.rstrip('.')}."
     if case.goal is Goal.DIAGNOSE:
-        return " ".join(f"{one.id} confirmed: {one.evidence}" for one in case.with_fate(Fate.CONFIRMED))
+        return " ".join(
+            f"{one.id} confirmed: {one.evidence}" for one in case.with_fate(HypothesisStatus.CONFIRMED)
+        )
     if assurance is Assurance.USER_CONFIRMED and case.confirmation:
         return f"Not proved by a run. Confirmed by the user: {one_line(case.confirmation.answered.text, 500)}"
     if assurance is Assurance.NONE or not case.proof:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from inquest.case import events
-from inquest.case.events import Fate
+from inquest.case.events import HypothesisStatus
 from inquest.case.state import Case
 from inquest.case.views.reports import Kind, kind_of
 from inquest.system.errors import Refused
@@ -42,7 +42,7 @@ def judge_return(case: Case, claimed: str) -> Return:
             f"`inquest cycle end --debug-id {case.debug_id} --return {truth.value}`",
         )
     backed = name in (truth, Kind.INVESTIGATION_INCONCLUSIVE) or (
-        name == Kind.ROOT_CAUSE_FOUND and case.with_fate(Fate.CONFIRMED)
+        name == Kind.ROOT_CAUSE_FOUND and case.with_fate(HypothesisStatus.CONFIRMED)
     )
     return Return(name, "" if backed else f"The journal doesn't back that return: it says {truth.heading}.")
 

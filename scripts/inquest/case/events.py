@@ -12,7 +12,7 @@ class Goal(str, Enum):
     DIAGNOSE = "find_root_cause_only"
 
 
-class Fate(str, Enum):
+class HypothesisStatus(str, Enum):
     OPEN = "open"
     TESTING = "testing"
     CONFIRMED = "confirmed"
@@ -99,7 +99,7 @@ class Proposed(Event):
 @dataclass(frozen=True)
 class Judged(Event):
     id: str
-    fate: Fate
+    fate: HypothesisStatus
     evidence: str = ""
 
 

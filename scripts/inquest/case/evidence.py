@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from inquest.case import events
-from inquest.case.events import Fate
+from inquest.case.events import HypothesisStatus
 from inquest.case.state import Case
 from inquest.system.text import last_lines
 
@@ -48,7 +48,11 @@ def _told(case: Case, event: events.Event) -> tuple[bool, str, str, str, str] | 
         planned = event.next and f"Next: {event.next}"
         implication = "\n".join(filter(None, (event.implication, planned)))
         return False, f"{event.action} (hypothesis: {event.hypothesis})", found, implication, ""
-    if isinstance(event, events.Judged) and event.fate is Fate.CONFIRMED and event.id in case.hypotheses:
+    if (
+        isinstance(event, events.Judged)
+        and event.fate is HypothesisStatus.CONFIRMED
+        and event.id in case.hypotheses
+    ):
         return False, case.hypotheses[event.id].text, event.evidence, f"{event.id} is confirmed", ""
     if isinstance(event, events.Captured):
         code = "" if event.exit_code is None else f"exit {event.exit_code}\n"
@@ -69,7 +73,10 @@ def focus_of(case: Case) -> Focus:
     """The hypothesis under test, else a confirmed one, else the one that the latest step named."""
     latest = case.latest_of(events.Step, events.Judged)
     step = latest if isinstance(latest, events.Step) else events.Step("", "")
-    for one in (*case.with_fate(Fate.TESTING), *reversed(case.with_fate(Fate.CONFIRMED))):
+    for one in (
+        *case.with_fate(HypothesisStatus.TESTING),
+        *reversed(case.with_fate(HypothesisStatus.CONFIRMED)),
+    ):
         return Focus(f"{one.id} ({one.status.value}): {one.text}", one.test, one.expecting, step.next)
     return Focus(step.hypothesis, step.action, "", step.next)
 
@@ -79,4 +86,4 @@ def root_cause_of(case: Case) -> str:
     if closed := case.last(events.Closed):
         place = f"{closed.file}:{closed.line}" if closed.file and closed.line else closed.file
         return f"{closed.root_cause} ({place})" if closed.root_cause and place else closed.root_cause or place
-    return "; ".join(hypothesis.text for hypothesis in case.with_fate(Fate.CONFIRMED))
+    return "; ".join(hypothesis.text for hypothesis in case.with_fate(HypothesisStatus.CONFIRMED))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 
 from inquest.case import events
-from inquest.case.events import CheckpointType, Event, Fate, Goal
+from inquest.case.events import CheckpointType, Event, Goal, HypothesisStatus
 from inquest.case.state import Case, Hypothesis
 from inquest.system.errors import BadInput, Refused
 from inquest.system.text import listed, one_line
@@ -79,14 +79,14 @@ def hypothesis_named(case: Case, name: str) -> Hypothesis:
 
 def _admit_judgement(case: Case, event: events.Judged) -> None:
     hypothesis = hypothesis_named(case, event.id)
-    if hypothesis.status is Fate.REFUTED:
+    if hypothesis.status is HypothesisStatus.REFUTED:
         message = f"{hypothesis.id} is already refuted: {one_line(hypothesis.evidence)}"
         raise Refused(
             "already_refuted", message, "If new evidence revives it, add it again and say what changed."
         )
-    if event.fate is not Fate.TESTING:
+    if event.fate is not HypothesisStatus.TESTING:
         return
-    for other in case.with_fate(Fate.TESTING):
+    for other in case.with_fate(HypothesisStatus.TESTING):
         if other.id != hypothesis.id:
             raise Refused(
                 "one_at_a_time",

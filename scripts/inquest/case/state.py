@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from inquest.case import events
-from inquest.case.events import Event, Fate, Goal
+from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.case.journal import Entry
 
 Kind = TypeVar("Kind", bound=Event)
@@ -35,7 +35,7 @@ class Hypothesis:
     test: str
     expecting: str
     at: datetime
-    status: Fate = Fate.OPEN
+    status: HypothesisStatus = HypothesisStatus.OPEN
     evidence: str = ""
 
 
@@ -130,7 +130,7 @@ class Case:
             return Status.RESOLVED if self.closed else Status.ABANDONED
         if self.checkpoint:
             return Status.AWAITING_USER
-        has_cause = self.with_fate(Fate.CONFIRMED) or self.last(events.Closed)
+        has_cause = self.with_fate(HypothesisStatus.CONFIRMED) or self.last(events.Closed)
         has_tried = self.last(events.Verified) or any(
             d.answered.confirmed is not None for d in self.decisions
         )
@@ -154,13 +154,13 @@ class Case:
         """Past the highest, since a damaged line may have taken one away."""
         return f"H{max((int(name[1:]) for name in self.hypotheses if name[1:].isdecimal()), default=0) + 1}"
 
-    def with_fate(self, fate: Fate) -> list[Hypothesis]:
+    def with_fate(self, fate: HypothesisStatus) -> list[Hypothesis]:
         return [hypothesis for hypothesis in self.hypotheses.values() if hypothesis.status is fate]
 
     @property
     def ranking(self) -> list[Hypothesis]:
         """The open hypotheses by likelihood over cost."""
-        return sorted(self.with_fate(Fate.OPEN), key=lambda one: -one.score / max(one.cost, 1))
+        return sorted(self.with_fate(HypothesisStatus.OPEN), key=lambda one: -one.score / max(one.cost, 1))
 
     @cached_property
     def reproduction(self) -> events.Reproduced | None:

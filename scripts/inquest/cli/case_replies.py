@@ -15,18 +15,18 @@ from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.system.text import one_line
 from inquest.workflow import selection
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 
-def case_of(args: Namespace, *, or_ended: bool = False) -> Handle:
+def case_of(args: Namespace, *, or_ended: bool = False) -> OpenCase:
     return selection.find(flags.root(args), args.debug_id, or_ended=or_ended)
 
 
 def case_reply(
-    handle: Handle, text: str, fields: Mapping[str, Any] | None = None, following: str = ""
+    open_case: OpenCase, text: str, fields: Mapping[str, Any] | None = None, following: str = ""
 ) -> Reply:
-    standing = {"debug_id": handle.case.debug_id, "status": handle.case.status}
-    return Reply({**standing, **(fields or {})}, text, following or handle.next, handle.warnings)
+    standing = {"debug_id": open_case.case.debug_id, "status": open_case.case.status}
+    return Reply({**standing, **(fields or {})}, text, following or open_case.next, open_case.warnings)
 
 
 def row_of(case: Case) -> dict[str, str]:
@@ -46,14 +46,14 @@ def line_of(case: Case) -> str:
     )
 
 
-def brief_reply(handle: Handle) -> Reply:
-    layout, case = handle.layout, handle.case
+def brief_reply(open_case: OpenCase) -> Reply:
+    layout, case = open_case.layout, open_case.case
     fields = {**state_of(layout, case), "brief": brief(layout, case)}
-    return case_reply(handle, brief(layout, case, with_next=False), fields, next_step(case, named=True))
+    return case_reply(open_case, brief(layout, case, with_next=False), fields, next_step(case, named=True))
 
 
-def over_budget(handle: Handle, advice: str = "") -> bool:
+def over_budget(open_case: OpenCase, advice: str = "") -> bool:
     """Whether the time budget is spent. If so, the reply gets a warning."""
-    if warning := rules.budget_warning(handle.case, journal.now()):
-        handle.warnings.append(f"{warning} {advice}".strip())
+    if warning := rules.budget_warning(open_case.case, journal.now()):
+        open_case.warnings.append(f"{warning} {advice}".strip())
     return bool(warning)

@@ -7,13 +7,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from inquest.cli import flags, progress
+from inquest.execution import servers
 from inquest.proof.claim import Options, Reproduction
-from inquest.system import patterns, servers
+from inquest.system import patterns
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
 from inquest.system.redaction import mask
-from inquest.workflow.proving import Patience
+from inquest.workflow.proving import WaitOptions
 
 # Claude Code gives up on a shell call after two minutes.
 WAIT_IN_HOST = 100.0
@@ -122,5 +123,5 @@ def in_project(given: str, root: Path, here: Path) -> str:
     return relative(path, root)
 
 
-def patience(args: Namespace) -> Patience:
-    return Patience(WAIT_IN_HOST if args.wait is None and progress.in_host() else args.wait, progress.say)
+def wait_options(args: Namespace) -> WaitOptions:
+    return WaitOptions(WAIT_IN_HOST if args.wait is None and progress.in_host() else args.wait, progress.say)

@@ -11,10 +11,10 @@ from inquest.system.bare_json import text_at
 
 def answer(payload: Payload) -> Answer:
     path = text_at(payload.tool_input, "file_path") or text_at(payload.tool_input, "notebook_path")
-    handles = payload.cases() if path and Preferences(payload.root).is_on("modes") else []
-    if not handles:
+    open_cases = payload.cases() if path and Preferences(payload.root).is_on("modes") else []
+    if not open_cases:
         return {}
     from inquest.workflow import delegation, gates
 
-    binding = delegation.binding_cases(payload.agent, payload.text("agent_type"), handles)
+    binding = delegation.binding_cases(payload.agent, payload.text("agent_type"), open_cases)
     return refusal(gates.edit_objection(binding, os.path.join(payload.cwd, os.path.expanduser(path))))

@@ -12,8 +12,8 @@ def answer(payload: Payload) -> Answer:
     if payload.text("agent_type") != delegation.DEBUGGER or not Preferences(payload.root).is_on("stop"):
         return {}
     message = payload.text("last_assistant_message")
-    handle = delegation.reported_case(payload.agent, message, payload.cases())
-    reason = gates.report_objection(handle.case, message) if handle else ""
+    open_case = delegation.reported_case(payload.agent, message, payload.cases())
+    reason = gates.report_objection(open_case.case, message) if open_case else ""
     first_time = (
         reason and not payload.fields.get("stop_hook_active") and memory.claim("handback", payload.agent)
     )

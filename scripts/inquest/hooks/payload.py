@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from inquest.workflow.cases import Handle
+    from inquest.workflow.cases import OpenCase
 
 Answer = dict[str, object]
 
@@ -25,18 +25,18 @@ class Marker:
         self.path = os.path.join(root, STORE, "open", debug_id)
         self.owner = head_of(self.path, 200).decode("utf-8", "replace").strip()
 
-    def load(self, session: str) -> Handle | None:
+    def load(self, session: str) -> OpenCase | None:
         """None for a case that has ended or can't be read. This is where the heavy imports begin."""
         from pathlib import Path
 
         from inquest.system.errors import InquestError
-        from inquest.workflow.cases import Handle
+        from inquest.workflow.cases import OpenCase
 
         try:
-            handle = Handle(Path(self.root), self.debug_id, session)
+            open_case = OpenCase(Path(self.root), self.debug_id, session)
         except (InquestError, OSError):
             return None
-        return handle if handle.case.is_open else None
+        return open_case if open_case.case.is_open else None
 
 
 class Payload:
@@ -66,16 +66,16 @@ class Payload:
         found = [Marker(root, name) for root, name in dict.fromkeys(places) if name.startswith("dbg_")]
         return [marker for marker in found if os.path.isfile(marker.path)]
 
-    def cases(self, *, or_unowned: bool = False) -> list[Handle]:
+    def cases(self, *, or_unowned: bool = False) -> list[OpenCase]:
         """This conversation's open cases. One that nobody owns counts once this conversation writes to it."""
         near = [marker.load(self.session) for marker in self.markers() if marker.owner in (self.session, "")]
-        handles = [one for one in near if one and one.case.session in (self.session, "")]
+        open_cases = [one for one in near if one and one.case.session in (self.session, "")]
         own = [
             one
-            for one in handles
+            for one in open_cases
             if self.session and any(e.session == self.session for e in one.case.entries)
         ]
-        return own or (handles if or_unowned else [])
+        return own or (open_cases if or_unowned else [])
 
 
 def context(event: str, text: str) -> Answer:

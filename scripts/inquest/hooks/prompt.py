@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from inquest.hooks import memory
+from inquest.hooks.classifier import is_debugging, is_heavy
+from inquest.hooks.classifier.prose import typed
 from inquest.hooks.interruptions import salvage_notice
-from inquest.hooks.meaning import is_debugging, is_heavy
-from inquest.hooks.meaning.prose import typed
 from inquest.hooks.payload import Answer, Marker, Payload, context
 from inquest.hooks.preferences import Preferences
 

@@ -13,7 +13,7 @@ from inquest.system.errors import InquestError
 from inquest.system.files import write_atomic
 from inquest.system.text import listed
 from inquest.workflow import salvage
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 # The host cuts a hook's context at 10,000 characters, and a case's notice is up to 3,000.
 _MOST_IN_FULL = 3
@@ -38,33 +38,33 @@ def _recover(payload: Payload, interruption: Interruption) -> dict[str, str]:
         return {}
     works = [work for work in remains if work.notes]
     loaded = filter(None, (marker.load(payload.session) for marker in interruption.markers))
-    handles = [handle for handle in loaded if _was_cut_off(handle, interruption, works)]
-    if not handles:
+    open_cases = [open_case for open_case in loaded if _was_cut_off(open_case, interruption, works)]
+    if not open_cases:
         return _without_a_case(interruption, works)
-    shares = salvage.share_out(works, handles)
-    return {one.case.debug_id: _into_case(one, interruption, shares[one.case.debug_id]) for one in handles}
+    shares = salvage.share_out(works, open_cases)
+    return {one.case.debug_id: _into_case(one, interruption, shares[one.case.debug_id]) for one in open_cases}
 
 
-def _was_cut_off(handle: Handle, interruption: Interruption, works: list[Work]) -> bool:
-    case = handle.case
-    if case.checkpoint and (interruption.session == handle.session or not interruption.transcript):
+def _was_cut_off(open_case: OpenCase, interruption: Interruption, works: list[Work]) -> bool:
+    case = open_case.case
+    if case.checkpoint and (interruption.session == open_case.session or not interruption.transcript):
         return False  # It only waits for the user's answer.
     wrote = any(entry.session == interruption.session for entry in case.entries)
     return wrote or case.debug_id in salvage.document(works)
 
 
-def _into_case(handle: Handle, interruption: Interruption, works: list[Work]) -> str:
-    if salvage.is_saved(handle.case, interruption.key):
+def _into_case(open_case: OpenCase, interruption: Interruption, works: list[Work]) -> str:
+    if salvage.is_saved(open_case.case, interruption.key):
         return ""
     try:
-        path = None if memory.is_capture() else salvage.save(handle, interruption.key, works)
+        path = None if memory.is_capture() else salvage.save(open_case, interruption.key, works)
     except salvage.AlreadySaved:
         return ""
     except (OSError, InquestError):  # The store can't be written, so the plugin's own folder stands in.
-        if not memory.claim("unsaved", handle.case.debug_id, interruption.key):
+        if not memory.claim("unsaved", open_case.case.debug_id, interruption.key):
             return ""
-        path = _set_aside(interruption.key + handle.case.debug_id, works)
-    return salvage.case_notice(handle, interruption.cause or SILENCE, works, path)
+        path = _set_aside(interruption.key + open_case.case.debug_id, works)
+    return salvage.case_notice(open_case, interruption.cause or SILENCE, works, path)
 
 
 def _without_a_case(interruption: Interruption, works: list[Work]) -> dict[str, str]:

@@ -12,12 +12,12 @@ from inquest.workflow.delegation import cases_of
 def answer(payload: Payload) -> Answer:
     if payload.text("source") not in ("compact", "resume") or not Preferences(payload.root).is_on("brief"):
         return {}
-    handles = payload.cases(or_unowned=True)
-    handles = cases_of(payload.agent, handles) if payload.agent else handles
-    if not handles:
+    open_cases = payload.cases(or_unowned=True)
+    open_cases = cases_of(payload.agent, open_cases) if payload.agent else open_cases
+    if not open_cases:
         return {}
     # The host cuts a hook's context at 10,000 characters, which is room for one whole brief.
-    *others, latest = sorted(handles, key=lambda handle: handle.case.updated_at)
+    *others, latest = sorted(open_cases, key=lambda open_case: open_case.case.updated_at)
     lines = ["This conversation has an open case.", brief(latest.layout, latest.case)]
     if others:
         names = listed([f"{one.case.debug_id} ({one.case.started.slug})" for one in others], 20)

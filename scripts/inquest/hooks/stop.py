@@ -14,9 +14,9 @@ def answer(payload: Payload) -> Answer:
     waiting = any(task.get("status") not in _ENDED for task in objects_at(payload.fields, "background_tasks"))
     if waiting or memory.is_capture() or not Preferences(payload.root).is_on("stop"):
         return {}
-    for handle in reversed(payload.cases()):
+    for open_case in reversed(payload.cases()):
         from inquest.workflow import gates
 
-        if reason := gates.stop_objection(handle):
+        if reason := gates.stop_objection(open_case):
             return hold(reason)
     return {}

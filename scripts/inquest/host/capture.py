@@ -20,7 +20,7 @@ from inquest.host.messages import Request, ToolCall, stream
 from inquest.host.output import Output
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
-from inquest.system.families import Family
+from inquest.system.process_group import ProcessGroup
 from inquest.system.text import one_line
 
 GREETING = "Hello."
@@ -126,7 +126,7 @@ def _run(command: Command, env: dict[str, str], output: Path, recorder: _Recorde
         recorder.ended.set()
         recorder.settled.set()
 
-    with output.open("wb") as file, Family(command, env, file) as family:
+    with output.open("wb") as file, ProcessGroup(command, env, file) as family:
         threading.Thread(target=watch, daemon=True).start()
         try:
             return recorder.settled.wait(min(timeout, threading.TIMEOUT_MAX))

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from inquest.case import events
-from inquest.case.events import Event, Fate, Goal
+from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.interop import gsd_words as words
 from inquest.interop import loose
 from inquest.interop.foreign import ForeignCase, Found, check_depth, time_of
@@ -122,17 +122,22 @@ def _joined(*texts: str | None) -> str:
 
 
 def _hypotheses(parts: Mapping[str, str]) -> Iterator[Timed]:
-    listed = [(Fate.REFUTED, entry) for entry in _entries(parts["eliminated"], words.ELIMINATED)]
-    listed += [(Fate.OPEN, entry) for entry in _entries(parts["hypotheses"], words.ELIMINATED)]
+    listed = [(HypothesisStatus.REFUTED, entry) for entry in _entries(parts["eliminated"], words.ELIMINATED)]
+    listed += [(HypothesisStatus.OPEN, entry) for entry in _entries(parts["hypotheses"], words.ELIMINATED)]
     for number, (fate, (found, told)) in enumerate(listed, 1):
         text, at = _joined(told, found.get("hypothesis")), time_of(found.get("timestamp"))
-        if fate is Fate.OPEN and re.search(words.REFUTED, text[:80]):
-            fate = Fate.REFUTED
-        elif fate is Fate.OPEN and re.search(words.CONFIRMED, text[:80]):
-            fate = Fate.CONFIRMED
+        if fate is HypothesisStatus.OPEN and re.search(words.REFUTED, text[:80]):
+            fate = HypothesisStatus.REFUTED
+        elif fate is HypothesisStatus.OPEN and re.search(words.CONFIRMED, text[:80]):
+            fate = HypothesisStatus.CONFIRMED
         evidence = _joined(found.get("evidence"), _undated(found, at))
-        yield events.Proposed(f"H{number}", text or evidence, test=evidence if fate is Fate.OPEN else ""), at
-        if fate is not Fate.OPEN:
+        yield (
+            events.Proposed(
+                f"H{number}", text or evidence, test=evidence if fate is HypothesisStatus.OPEN else ""
+            ),
+            at,
+        )
+        if fate is not HypothesisStatus.OPEN:
             yield events.Judged(f"H{number}", fate, evidence or "as imported"), at
 
 

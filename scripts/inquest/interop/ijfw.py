@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from inquest.case import events
-from inquest.case.events import Event, Fate, Goal
+from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.interop import loose
 from inquest.interop.foreign import SIZE_LIMIT, ForeignCase, Found, check_depth, time_of
 from inquest.system.files import read_text
@@ -95,13 +95,20 @@ def _hypotheses(table: str) -> Iterator[Event]:
     for number, row in enumerate(rows[1:], 1):
         cells = dict(zip(names, row))
         status = cells.pop("status", "")
-        fate = next((fate for fate in Fate if loose.normal(status).startswith(fate.value)), Fate.OPEN)
+        fate = next(
+            (fate for fate in HypothesisStatus if loose.normal(status).startswith(fate.value)),
+            HypothesisStatus.OPEN,
+        )
         text = cells.pop("hypothesis", "") or " ".join(row)
         others = [*(cell for name, cell in cells.items() if name), *row[len(names) :]]
         said = [*others, *([status] if loose.normal(status) != fate.value else [])]
         evidence = "; ".join(cell for cell in said if cell.strip("-— "))
-        yield events.Proposed(f"H{number}", text, test=evidence if fate in (Fate.OPEN, Fate.TESTING) else "")
-        if fate is not Fate.OPEN:
+        yield events.Proposed(
+            f"H{number}",
+            text,
+            test=evidence if fate in (HypothesisStatus.OPEN, HypothesisStatus.TESTING) else "",
+        )
+        if fate is not HypothesisStatus.OPEN:
             yield events.Judged(f"H{number}", fate, evidence)
 
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from inquest import __version__
 from inquest.lessons import shelf
-from inquest.lessons.likeness import Profile, Rarity, profile_of
+from inquest.lessons.similarity import Profile, Rarity, profile_of
 from inquest.lessons.wording import Wording
 from inquest.system.errors import BadInput
 from inquest.system.folders import STORE

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from inquest.lessons import index, shelf
 from inquest.lessons.lesson import Lesson, Place
-from inquest.lessons.likeness import Query, likeness
 from inquest.lessons.shelf import Shelved
+from inquest.lessons.similarity import Query, likeness
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text

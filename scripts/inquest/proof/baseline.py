@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Optional
 
+from inquest.execution.runners import TestResult
+from inquest.execution.signature import Signature, signature_of
 from inquest.proof.bench import Bench, Trial
-from inquest.readers.runners import TestResult
-from inquest.readers.signature import Signature, signature_of
 from inquest.system.files import write_atomic
 from inquest.system.records import from_json, to_json
 

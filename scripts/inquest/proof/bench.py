@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Optional
 
-from inquest.readers.runners import TestRun, run_tests
-from inquest.system import servers
+from inquest.execution import servers
+from inquest.execution.copies import Copy, open_copy
+from inquest.execution.runners import TestRun, run_tests
 from inquest.system.commands import Command
-from inquest.system.copies import Copy, open_copy
 from inquest.system.processes import CANNOT_EXECUTE, Outcome
 from inquest.system.snapshots import Snapshots
 

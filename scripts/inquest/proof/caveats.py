@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_tests
-from inquest.proof.tamper import effects, lexer
+from inquest.proof.tamper import effects
 from inquest.proof.tamper.conditions import is_literal
-from inquest.proof.tamper.languages import javascript, language_of, statements_of
-from inquest.proof.tamper.statements import (
+from inquest.readers.roles import Role, role_of
+from inquest.syntax import lexer
+from inquest.syntax.languages import javascript, language_of, statements_of
+from inquest.syntax.statements import (
     Attempt,
     Block,
     Branch,
@@ -23,8 +25,7 @@ from inquest.proof.tamper.statements import (
     code_of,
     every,
 )
-from inquest.proof.tamper.tokens import Code, Token, calls, flat, key, levels, number, split, text_at
-from inquest.readers.roles import Role, role_of
+from inquest.syntax.tokens import Code, Token, calls, flat, key, levels, number, split, text_at
 from inquest.system.text import one_line
 
 SWALLOWED = "swallowed_exception"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Optional
 
+from inquest.execution.signature import Signature
 from inquest.proof.bench import Trial
 from inquest.proof.verdict import Check, Note, Verdict, deciding
-from inquest.readers.signature import Signature
 from inquest.system.commands import Command
 
 

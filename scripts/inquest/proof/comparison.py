@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from inquest.execution.runners import Status, TestResult, TestRun
 from inquest.proof.green import stands_for
 from inquest.proof.verdict import Check, Verdict, failed, passed, warned
-from inquest.readers.runners import Status, TestResult, TestRun
 from inquest.system.redaction import mask
 from inquest.system.text import counted, listed, one_line
 

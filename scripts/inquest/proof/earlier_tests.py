@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pathlib import PurePosixPath
 
+from inquest.execution.runners import TestRun
+from inquest.execution.signature import same_failure, signature_of
 from inquest.proof import green, revert
 from inquest.proof.claim import Red
 from inquest.proof.hearing import Hearing
 from inquest.proof.parts import is_test_side
 from inquest.proof.red import is_red
-from inquest.readers.runners import TestRun
-from inquest.readers.signature import same_failure, signature_of
 
 
 def second_try(hearing: Hearing, red: Red, different: TestRun) -> revert.Reverted:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper import lexer
-from inquest.proof.tamper.languages import SIZE_LIMIT, javascript, language_of, python, rust
-from inquest.proof.tamper.tokens import Code, key, text_at
+from inquest.syntax import lexer
+from inquest.syntax.languages import SIZE_LIMIT, javascript, language_of, python, rust
+from inquest.syntax.tokens import Code, key, text_at
 from inquest.system.files import encoding_of
 
 

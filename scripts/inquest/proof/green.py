@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from inquest.proof import luck
+from inquest.execution.runners import Status, TestResult, TestRun
+from inquest.execution.signature import signature_of
+from inquest.proof import flakiness
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Red, Reproduction
 from inquest.proof.red import obstacle
 from inquest.proof.verdict import Check, Verdict, failed, passed
-from inquest.readers.runners import Status, TestResult, TestRun
-from inquest.readers.signature import signature_of
 from inquest.system.text import counted, listed
 
 _JOINTS = ("::", " > ", ".", "/")
@@ -58,9 +58,9 @@ def check_green(clean: int, problem: str, run: TestRun, red: Red | None) -> Chec
     detail = "It passes" + (f" {clean} times in a row" if clean > 1 else "")
     detail += f" ({counted(passing, 'test')})." if run.runner else "."
     if red and red.failures < red.runs:
-        rate = luck.least_rate(red.failures, red.runs)
+        rate = flakiness.least_rate(red.failures, red.runs)
         detail += (
-            f" At a cautious failure rate of {rate:.0%}, {luck.runs_needed(red.failures, red.runs)} "
-            f"clean runs make luck less than {luck.LUCK:.0%} likely."
+            f" At a cautious failure rate of {rate:.0%}, {flakiness.runs_needed(red.failures, red.runs)} "
+            f"clean runs make luck less than {flakiness.LUCK:.0%} likely."
         )
     return passed("green", detail)

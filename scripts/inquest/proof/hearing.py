@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from inquest.proof import correction, needless, own_files, tampering
+from inquest.execution.runners import TestResult, TestRun
+from inquest.proof import own_files, unneeded_hunks
 from inquest.proof.baseline import Baseline
 from inquest.proof.bench import Bench
 from inquest.proof.caveats import find_caveats
@@ -16,9 +17,9 @@ from inquest.proof.leftovers import find_leftovers
 from inquest.proof.mentions import named_files
 from inquest.proof.parts import Parts, edits_between, is_test_side
 from inquest.proof.suite import SuiteRun, trial_of, without_suite
+from inquest.proof.tamper import correction, review
 from inquest.proof.verdict import Check, Note, Status, Verdict, all_six, passed, verdict_of, warned
 from inquest.readers.roles import Role, role_of
-from inquest.readers.runners import TestResult, TestRun
 from inquest.system.files import decode
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, listed
@@ -38,7 +39,7 @@ class Hearing:
         self._kept = kept
         self.named = named_files(claim.reproduction.command, bench.root)
         self.edits = edits_between(bench.snapshots, claim.baseline, claim.tree, bench.written)
-        self.review = tampering.Review(claim.options.tests)
+        self.review = review.Review(claim.options.tests)
         self.review.read(self.edits, [path for path in self.named if not is_test_side(path)])
         self._rewordings = [one for one in self.review.rewordings if is_test_side(one.file)]
         self._notes: list[Note] = []
@@ -158,7 +159,9 @@ class Hearing:
         def passes(tree: str) -> bool:
             return not flaw(hurried, bench.in_copy(hurried, tree), bench.root)
 
-        return needless.unneeded(bench, claim.baseline, claim.tree, paths, passes, green.outcome.seconds)
+        return unneeded_hunks.unneeded(
+            bench, claim.baseline, claim.tree, paths, passes, green.outcome.seconds
+        )
 
     def _set_aside(self) -> list[str]:
         others = self.parts.others

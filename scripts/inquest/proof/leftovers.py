@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper import lexer
-from inquest.proof.tamper.languages import SIZE_LIMIT, language_of
-from inquest.proof.tamper.tokens import Code, calls, key, levels
 from inquest.readers.roles import Role, role_of
+from inquest.syntax import lexer
+from inquest.syntax.languages import SIZE_LIMIT, language_of
+from inquest.syntax.tokens import Code, calls, key, levels
 from inquest.system.text import one_line
 
 _DEBUGGER = re.compile(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from inquest.readers.runners.narrowing import simple_commands
+from inquest.execution.runners.narrowing import simple_commands
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text

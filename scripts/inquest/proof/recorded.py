@@ -7,6 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from inquest.execution.runners import TestRun
+from inquest.execution.signature import same_failure, signature_of
 from inquest.proof import earlier_tests, green, own_files, revert
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Claim, Proof, Red
@@ -14,8 +16,6 @@ from inquest.proof.hearing import Hearing
 from inquest.proof.parts import edits_between, outputs, split
 from inquest.proof.red import check_red, is_red, runs_owed
 from inquest.proof.verdict import Verdict, skipped
-from inquest.readers.runners import TestRun
-from inquest.readers.signature import same_failure, signature_of
 
 _NOT_AGAIN = skipped(
     "green",

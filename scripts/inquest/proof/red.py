@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from inquest.proof import luck
+from inquest.execution.runners import Status, TestRun
+from inquest.execution.runners.narrowing import simple_commands
+from inquest.execution.signature import signature_of
+from inquest.proof import flakiness
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Red, Reproduction
 from inquest.proof.verdict import Check, passed
-from inquest.readers.runners import Status, TestRun
-from inquest.readers.runners.narrowing import simple_commands
-from inquest.readers.signature import signature_of
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.processes import NOT_FOUND
@@ -89,7 +89,7 @@ def check_red(red: Red, when: str) -> Check:
 
 
 def runs_owed(red: Red, asked: int) -> int:
-    return max(asked, luck.runs_needed(red.failures, red.runs))
+    return max(asked, flakiness.runs_needed(red.failures, red.runs))
 
 
 def require_program(command: Command, run: TestRun) -> None:

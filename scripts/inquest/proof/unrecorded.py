@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from inquest.execution.signature import signature_of
 from inquest.proof import green, own_files, red, revert
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Claim, Proof, Red
 from inquest.proof.hearing import Hearing
 from inquest.proof.parts import split
 from inquest.proof.verdict import Check, Verdict, failed, skipped
-from inquest.readers.signature import signature_of
 
 _NO_PAST = (
     "The project has no commit, so there is no version without the fix to try.",

@@ -66,7 +66,7 @@ def stage(folder: Path) -> str:
     return last_lines(_read(folder / "progress"), 1)
 
 
-def attend(job: Job, wait: float | None, show: Progress) -> Any | None:
+def start_or_join(job: Job, wait: float | None, show: Progress) -> Any | None:
     """The job's result, handed out once. None when `wait` runs out first, and the job goes on."""
     began = time.monotonic()
     worker = None

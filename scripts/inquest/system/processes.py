@@ -14,7 +14,7 @@ from pathlib import Path
 
 from inquest.system.capture import Capture
 from inquest.system.commands import TIMEOUT, Command
-from inquest.system.families import Family
+from inquest.system.process_group import ProcessGroup
 
 CANNOT_EXECUTE = 126
 NOT_FOUND = 127
@@ -63,7 +63,7 @@ def run(
             log.parent.mkdir(parents=True, exist_ok=True)
         capture = Capture(stack.enter_context(log.open("wb")) if log else None, match, on_text)
         try:
-            family = stack.enter_context(Family(command, env or {}, subprocess.PIPE))
+            family = stack.enter_context(ProcessGroup(command, env or {}, subprocess.PIPE))
         except OSError as error:
             code = NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE
             return Outcome(code, f"{error.filename or command.argv[0]}: {error.strerror}\n", 0.0)
@@ -75,7 +75,7 @@ def run(
         )
 
 
-def _pump(family: Family, capture: Capture, timeout: float) -> bool:
+def _pump(family: ProcessGroup, capture: Capture, timeout: float) -> bool:
     """Feed the output to `capture` on this thread, where a pattern can be timed. True on a timeout."""
     chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
     ended, expired = threading.Event(), threading.Event()

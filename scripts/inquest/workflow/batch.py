@@ -22,7 +22,7 @@ from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
 from inquest.system.text import clip
 from inquest.workflow import cycles, leads, selection
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.start import start
 
 CASE_LIMIT = 200
@@ -34,7 +34,7 @@ _CYCLES = 3
 
 @dataclass(frozen=True)
 class Member:
-    handle: Handle
+    open_case: OpenCase
     bugs: tuple[Bug, ...]
     new: bool
 
@@ -58,29 +58,29 @@ def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[Member
             if key in there:
                 members.append(Member(there[key], bugs, new=False))
             elif create:
-                handle = start(workdir, _wanted(bugs, batch, key, baseline))
-                leads.gather(handle, bugs[0].errors or bugs[0].symptom)
-                baseline = handle.case.baseline
-                members.append(Member(handle, bugs, new=True))
+                open_case = start(workdir, _wanted(bugs, batch, key, baseline))
+                leads.gather(open_case, bugs[0].errors or bugs[0].symptom)
+                baseline = open_case.case.baseline
+                members.append(Member(open_case, bugs, new=True))
     return members
 
 
-def dispatch(members: list[Member], most: int) -> list[Handle]:
+def dispatch(members: list[Member], most: int) -> list[OpenCase]:
     """End the cycles of the wave that is back, and begin the next wave's. Untried cases go first."""
-    for handle in (member.handle for member in members if member.handle.case.in_cycle):
-        kind = kind_of(handle.case)
-        cycles.end(handle, NO_REPORT if kind is Kind.IN_PROGRESS else kind.value)
-    ready = [member.handle for member in members if action_of(member.handle.case) is Action.BEGIN]
-    wave = sorted(ready, key=lambda handle: handle.case.cycle)[:most]
-    for handle in wave:
-        cycles.begin(handle)
+    for open_case in (member.open_case for member in members if member.open_case.case.in_cycle):
+        kind = kind_of(open_case.case)
+        cycles.end(open_case, NO_REPORT if kind is Kind.IN_PROGRESS else kind.value)
+    ready = [member.open_case for member in members if action_of(member.open_case.case) is Action.BEGIN]
+    wave = sorted(ready, key=lambda open_case: open_case.case.cycle)[:most]
+    for open_case in wave:
+        cycles.begin(open_case)
     return wave
 
 
 def shared_causes(members: list[Member]) -> dict[str, list[str]]:
     """The places, else the files, that more than one case was traced to, with those cases' ids."""
     by_file: dict[str, list[tuple[int, str]]] = {}
-    for case in (member.handle.case for member in members):
+    for case in (member.open_case.case for member in members):
         if case.closed:
             by_file.setdefault(case.closed.file, []).append((case.closed.line, case.debug_id))
     shared = {}
@@ -100,7 +100,9 @@ def fill_in(path: Path, members: list[Member]) -> int:
         raise BadInput(
             "not_uat", f"{path} is not a UAT file, so it has no gaps to fill.", "Drop --write-back."
         )
-    found = {bug.key: one for member in members if (one := _diagnosis(member.handle)) for bug in member.bugs}
+    found = {
+        bug.key: one for member in members if (one := _diagnosis(member.open_case)) for bug in member.bugs
+    }
     diagnosed = [(check, found[key]) for check in acceptance.failed if (key := bug_of(check).key) in found]
     if (filled := write_back.filled(document, diagnosed, acceptance.gaps_end)) != data:
         mode = stat.S_IMODE(path.stat().st_mode)
@@ -109,13 +111,13 @@ def fill_in(path: Path, members: list[Member]) -> int:
     return len(diagnosed)
 
 
-def _diagnosis(handle: Handle) -> write_back.Diagnosis | None:
-    closed = handle.case.closed
+def _diagnosis(open_case: OpenCase) -> write_back.Diagnosis | None:
+    closed = open_case.case.closed
     if closed is None:
         return None
     cause = closed.root_cause or f"{closed.file}:{closed.line}"
     return write_back.Diagnosis(
-        cause, closed.file, closed.line, closed.fix, handle.short(handle.layout.debug_file)
+        cause, closed.file, closed.line, closed.fix, open_case.short(open_case.layout.debug_file)
     )
 
 

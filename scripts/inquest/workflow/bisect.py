@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from inquest.execution.copies import passing_copy
 from inquest.instruments.bisect import changes, commits, inputs, order
 from inquest.instruments.bisect.bench import Bench, Test
 from inquest.system import git, patterns
-from inquest.system.copies import passing_copy
 from inquest.system.errors import BadInput
 from inquest.system.files import decode, write_atomic
 from inquest.system.hunks import Hunk
 from inquest.system.text import code_block, counted, listed, one_line, plain
 from inquest.workflow import findings
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 _PREVIEW_BYTES = 600
 _PREVIEW_LINES = 4
@@ -26,7 +26,7 @@ _PREVIEW_LINES = 4
 class Request:
     root: Path
     test: Test
-    case: Handle | None
+    case: OpenCase | None
     say: Callable[[str], None]
 
 

@@ -27,7 +27,7 @@ def snapshots_of(root: Path) -> Snapshots:
     return Snapshots(root, root / STORE / "snapshots")
 
 
-class Handle:
+class OpenCase:
     """`case` is the state as of the last read or write. `warnings` are for the reply."""
 
     def __init__(self, root: Path, debug_id: str, session: str | None = None) -> None:

@@ -11,25 +11,25 @@ from inquest.case.state import Case
 from inquest.system.folders import STORE
 from inquest.system.locks import locked
 from inquest.workflow import selection, verify
-from inquest.workflow.cases import Handle, snapshots_of
+from inquest.workflow.cases import OpenCase, snapshots_of
 
 
 def clean(root: Path, days: float) -> tuple[list[Path], list[str]]:
     """What was removed, and a sentence for each thing that was left."""
-    handles, problems = selection.all_cases(root)
-    old = [handle for handle in handles if _is_old(handle.case, days)]
-    removed = [path for handle in old for path in _empty(handle)]
+    open_cases, problems = selection.all_cases(root)
+    old = [open_case for open_case in open_cases if _is_old(open_case.case, days)]
+    removed = [path for open_case in old for path in _empty(open_case)]
     snapshots = snapshots_of(root)
-    if problems or not any(snapshots.has(tree) for handle in old for tree in _trees(handle.case)):
+    if problems or not any(snapshots.has(tree) for open_case in old for tree in _trees(open_case.case)):
         return removed, problems
     # `start` holds this lock from its snapshot until its journal names it.
     with locked(root / STORE / "start.lock"):
-        kept = [handle for handle in selection.all_cases(root)[0] if not _is_old(handle.case, days)]
+        kept = [open_case for open_case in selection.all_cases(root)[0] if not _is_old(open_case.case, days)]
         if any(map(verify.is_running, kept)):
             return removed, ["A proof is running, so the snapshots were left. Run this again when it ends."]
         before = _size(snapshots.home)
         if kept:
-            snapshots.keep_only(tree for handle in kept for tree in _trees(handle.case))
+            snapshots.keep_only(tree for open_case in kept for tree in _trees(open_case.case))
         else:
             shutil.rmtree(snapshots.home)
     return removed + [snapshots.home] * (_size(snapshots.home) < before), problems
@@ -39,12 +39,12 @@ def _is_old(case: Case, days: float) -> bool:
     return not case.is_open and (journal.now() - case.updated_at) / timedelta(days=1) >= days
 
 
-def _empty(handle: Handle) -> list[Path]:
-    with locked(handle.layout.lock):
-        if Handle(handle.root, handle.case.debug_id).case.is_open:
+def _empty(open_case: OpenCase) -> list[Path]:
+    with locked(open_case.layout.lock):
+        if OpenCase(open_case.root, open_case.case.debug_id).case.is_open:
             return []
         # An undo's patch may be the only copy of what it took back.
-        inside = (path for path in handle.layout.folder.iterdir() if path.name != "undone")
+        inside = (path for path in open_case.layout.folder.iterdir() if path.name != "undone")
         folders = [path for path in inside if path.is_dir() and not path.is_symlink()]
         for folder in folders:
             shutil.rmtree(folder)

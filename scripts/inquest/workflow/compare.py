@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from inquest.execution.copies import passing_copy
 from inquest.instruments.bisect.carrying import new_and_named, tests_among
 from inquest.instruments.compare.differences import differences
 from inquest.instruments.compare.model import Difference, Kind, Observation
 from inquest.instruments.compare.observing import observe
 from inquest.system.commands import Command
-from inquest.system.copies import passing_copy
 from inquest.system.snapshots import Change, Snapshots
 from inquest.workflow import findings
 
@@ -42,7 +42,7 @@ class Comparison:
 
 
 def compare(request: Request) -> Comparison:
-    handle = findings.case_for(request.root, request.debug_id)
+    open_case = findings.case_for(request.root, request.debug_id)
     with (
         passing_copy(request.root) as (snapshots, copy),
         tempfile.TemporaryDirectory(prefix="inquest-") as notes,
@@ -63,7 +63,7 @@ def compare(request: Request) -> Comparison:
     groups = [list(group) for _, group in groupby(found, lambda difference: difference.kind)]
     text, whole = _report(groups, _SHOWN_OF_A_KIND), _report(groups, len(found))
     checked = f"{request.revision or request.good.text} against {request.bad.text}"
-    finding = findings.keep(handle, "compare", checked, text, whole if whole != text else "")
+    finding = findings.keep(open_case, "compare", checked, text, whole if whole != text else "")
     given = tuple(difference for group in groups for difference in group[:_GIVEN_OF_A_KIND])
     return Comparison(given, finding.text, tuple(_doubts(good, bad)))
 

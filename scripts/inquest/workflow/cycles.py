@@ -7,40 +7,40 @@ from inquest.case.cycles import Action
 from inquest.case.state import Case
 from inquest.case.views.state_file import specialist_hint
 from inquest.system import settings
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 
-def begin(handle: Handle) -> None:
+def begin(open_case: OpenCase) -> None:
     """A cycle that was never ended belonged to a debugger or a manager that died. It counts."""
     lost = [events.CycleEnded(cycles.NO_REPORT)]
-    if handle.case.in_cycle and handle.case.out_of_cycles:
-        handle.record(*lost)
-    handle.decide(lambda case: [*(lost if case.in_cycle else []), events.CycleBegan()])
+    if open_case.case.in_cycle and open_case.case.out_of_cycles:
+        open_case.record(*lost)
+    open_case.decide(lambda case: [*(lost if case.in_cycle else []), events.CycleBegan()])
 
 
-def end(handle: Handle, claimed: str) -> None:
+def end(open_case: OpenCase, claimed: str) -> None:
     def take(case: Case) -> list[events.Event]:
         returned = cycles.judge_return(case, claimed)
-        handle.warnings += filter(None, [returned.warning])
+        open_case.warnings += filter(None, [returned.warning])
         return [events.CycleEnded(returned.kind)]
 
-    handle.decide(take)
+    open_case.decide(take)
 
 
-def debugger_prompt(handle: Handle) -> str:
-    return f"Run `inquest brief --debug-id {handle.case.debug_id}` in {handle.root}."
+def debugger_prompt(open_case: OpenCase) -> str:
+    return f"Run `inquest brief --debug-id {open_case.case.debug_id}` in {open_case.root}."
 
 
-def instruction(handle: Handle, *, just_begun: bool = False) -> str:
-    own = f"--debug-id {handle.case.debug_id}"
+def instruction(open_case: OpenCase, *, just_begun: bool = False) -> str:
+    own = f"--debug-id {open_case.case.debug_id}"
     report = f"`inquest report {own}`"
-    action = cycles.action_of(handle.case)
+    action = cycles.action_of(open_case.case)
     if action is Action.WAIT and not just_begun:
         end = f"`inquest cycle end {own} --return {cycles.NO_REPORT}`"
         return f"A debugger was sent out and never came back. Unless it is yours and still running: {end}."
     if action is Action.WAIT:
         return (
-            f'Send the agent `inquest:debugger` just this: "{debugger_prompt(handle)}" '
+            f'Send the agent `inquest:debugger` just this: "{debugger_prompt(open_case)}" '
             f"When it is back, `inquest cycle end {own} --return KIND`, with its report's heading as KIND, "
             f"or {cycles.NO_REPORT} if it gave none."
         )
@@ -50,13 +50,13 @@ def instruction(handle: Handle, *, just_begun: bool = False) -> str:
             f"The main conversation asks them, runs `inquest answer {own} 'their words'`, and carries on."
         )
     if action is Action.REVIEW:
-        return f"{_review(handle, own)} Then end with the output of {report}."
+        return f"{_review(open_case, own)} Then end with the output of {report}."
     return f"`inquest cycle begin {own}`" if action is Action.BEGIN else f"End with the output of {report}."
 
 
-def _review(handle: Handle, own: str) -> str:
-    hint = specialist_hint(handle.case)
-    if skill := settings.load(handle.root).specialists.get(hint):
+def _review(open_case: OpenCase, own: str) -> str:
+    hint = specialist_hint(open_case.case)
+    if skill := settings.load(open_case.root).specialists.get(hint):
         return f"Review the fix with the skill `{skill}`, and store that with `inquest review {own} 'TEXT'`."
-    told = f"Review case {handle.case.debug_id} in {handle.root}. Language: {hint or 'unknown'}."
+    told = f"Review case {open_case.case.debug_id} in {open_case.root}. Language: {hint or 'unknown'}."
     return f'Send the agent `inquest:specialist` just this: "{told}"'

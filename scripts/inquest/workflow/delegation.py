@@ -5,7 +5,7 @@ from __future__ import annotations
 from inquest.case import events
 from inquest.case.state import Case
 from inquest.host.invocations import Invocation, invocations
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.selection import all_cases
 
 DEBUGGER = "inquest:debugger"
@@ -23,42 +23,44 @@ def is_delegated(case: Case) -> bool:
     return case.in_cycle or isinstance(latest, events.Delegated) or (bool(case.started.batch) and not latest)
 
 
-def cases_of(agent: str, handles: list[Handle]) -> list[Handle]:
-    return [one for one in handles if events.Delegated(agent) in one.case.all(events.Delegated)]
+def cases_of(agent: str, open_cases: list[OpenCase]) -> list[OpenCase]:
+    return [one for one in open_cases if events.Delegated(agent) in one.case.all(events.Delegated)]
 
 
-def binding_cases(agent: str, agent_type: str, handles: list[Handle]) -> list[Handle]:
+def binding_cases(agent: str, agent_type: str, open_cases: list[OpenCase]) -> list[OpenCase]:
     """The cases that this agent ("" for the main conversation) may be editing for."""
-    if agent and (own := cases_of(agent, handles)):
+    if agent and (own := cases_of(agent, open_cases)):
         return own
     if agent and agent_type == DEBUGGER:  # It has run no command yet, so its case is one that nobody took.
-        untaken = [one for one in handles if not _is_taken(one.case)]
+        untaken = [one for one in open_cases if not _is_taken(one.case)]
         return [one for one in untaken if one.case.in_cycle] or untaken
-    return [one for one in handles if not is_delegated(one.case)]
+    return [one for one in open_cases if not is_delegated(one.case)]
 
 
-def take_up(agent: str, line: str, output: str, handles: list[Handle]) -> None:
+def take_up(agent: str, line: str, output: str, open_cases: list[OpenCase]) -> None:
     """Record the case that a subagent's command started or, if the agent has none yet, worked on."""
     for invocation in invocations(line):
-        own = cases_of(agent, handles)
+        own = cases_of(agent, open_cases)
         if invocation.command == "start":
-            taken = [one for one in handles if one.case.debug_id in output][-1:]
+            taken = [one for one in open_cases if one.case.debug_id in output][-1:]
         elif invocation.command == "resume" or (
             not own and (invocation.writes or invocation.command == "brief")
         ):
-            taken = _meant(invocation, handles)
+            taken = _meant(invocation, open_cases)
         else:
             continue
-        for handle in taken:
-            if handle.case.latest_of(events.Delegated, events.Resumed) != events.Delegated(agent):
-                handle.record(events.Delegated(agent))
+        for open_case in taken:
+            if open_case.case.latest_of(events.Delegated, events.Resumed) != events.Delegated(agent):
+                open_case.record(events.Delegated(agent))
 
 
-def trespass(agent: str, line: str, handles: list[Handle]) -> str:
+def trespass(agent: str, line: str, open_cases: list[OpenCase]) -> str:
     """Why this subagent may not run the line, or ""."""
-    named = [one for call in invocations(line) if call.writes and call.case for one in _meant(call, handles)]
+    named = [
+        one for call in invocations(line) if call.writes and call.case for one in _meant(call, open_cases)
+    ]
     others = [one for one in named if is_delegated(one.case) and not cases_of(agent, [one])]
-    own = others and (cases_of(agent, handles) or cases_of(agent, all_cases(others[0].root)[0]))
+    own = others and (cases_of(agent, open_cases) or cases_of(agent, all_cases(others[0].root)[0]))
     if not own:
         return ""
     return (
@@ -67,13 +69,13 @@ def trespass(agent: str, line: str, handles: list[Handle]) -> str:
     )
 
 
-def reported_case(agent: str, message: str, handles: list[Handle]) -> Handle | None:
+def reported_case(agent: str, message: str, open_cases: list[OpenCase]) -> OpenCase | None:
     """The open case that a debugger's last message is about, where that is certain."""
-    if not handles:
+    if not open_cases:
         return None
-    every = {one.case.debug_id: one for one in (*all_cases(handles[0].root)[0], *handles)}
+    every = {one.case.debug_id: one for one in (*all_cases(open_cases[0].root)[0], *open_cases)}
     known = cases_of(agent, list(every.values())) or [one for name, one in every.items() if name in message]
-    candidates = known or binding_cases(agent, DEBUGGER, handles)
+    candidates = known or binding_cases(agent, DEBUGGER, open_cases)
     return candidates[0] if len(candidates) == 1 else None
 
 
@@ -81,7 +83,9 @@ def _is_taken(case: Case) -> bool:
     return isinstance(case.latest_of(events.Delegated, events.CycleBegan, events.Resumed), events.Delegated)
 
 
-def _meant(invocation: Invocation, handles: list[Handle]) -> list[Handle]:
+def _meant(invocation: Invocation, open_cases: list[OpenCase]) -> list[OpenCase]:
     if not invocation.case:
-        return handles if len(handles) == 1 else []
-    return [one for one in handles if invocation.case.lower() in (one.case.debug_id, one.case.started.slug)]
+        return open_cases if len(open_cases) == 1 else []
+    return [
+        one for one in open_cases if invocation.case.lower() in (one.case.debug_id, one.case.started.slug)
+    ]

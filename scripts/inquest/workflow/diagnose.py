@@ -18,7 +18,7 @@ _HOW = "Give a file, or pipe the output in: `pytest 2>&1 | inquest diagnose`."
 
 def diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagnosis, Finding]:
     """With no `log`, standard input is read."""
-    handle = findings.case_for(root, case)
+    open_case = findings.case_for(root, case)
     name = str(log or "standard input")
     text = _read(log)
     if not text.strip():
@@ -29,7 +29,7 @@ def diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagno
             "Give the whole output, standard error included. For a wrong result, use `inquest trace --at`."
         )
         raise Refused("no_error", f"No error or stack trace was found in {name}.", advice)
-    return diagnosis, findings.keep(handle, "diagnose", f"the error in {name}", report(diagnosis))
+    return diagnosis, findings.keep(open_case, "diagnose", f"the error in {name}", report(diagnosis))
 
 
 def _read(log: Path | None) -> str:

@@ -11,12 +11,12 @@ from pathlib import Path
 from inquest.interop.formats import WRITERS
 from inquest.system.files import write_atomic
 from inquest.system.folders import STORE
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 
-def export(handles: list[Handle], form: str, output: Path | None) -> tuple[list[Path], list[str]]:
+def export(open_cases: list[OpenCase], form: str, output: Path | None) -> tuple[list[Path], list[str]]:
     """The files written, and a sentence for each that had to take another name."""
-    root, writer = handles[0].root, WRITERS[form]
+    root, writer = open_cases[0].root, WRITERS[form]
     folder = (output or root / writer.folder).resolve()
     ledger_path = root / STORE / "exports.json"
     ledger: dict[str, list[str]] = {}
@@ -24,15 +24,15 @@ def export(handles: list[Handle], form: str, output: Path | None) -> tuple[list[
         ledger = json.loads(ledger_path.read_bytes())
     written: list[Path] = []
     warnings = []
-    for handle in handles:
-        slug, owner = handle.case.started.slug, f"{handle.case.debug_id} {form} {folder}"
+    for open_case in open_cases:
+        slug, owner = open_case.case.started.slug, f"{open_case.case.debug_id} {form} {folder}"
         ours = {
             Path(path)
             for path, (by, digest) in ledger.items()
             if by == owner and _digest(Path(path)) == digest
         }
         names = (f"{slug}-{number}" if number > 1 else slug for number in count(1))
-        choices = (writer.files(handle.layout, handle.case, folder, name) for name in names)
+        choices = (writer.files(open_case.layout, open_case.case, folder, name) for name in names)
         for files in choices:
             if not (taken := [path for path in files if path.exists() and path not in ours]):
                 break

@@ -14,7 +14,7 @@ from inquest.system.files import write_atomic
 from inquest.system.redaction import mask
 from inquest.system.text import clip
 from inquest.workflow import selection
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 LINES = 40
 
@@ -30,35 +30,35 @@ class Finding:
     path: Path | None
 
 
-def case_for(root: Path, name: str | None) -> Handle | None:
+def case_for(root: Path, name: str | None) -> OpenCase | None:
     """The case to record in, or None. Call it before the work, so that a wrong `--debug-id` costs no run."""
     if name:
-        handle = selection.find(root, name)
-        rules.require_open(handle.case)
-        return handle
+        open_case = selection.find(root, name)
+        rules.require_open(open_case.case)
+        return open_case
     try:
         return selection.find(root) if selection.open_cases(root) else None
     except InquestError:
         return None
 
 
-def output_path(handle: Handle | None, name: str, suffix: str = ".txt") -> Path:
+def output_path(open_case: OpenCase | None, name: str, suffix: str = ".txt") -> Path:
     """A new path for a file that outlives the command: among the case's logs, else outside the project."""
-    if handle:
-        return handle.new_log(name, suffix)
+    if open_case:
+        return open_case.new_log(name, suffix)
     descriptor, path = tempfile.mkstemp(suffix, f"inquest-{name}-")
     os.close(descriptor)
     return Path(path)
 
 
-def keep(handle: Handle | None, instrument: str, checked: str, text: str, whole: str = "") -> Finding:
+def keep(open_case: OpenCase | None, instrument: str, checked: str, text: str, whole: str = "") -> Finding:
     """Record `text`. `whole`, when given, is the longer form that goes to the file."""
     lines = mask(text).splitlines()
     shown = [clip(line, 300) for line in lines[:_SHOWN]]
     path = None
     if whole or shown != lines:
-        path = output_path(handle, instrument)
+        path = output_path(open_case, instrument)
         write_atomic(path, mask(whole or text), mode=0o600)
-    if handle:
-        handle.record(Captured(instrument, checked, "\n".join(shown), handle.short(path)))
+    if open_case:
+        open_case.record(Captured(instrument, checked, "\n".join(shown), open_case.short(path)))
     return Finding("\n".join(shown + [f"All of it: {path}"] * bool(path)), path)

@@ -17,18 +17,18 @@ from inquest.case.views.reports import Kind, kind_of
 from inquest.readers.roles import Role, role_of
 from inquest.system.folders import STORE
 from inquest.system.text import listed, one_line
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 MOST_HOLDS = 2
 
 _CLAIM = re.compile(r"^[#*_ \t]{0,20}(DEBUG[ _]COMPLETE|ROOT[ _]CAUSE[ _]FOUND)", re.MULTILINE)
 
 
-def edit_objection(handles: list[Handle], path: str) -> str:
+def edit_objection(open_cases: list[OpenCase], path: str) -> str:
     """With several cases the edit may be for any of them, so it is held back only if all object."""
     target = Path(os.path.realpath(path))
-    near = [handle for handle in handles if target.is_relative_to(handle.root)]
-    reasons = [_mode_objection(handle) if _is_source(target, handle.root) else "" for handle in near]
+    near = [open_case for open_case in open_cases if target.is_relative_to(open_case.root)]
+    reasons = [_mode_objection(open_case) if _is_source(target, open_case.root) else "" for open_case in near]
     return reasons[-1] if reasons and all(reasons) else ""
 
 
@@ -37,9 +37,9 @@ def _is_source(target: Path, root: Path) -> bool:
     return inside.parts[:1] != (STORE,) and role_of(inside.as_posix()) is Role.SOURCE
 
 
-def _mode_objection(handle: Handle) -> str:
-    case = handle.case
-    scratch = f"Throwaway scripts go in {handle.layout.scratch}."
+def _mode_objection(open_case: OpenCase) -> str:
+    case = open_case.case
+    scratch = f"Throwaway scripts go in {open_case.layout.scratch}."
     if case.goal is Goal.DIAGNOSE:
         return (
             f"Case {case.debug_id} is diagnose-only, so source files stay as they are. {scratch} "
@@ -54,15 +54,15 @@ def _mode_objection(handle: Handle) -> str:
     return ""
 
 
-def stop_objection(handle: Handle) -> str:
+def stop_objection(open_case: OpenCase) -> str:
     """Giving a reason uses up one of the case's holds."""
     # The proof's machinery is slow to import, and the edit gate has no need of it.
     from inquest.workflow.freshness import unproved_edits
     from inquest.workflow.verify import is_running
 
-    if not _may_hold(handle.case) or is_running(handle):
+    if not _may_hold(open_case.case) or is_running(open_case):
         return ""
-    edits = unproved_edits(handle)
+    edits = unproved_edits(open_case)
     granted: list[events.Event] = []
 
     def spend(case: Case) -> list[events.Event]:
@@ -70,8 +70,8 @@ def stop_objection(handle: Handle) -> str:
         return granted
 
     if edits:
-        handle.decide(spend)
-    return _proof_request(handle.case, handle.id_flag, edits) if granted else ""
+        open_case.decide(spend)
+    return _proof_request(open_case.case, open_case.id_flag, edits) if granted else ""
 
 
 def _may_hold(case: Case) -> bool:

@@ -18,7 +18,7 @@ from inquest.system.folders import STORE, relative
 from inquest.system.locks import locked
 from inquest.system.redaction import mask
 from inquest.workflow import selection
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.start import slug_for
 
 FILE_LIMIT = 5000
@@ -30,9 +30,9 @@ _COPY = "imported.txt"
 class Imports:
     """What went in, the cases that were there already, and why each refused file was."""
 
-    cases: list[Handle] = field(default_factory=list)
+    cases: list[OpenCase] = field(default_factory=list)
     lessons: list[Shelved] = field(default_factory=list)
-    known: list[Handle] = field(default_factory=list)
+    known: list[OpenCase] = field(default_factory=list)
     refused: list[BadInput] = field(default_factory=list)
 
 
@@ -58,7 +58,7 @@ def import_path(root: Path, path: Path) -> Imports:
     return done
 
 
-def import_case(root: Path, path: Path) -> Handle:
+def import_case(root: Path, path: Path) -> OpenCase:
     done = import_path(root, path)
     if len(cases := done.cases + done.known) != 1:
         raise BadInput("not_a_case", f"{path} doesn't hold exactly one case.", "Give one state file.")
@@ -87,23 +87,25 @@ def _nothing_in(path: Path, refused: list[BadInput]) -> BadInput:
     return BadInput("unknown_format", message, "Give `.planning/debug`, or `.ijfw/debug-session`.")
 
 
-def _known(root: Path) -> dict[str, Handle]:
+def _known(root: Path) -> dict[str, OpenCase]:
     """The store's cases, by id and by the digest of what each was imported from."""
-    handles = selection.all_cases(root)[0]
-    by_digest = {one.digest: handle for handle in handles for one in handle.case.all(events.Imported)}
-    return {**by_digest, **{handle.case.debug_id: handle for handle in handles}}
+    open_cases = selection.all_cases(root)[0]
+    by_digest = {
+        one.digest: open_case for open_case in open_cases for one in open_case.case.all(events.Imported)
+    }
+    return {**by_digest, **{open_case.case.debug_id: open_case for open_case in open_cases}}
 
 
-def _add_case(root: Path, file: Path, case: ForeignCase) -> Handle:
+def _add_case(root: Path, file: Path, case: ForeignCase) -> OpenCase:
     created = case.created or case.updated or journal.now()
     started = replace(case.started, slug=slug_for(case.started.slug), source=relative(file.resolve(), root))
     entries = [Entry(started, created), *(Entry(event, at or created) for event, at in case.events)]
     imported = events.Imported(case.format, digest(case.original), _COPY, case.unplaced)
-    handle = Handle(
+    open_case = OpenCase(
         root, store.create(root, [*entries, Entry(imported, case.updated or created)]).case.debug_id
     )
-    write_atomic(handle.layout.folder / _COPY, mask(case.original))
-    return handle
+    write_atomic(open_case.layout.folder / _COPY, mask(case.original))
+    return open_case
 
 
 def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> Shelved | None:

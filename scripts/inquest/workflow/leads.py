@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from inquest.case import events
 from inquest.instruments.diagnose import diagnose, summary
-from inquest.lessons.likeness import Query
 from inquest.lessons.recall import Lead, recall
+from inquest.lessons.similarity import Query
 from inquest.system.text import fenced, one_line
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 
 @dataclass(frozen=True)
@@ -20,22 +20,22 @@ class Leads:
     lessons: list[Lead]
 
 
-def gather(handle: Handle, output: str, signature: str = "") -> Leads:
-    """Read the error in `output` and record what it says. Problems go to the handle's warnings."""
-    started = handle.case.started
-    diagnosis = diagnose(output, handle.root)
+def gather(open_case: OpenCase, output: str, signature: str = "") -> Leads:
+    """Read the error in `output` and record what it says. Problems go to the open_case's warnings."""
+    started = open_case.case.started
+    diagnosis = diagnose(output, open_case.root)
     files: tuple[str, ...] = ()
     if diagnosis:
         origin = diagnosis.origin
         error = one_line(": ".join(filter(None, (diagnosis.error.type, diagnosis.error.message))), 300)
         place = (origin.file, origin.line or 0) if origin else ("", 0)
-        handle.record(events.Diagnosed(error, diagnosis.category.value, diagnosis.specialist_hint, *place))
+        open_case.record(events.Diagnosed(error, diagnosis.category.value, diagnosis.specialist_hint, *place))
         signature, files = error, place[:1] if origin else ()
     told = f"{started.title}\n{started.symptom[:1000]}\n{started.actual[:500]}"
     lessons, problems = recall(
-        handle.root, Query(told if diagnosis else f"{told}\n{started.errors}", signature, files)
+        open_case.root, Query(told if diagnosis else f"{told}\n{started.errors}", signature, files)
     )
-    handle.warnings += problems[:3]
+    open_case.warnings += problems[:3]
     read = fenced("From the error's text", summary(diagnosis)) if diagnosis else ""
     return Leads("\n".join(filter(None, (read, describe(lessons)))), lessons)
 

@@ -25,7 +25,7 @@ class Ranking:
 
 
 def rank(command: Command, root: Path, case: str | None, timeout: float, top: int) -> Ranking:
-    handle = findings.case_for(root, case)
+    open_case = findings.case_for(root, case)
     location = locate(command, root, timeout)
     if location.run.missing:
         said = one_line(last_lines(location.run.outcome.output, 2))
@@ -41,7 +41,7 @@ def rank(command: Command, root: Path, case: str | None, timeout: float, top: in
         )
     else:
         (text, following), whole = _why_none(location), ""
-    finding = findings.keep(handle, "locate", command.text, text, whole)
+    finding = findings.keep(open_case, "locate", command.text, text, whole)
     return Ranking(location, finding, _warnings(location, timeout), following)
 
 

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from inquest.execution.runners import find_suite
 from inquest.proof import unrecorded
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Claim, Options, Proof, Reproduction
-from inquest.readers.runners import find_suite
 from inquest.system import git
 from inquest.system.folders import data_folder
 from inquest.system.jobs import Progress
 from inquest.system.records import from_json, to_json
 from inquest.system.snapshots import Snapshots
-from inquest.workflow.proving import Patience, awaited, unless_overtaken
+from inquest.workflow.proving import WaitOptions, awaited, unless_overtaken
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class _Request:
 
 
 def prove(
-    root: Path, base: str | None, reproduction: Reproduction, options: Options, patience: Patience
+    root: Path, base: str | None, reproduction: Reproduction, options: Options, wait_options: WaitOptions
 ) -> Proof:
     commit = git.commit_of(root, base) if base and base != "HEAD" else git.head(root) or ""
     request = _Request(root, commit, reproduction, options)
     with tempfile.TemporaryDirectory(prefix="inquest-proof-") as home:
         tree = Snapshots(root, Path(home)).take()
-    return awaited(_job_folder(root), (request, tree), f"{__name__}:perform", request, patience)
+    return awaited(_job_folder(root), (request, tree), f"{__name__}:perform", request, wait_options)
 
 
 def _job_folder(root: Path) -> Path:

@@ -18,17 +18,19 @@ from inquest.system.text import listed
 
 
 @dataclass(frozen=True)
-class Patience:
+class WaitOptions:
     """How long to wait, with None for no limit, and where to tell of progress meanwhile."""
 
     seconds: float | None
     show: jobs.Progress
 
 
-def awaited(folder: Path, identity: Any, entry: str, request: Any, patience: Patience) -> Proof:
+def awaited(folder: Path, identity: Any, entry: str, request: Any, wait_options: WaitOptions) -> Proof:
     """The proof, or one that says it is still running. The same `identity` joins a job under way."""
     key = hashlib.sha256(json.dumps(to_json(identity)).encode()).hexdigest()
-    result = jobs.attend(jobs.Job(folder, key, entry, to_json(request)), patience.seconds, patience.show)
+    result = jobs.start_or_join(
+        jobs.Job(folder, key, entry, to_json(request)), wait_options.seconds, wait_options.show
+    )
     if result is not None:
         return from_json(Proof, result)
     detail = f"Not done yet. {jobs.stage(folder) or 'Starting'}."

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path, PurePosixPath
 
+from inquest.execution.signature import signature_of
 from inquest.lessons import approval
 from inquest.lessons.lesson import ROOT, Replay
 from inquest.lessons.shelf import Shelved
@@ -16,7 +17,6 @@ from inquest.proof import red
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Reproduction
 from inquest.proof.green import flaw
-from inquest.readers.signature import signature_of
 from inquest.system import trust
 from inquest.system.commands import Command
 from inquest.system.folders import STORE
@@ -29,7 +29,7 @@ _CASES, _SCRIPTS = f"{STORE}/cases/", f"{STORE}-lessons/cases/"
 _MOST_RUNS = 100
 
 
-class Standing(str, Enum):
+class RecheckStatus(str, Enum):
     FIXED = "fixed"
     BACK = "back"
     INCONCLUSIVE = "inconclusive"
@@ -40,7 +40,7 @@ class Standing(str, Enum):
 @dataclass(frozen=True)
 class Result:
     id: str
-    status: Standing
+    status: RecheckStatus
     detail: str = ""
 
 
@@ -67,26 +67,26 @@ def _held_back(root: Path, shelved: Shelved, may_run: Callable[[Shelved], bool])
     replay = shelved.lesson.reproduction
     if replay is None or replay.once:
         why = "its command has side effects" if replay else "it has no proved reproduction"
-        return Result(shelved.id, Standing.SKIPPED, why)
+        return Result(shelved.id, RecheckStatus.SKIPPED, why)
     paths = [PurePosixPath(path.replace("\\", "/")) for path in (replay.folder, *replay.scripts)]
     leaves = any(path.is_absolute() or ".." in path.parts or ":" in str(path) for path in paths)
     if leaves or not all(path.startswith(_CASES) for path in replay.scripts):
-        return Result(shelved.id, Standing.SKIPPED, "its folder or scripts lie outside the project")
+        return Result(shelved.id, RecheckStatus.SKIPPED, "its folder or scripts lie outside the project")
     if not approval.is_approved(root, replay):
         if not may_run(shelved):
-            return Result(shelved.id, Standing.NEEDS_APPROVAL, replay.command)
+            return Result(shelved.id, RecheckStatus.NEEDS_APPROVAL, replay.command)
         approval.approve(root, replay)
     return None
 
 
-def _replayed(bench: Bench, tree: str, replay: Replay) -> tuple[Standing, str]:
+def _replayed(bench: Bench, tree: str, replay: Replay) -> tuple[RecheckStatus, str]:
     lacks_command = MASK in replay.command and not trust.recall(bench.root, replay.key)
     if lacks_command or any(MASK in text for text in (replay.serve, *replay.scripts.values())):
-        return Standing.INCONCLUSIVE, "a credential was masked out of it, so it can't run as it did"
+        return RecheckStatus.INCONCLUSIVE, "a credential was masked out of it, so it can't run as it did"
     try:
         reproduction = _reproduction(bench.root, replay)
     except ValueError as error:
-        return Standing.INCONCLUSIVE, f"its command can't be read: {error}"
+        return RecheckStatus.INCONCLUSIVE, f"its command can't be read: {error}"
     scripts = {
         _local(bench.root, replay, path): _local(bench.root, replay, text).encode()
         for path, text in replay.scripts.items()
@@ -97,11 +97,11 @@ def _replayed(bench: Bench, tree: str, replay: Replay) -> tuple[Standing, str]:
     )
     if not seen.failures:
         problem = flaw(reproduction, seen.run, bench.root)
-        return (Standing.INCONCLUSIVE, problem) if problem else (Standing.FIXED, "")
+        return (RecheckStatus.INCONCLUSIVE, problem) if problem else (RecheckStatus.FIXED, "")
     signature = signature_of(seen.run, bench.root)
     if replay.match or signature.error_type == replay.error_type:
-        return Standing.BACK, signature.text
-    return Standing.INCONCLUSIVE, f"it fails in another way: {signature.text}"
+        return RecheckStatus.BACK, signature.text
+    return RecheckStatus.INCONCLUSIVE, f"it fails in another way: {signature.text}"
 
 
 def _reproduction(root: Path, replay: Replay) -> Reproduction:

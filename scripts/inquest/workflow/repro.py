@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inquest.case import events, rules
+from inquest.execution.runners import find_suite
+from inquest.execution.signature import signature_of
 from inquest.proof import own_files, red
 from inquest.proof.bench import Bench, noticing_writes
 from inquest.proof.claim import Reproduction
 from inquest.proof.green import flaw
 from inquest.proof.parts import outputs, split
-from inquest.readers.runners import find_suite
-from inquest.readers.signature import signature_of
 from inquest.system import trust
 from inquest.system.commands import Command
 from inquest.system.jobs import Progress
@@ -20,7 +20,7 @@ from inquest.system.records import to_json
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines
 from inquest.workflow import freshness, leads
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 
 @dataclass(frozen=True)
@@ -47,24 +47,26 @@ class _Seen:
 
 
 def repro(
-    handle: Handle, reproduction: Reproduction, runs: int, suite: Command | None, tell: Progress
+    open_case: OpenCase, reproduction: Reproduction, runs: int, suite: Command | None, tell: Progress
 ) -> Attempt:
-    rules.require_open(handle.case)
-    baseline, log = freshness.baseline_of(handle), handle.new_log("repro")
-    with Bench(handle.snapshots, handle.case.debug_id, tell) as bench:
+    rules.require_open(open_case.case)
+    baseline, log = freshness.baseline_of(open_case), open_case.new_log("repro")
+    with Bench(open_case.snapshots, open_case.case.debug_id, tell) as bench:
         seen = _in_place(bench, reproduction, runs, baseline, log)
         red.require_program(reproduction.command, seen.sighting.run)
         if not (
-            reproduction.once or flaw(reproduction, seen.sighting.run, handle.root) or seen.sighting.failures
+            reproduction.once
+            or flaw(reproduction, seen.sighting.run, open_case.root)
+            or seen.sighting.failures
         ):
             seen = _on_baseline(bench, reproduction, runs, baseline, seen) or seen
-    event = _with_suite(handle, _event(handle, reproduction, seen), suite)
-    handle.record(event)
+    event = _with_suite(open_case, _event(open_case, reproduction, seen), suite)
+    open_case.record(event)
     output = seen.sighting.run.outcome.output
-    found = leads.gather(handle, output, event.signature) if event.reproduced else leads.Leads("", [])
-    started = handle.case.started
+    found = leads.gather(open_case, output, event.signature) if event.reproduced else leads.Leads("", [])
+    started = open_case.case.started
     report = f"{started.title} {started.symptom} {started.errors}"
-    is_doubtful = event.reproduced and red.is_unreported_load_error(seen.sighting.run, handle.root, report)
+    is_doubtful = event.reproduced and red.is_unreported_load_error(seen.sighting.run, open_case.root, report)
     return Attempt(event, seen.sighting, seen.on_baseline, found, is_doubtful)
 
 
@@ -94,8 +96,8 @@ def _on_baseline(
     return replace(now, sighting=sighting, tree=parts.unfixed, on_baseline=True)
 
 
-def _event(handle: Handle, reproduction: Reproduction, seen: _Seen) -> events.Reproduced:
-    root, serve, sighting = handle.root, reproduction.serve, seen.sighting
+def _event(open_case: OpenCase, reproduction: Reproduction, seen: _Seen) -> events.Reproduced:
+    root, serve, sighting = open_case.root, reproduction.serve, seen.sighting
     signature = signature_of(sighting.run, root)
     return events.Reproduced(
         command=mask(reproduction.command.text),
@@ -107,7 +109,7 @@ def _event(handle: Handle, reproduction: Reproduction, seen: _Seen) -> events.Re
         fingerprint=to_json(signature),
         tests=signature.tests,
         tree=seen.tree,
-        folder=handle.short(reproduction.command.cwd),
+        folder=open_case.short(reproduction.command.cwd),
         match=reproduction.match or "",
         hang=reproduction.hang,
         once=reproduction.once,
@@ -116,28 +118,28 @@ def _event(handle: Handle, reproduction: Reproduction, seen: _Seen) -> events.Re
         serve_key=trust.remember(root, serve) if serve else "",
         ready=reproduction.ready or "",
         output=last_lines(sighting.run.outcome.output, 30),
-        log=handle.short(sighting.run.outcome.log),
-        own_files=own_files.keep(seen.own, root, freshness.cache_of(handle)),
-        written=tuple(dict.fromkeys([*freshness.written(handle), *seen.written])),
+        log=open_case.short(sighting.run.outcome.log),
+        own_files=own_files.keep(seen.own, root, freshness.cache_of(open_case)),
+        written=tuple(dict.fromkeys([*freshness.written(open_case), *seen.written])),
     )
 
 
-def _with_suite(handle: Handle, event: events.Reproduced, given: Command | None) -> events.Reproduced:
+def _with_suite(open_case: OpenCase, event: events.Reproduced, given: Command | None) -> events.Reproduced:
     """A suite that the user gave earlier in the case stays until they give another."""
-    runs = (entry.event for entry in handle.case.entries)
+    runs = (entry.event for entry in open_case.case.entries)
     earlier = [
         one.suite_key
         for one in runs
         if isinstance(one, events.Verified)
         or (isinstance(one, events.Reproduced) and not one.suite_was_found)
     ]
-    given = given or trust.recall(handle.root, next(filter(None, reversed(earlier)), ""))
+    given = given or trust.recall(open_case.root, next(filter(None, reversed(earlier)), ""))
     suite = (
         given
-        or find_suite(handle.workdir, handle.root)
-        or find_suite(handle.root / event.folder, handle.root)
+        or find_suite(open_case.workdir, open_case.root)
+        or find_suite(open_case.root / event.folder, open_case.root)
     )
     if suite is None:
         return event
-    key = trust.remember(handle.root, suite)
+    key = trust.remember(open_case.root, suite)
     return replace(event, suite=mask(suite.text), suite_key=key, suite_was_found=given is None)

@@ -11,11 +11,11 @@ from inquest.case.state import Case
 from inquest.system.errors import Refused
 from inquest.system.folders import STORE
 from inquest.workflow import selection
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.imports import import_case
 
 
-def choose(root: Path, name: str | None, *, reopening: bool) -> Handle:
+def choose(root: Path, name: str | None, *, reopening: bool) -> OpenCase:
     """Unlike other commands, this one may mean the only open case when that is another conversation's."""
     opened = [] if name else selection.open_cases(root)
     if len(opened) == 1 and not reopening:
@@ -23,7 +23,7 @@ def choose(root: Path, name: str | None, *, reopening: bool) -> Handle:
     return selection.find(root, name, or_ended=reopening)
 
 
-def of_state_file(root: Path, path: Path) -> Handle:
+def of_state_file(root: Path, path: Path) -> OpenCase:
     """The case that the file is a view of. Another tool's state is imported first."""
     folder = path.resolve().parent
     if path.exists() and folder.parent.parent.name == STORE:
@@ -31,15 +31,15 @@ def of_state_file(root: Path, path: Path) -> Handle:
     return import_case(root, path)
 
 
-def resume(handle: Handle, *, take: bool = False, goal: Goal | None = None, max_cycles: int = 0) -> None:
+def resume(open_case: OpenCase, *, take: bool = False, goal: Goal | None = None, max_cycles: int = 0) -> None:
     """A case that came from elsewhere has no baseline here, so it gets one now."""
-    case = handle.case
+    case = open_case.case
     rules.admit(case, events.Resumed(goal))
-    lacks_baseline = not (case.baseline and handle.snapshots.has(case.baseline))
-    baseline = handle.snapshots.take() if lacks_baseline else ""
+    lacks_baseline = not (case.baseline and open_case.snapshots.has(case.baseline))
+    baseline = open_case.snapshots.take() if lacks_baseline else ""
 
     def bind(case: Case) -> list[events.Event]:
-        if case.is_open and not take and rules.used_elsewhere(case, handle.session, journal.now()):
+        if case.is_open and not take and rules.used_elsewhere(case, open_case.session, journal.now()):
             raise Refused(
                 "case_in_use",
                 f"Another conversation used {case.debug_id} in the last ten minutes.",
@@ -49,5 +49,5 @@ def resume(handle: Handle, *, take: bool = False, goal: Goal | None = None, max_
         lost = [events.CycleEnded(NO_REPORT)] if case.in_cycle else []
         return [*lost, events.Resumed(goal, max_cycles, baseline)]
 
-    handle.decide(bind)
-    handle.layout.scratch.mkdir(exist_ok=True)
+    open_case.decide(bind)
+    open_case.layout.scratch.mkdir(exist_ok=True)

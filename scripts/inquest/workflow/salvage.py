@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inquest.case import events
-from inquest.case.events import Fate
+from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import focus_of
 from inquest.case.state import Case
 from inquest.host.remains import Work
 from inquest.system.files import write_atomic
 from inquest.system.text import clip, code_block, fenced, one_line
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.delegation import cases_of
 
 # The other notices' markers, split where a case's own text happens to hold one.
@@ -24,13 +24,13 @@ class AlreadySaved(Exception):
     """Another hook got to this interruption first, and gives the notice."""
 
 
-def share_out(remains: Sequence[Work], handles: list[Handle]) -> dict[str, list[Work]]:
+def share_out(remains: Sequence[Work], open_cases: list[OpenCase]) -> dict[str, list[Work]]:
     """Each case's part, by id. Work that points to no case goes to the one that was written to last."""
-    shares: dict[str, list[Work]] = {handle.case.debug_id: [] for handle in handles}
-    latest = max(handles, key=lambda handle: handle.case.updated_at)
+    shares: dict[str, list[Work]] = {open_case.case.debug_id: [] for open_case in open_cases}
+    latest = max(open_cases, key=lambda open_case: open_case.case.updated_at)
     for work in remains:
-        named = [handle for handle in handles if handle.case.debug_id in work.task]
-        shares[[*cases_of(work.agent, handles), *named, latest][0].case.debug_id].append(work)
+        named = [open_case for open_case in open_cases if open_case.case.debug_id in work.task]
+        shares[[*cases_of(work.agent, open_cases), *named, latest][0].case.debug_id].append(work)
     return shares
 
 
@@ -38,21 +38,21 @@ def is_saved(case: Case, key: str) -> bool:
     return any(event.key == key for event in case.all(events.Salvaged))
 
 
-def save(handle: Handle, key: str, works: Sequence[Work]) -> Path | None:
+def save(open_case: OpenCase, key: str, works: Sequence[Work]) -> Path | None:
     """Record the interruption that `key` names. Returns the file of what was recovered, if anything was.
 
     Raises `AlreadySaved` for all but the first caller, which the journal's lock decides.
     """
-    path = handle.new_log("recovered", ".md") if works else None
+    path = open_case.new_log("recovered", ".md") if works else None
 
     def once(case: Case) -> list[events.Event]:
         if is_saved(case, key):
             raise AlreadySaved
         if path:
             write_atomic(path, document(works))
-        return [events.Salvaged(key, digest(works), handle.short(path))]
+        return [events.Salvaged(key, digest(works), open_case.short(path))]
 
-    handle.decide(once)
+    open_case.decide(once)
     return path
 
 
@@ -81,20 +81,20 @@ def digest(works: Sequence[Work]) -> str:
     return clip("\n".join(lines), 1500)
 
 
-def case_notice(handle: Handle, cause: str, works: Sequence[Work], path: Path | None) -> str:
-    case = handle.case
-    refuted = case.with_fate(Fate.REFUTED)
+def case_notice(open_case: OpenCase, cause: str, works: Sequence[Work], path: Path | None) -> str:
+    case = open_case.case
+    refuted = case.with_fate(HypothesisStatus.REFUTED)
     facts = [f"Title: {one_line(case.started.title)}"]
     facts.append(f"Focus: {one_line(focus_of(case).hypothesis or case.started.symptom, 300)}")
     facts += [f"Ruled out: {one.id} {one_line(one.text, 120)}" for one in refuted[-6:]]
     facts += [f"Ruled out: {len(refuted) - 6} more, in the brief"] * (len(refuted) > 6)
     facts += [f"Waiting for the user: {one_line(case.checkpoint.ask)}"] if case.checkpoint else []
     # The conversation that had the case is gone, but `resume` knows only that it wrote a moment ago.
-    take = " --take" * (case.session not in ("", handle.session))
+    take = " --take" * (case.session not in ("", open_case.session))
     lines = [
         f"Inquest salvage: work on case {case.debug_id} was cut off by {cause}. Its journal is intact.",
         _quoted("Where it stood", "\n".join([*facts, digest(works)])),
-        *([f"What was found and not yet recorded is saved in {handle.short(path)}"] if path else []),
+        *([f"What was found and not yet recorded is saved in {open_case.short(path)}"] if path else []),
         f"Unless the user has moved on, carry on with `inquest resume --debug-id {case.debug_id}{take}`.",
     ]
     return "\n".join(lines)

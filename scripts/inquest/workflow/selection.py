@@ -13,10 +13,10 @@ from inquest.system.errors import BadInput, Refused
 from inquest.system.files import write_atomic
 from inquest.system.folders import data_folder
 from inquest.system.text import listed
-from inquest.workflow.cases import Handle, conversation
+from inquest.workflow.cases import OpenCase, conversation
 
 
-def find(root: Path, name: str | None = None, *, or_ended: bool = False) -> Handle:
+def find(root: Path, name: str | None = None, *, or_ended: bool = False) -> OpenCase:
     """By id or slug. With neither: the open case of this conversation, else the one that has none."""
     if name:
         return _named(root, name)
@@ -37,40 +37,40 @@ def find(root: Path, name: str | None = None, *, or_ended: bool = False) -> Hand
     raise _undecided(root, candidates or opened)
 
 
-def within_reach(handles: list[Handle]) -> list[Handle]:
+def within_reach(open_cases: list[OpenCase]) -> list[OpenCase]:
     session = conversation()
-    own = [one for one in handles if not session or one.case.session == session]
-    return own or [one for one in handles if not one.case.session]
+    own = [one for one in open_cases if not session or one.case.session == session]
+    return own or [one for one in open_cases if not one.case.session]
 
 
-def open_cases(root: Path, session: str | None = None) -> list[Handle]:
-    handles = _readable(root, store.marked_open(root), session)[0]
-    return [handle for handle in handles if handle.case.is_open]
+def open_cases(root: Path, session: str | None = None) -> list[OpenCase]:
+    open_cases = _readable(root, store.marked_open(root), session)[0]
+    return [open_case for open_case in open_cases if open_case.case.is_open]
 
 
-def all_cases(root: Path) -> tuple[list[Handle], list[str]]:
+def all_cases(root: Path) -> tuple[list[OpenCase], list[str]]:
     """Oldest first, and a sentence for each case that can't be read."""
-    handles, problems = _readable(root, store.case_ids(root), None)
-    return sorted(handles, key=lambda handle: handle.case.created_at), problems
+    open_cases, problems = _readable(root, store.case_ids(root), None)
+    return sorted(open_cases, key=lambda open_case: open_case.case.created_at), problems
 
 
-def leave_pointer(handle: Handle, origin: Path) -> None:
+def leave_pointer(open_case: OpenCase, origin: Path) -> None:
     """Let commands that are given at `origin` find a case that `--workdir` put in another project."""
     with suppress(OSError):
-        pointer = {"root": str(handle.root), "origin": str(origin)}
-        write_atomic(data_folder() / "elsewhere" / handle.case.debug_id, json.dumps(pointer))
+        pointer = {"root": str(open_case.root), "origin": str(origin)}
+        write_atomic(data_folder() / "elsewhere" / open_case.case.debug_id, json.dumps(pointer))
 
 
-def _readable(root: Path, ids: Iterable[str], session: str | None) -> tuple[list[Handle], list[str]]:
-    handles, problems = [], []
+def _readable(root: Path, ids: Iterable[str], session: str | None) -> tuple[list[OpenCase], list[str]]:
+    open_cases, problems = [], []
     for debug_id in ids:
         try:
-            handles.append(Handle(root, debug_id, session))
+            open_cases.append(OpenCase(root, debug_id, session))
         except BadInput as error:
             if error.code != "damaged_journal":
                 raise
             problems.append(error.message)
-    return handles, problems
+    return open_cases, problems
 
 
 def _pointers() -> list[tuple[Layout, Path]]:
@@ -82,42 +82,44 @@ def _pointers() -> list[tuple[Layout, Path]]:
     return [(layout, origin) for layout, origin in found if store.exists(layout)]
 
 
-def _opened_from(root: Path) -> list[Handle]:
+def _opened_from(root: Path) -> list[OpenCase]:
     layouts = [layout for layout, origin in _pointers() if origin == root and layout.marker.exists()]
-    return [handle for one in layouts if (handle := Handle(one.root, one.debug_id)).case.is_open]
+    return [open_case for one in layouts if (open_case := OpenCase(one.root, one.debug_id)).case.is_open]
 
 
-def _named(root: Path, name: str) -> Handle:
+def _named(root: Path, name: str) -> OpenCase:
     if name.replace("_", "").isalnum() and store.exists(Layout(root, name)):
-        return Handle(root, name)
+        return OpenCase(root, name)
     slugs = store.slugs(root)
     if name.lower() in slugs:
-        return Handle(root, slugs[name.lower()])
+        return OpenCase(root, slugs[name.lower()])
     for layout, origin in _pointers():
         if layout.debug_id == name or (
             origin == root and store.slugs(layout.root).get(name) == layout.debug_id
         ):
-            return Handle(layout.root, layout.debug_id)
+            return OpenCase(layout.root, layout.debug_id)
     raise BadInput(
         "unknown_case", f"There is no case {name!r} in {root}.", "`inquest list --all` shows them."
     )
 
 
-def _unless_in_a_batch(handle: Handle) -> Handle:
+def _unless_in_a_batch(open_case: OpenCase) -> OpenCase:
     """Debuggers share their conversation's id, so the last open case of a batch is not a safe guess."""
-    if handle.session and handle.case.started.batch and handle.case.in_cycle:
+    if open_case.session and open_case.case.started.batch and open_case.case.in_cycle:
         message = (
-            f"Several debuggers share this conversation, and {handle.case.debug_id} may be another's case."
+            f"Several debuggers share this conversation, and {open_case.case.debug_id} may be another's case."
         )
         raise BadInput("which_case", message, "Add `--debug-id` with the id that you were given.")
-    return handle
+    return open_case
 
 
-def _ended_at(handle: Handle) -> float:
-    return next(e.at for e in reversed(handle.case.entries) if e.event is handle.case.ending).timestamp()
+def _ended_at(open_case: OpenCase) -> float:
+    return next(
+        e.at for e in reversed(open_case.case.entries) if e.event is open_case.case.ending
+    ).timestamp()
 
 
-def _undecided(root: Path, opened: list[Handle]) -> BadInput | Refused:
+def _undecided(root: Path, opened: list[OpenCase]) -> BadInput | Refused:
     if not opened:
         if damaged := _readable(root, store.marked_open(root), None)[1]:
             return BadInput(

@@ -12,10 +12,10 @@ from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
 from inquest.system.redaction import mask
 from inquest.system.text import slugify
-from inquest.workflow.cases import Handle, conversation, snapshots_of
+from inquest.workflow.cases import OpenCase, conversation, snapshots_of
 
 
-def start(workdir: Path, wanted: Started, base: str | None = None) -> Handle:
+def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
     """The baseline is the revision `base`, else the one that `wanted` has, else the working tree."""
     root = project_root(workdir)
     commit = git.commit_of(root, base) if base else git.head(root) or ""
@@ -29,9 +29,9 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> Handle:
             wanted, slug=slug, workdir=relative(workdir, root), baseline=baseline, commit=commit
         )
         created = store.create(root, [journal.Entry(started, journal.now(), conversation())])
-    handle = Handle(root, created.case.debug_id)
-    handle.warnings += created.warnings
-    return handle
+    open_case = OpenCase(root, created.case.debug_id)
+    open_case.warnings += created.warnings
+    return open_case
 
 
 def slug_for(text: str) -> str:

@@ -13,11 +13,11 @@ from inquest.workflow.findings import Finding
 def trace_command(
     request: Request, command: Command, timeout: float, case: str | None
 ) -> tuple[Recording, Finding]:
-    handle = findings.case_for(request.root, case)
+    open_case = findings.case_for(request.root, case)
     recording = trace(request, command, timeout)
     places = ", ".join(point.name for point in request.points) or (
         "the calls" if request.calls else "the crash"
     )
     short, whole = report(recording, brief=True), report(recording, brief=False)
     checked = f"{places} under `{command.text}`"
-    return recording, findings.keep(handle, "trace", checked, short, whole if whole != short else "")
+    return recording, findings.keep(open_case, "trace", checked, short, whole if whole != short else "")

@@ -14,7 +14,7 @@ from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 from inquest.system.snapshots import Change, Entry
 from inquest.system.text import listed
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.freshness import baseline_of
 
 
@@ -27,9 +27,9 @@ class Undoing:
     remaining: tuple[Change, ...]
 
 
-def undo(handle: Handle, places: Sequence[str]) -> Undoing:
+def undo(open_case: OpenCase, places: Sequence[str]) -> Undoing:
     """Restore the files in `places`, which are paths from the root. With none, only list the edits."""
-    snapshots, baseline = handle.snapshots, baseline_of(handle)
+    snapshots, baseline = open_case.snapshots, baseline_of(open_case)
     now = snapshots.take()
     changes = snapshots.changes(baseline, now)
     _require_edited(places, changes)
@@ -38,31 +38,33 @@ def undo(handle: Handle, places: Sequence[str]) -> Undoing:
     doubtful = [one for one in changes if rules_changed and one.added and one.path not in places]
     chosen = [one for one in changes if is_within(one.path, places) and one not in doubtful]
     if left := [one.path for one in doubtful if is_within(one.path, places)]:
-        handle.warnings.append(
+        open_case.warnings.append(
             f"Left, since a .gitignore changed too: {listed(left)}. Name each to remove it."
         )
     if not chosen:
         return Undoing((), None, changes)
-    _require_room(handle.root, chosen)
+    _require_room(open_case.root, chosen)
     paths = tuple(change.path for change in chosen)
-    patch = handle.layout.folder / "undone" / f"{len(handle.case.entries):03}-{os.urandom(2).hex()}.patch"
+    patch = (
+        open_case.layout.folder / "undone" / f"{len(open_case.case.entries):03}-{os.urandom(2).hex()}.patch"
+    )
     write_atomic(patch, snapshots.patch(baseline, now, paths), mode=0o600, sync=True)
-    if handle.case.is_open:
-        handle.record(events.Undone(paths, handle.short(patch)))
+    if open_case.case.is_open:
+        open_case.record(events.Undone(paths, open_case.short(patch)))
     for change in chosen:
         if change.added:
-            _remove(handle.root, change.path)
+            _remove(open_case.root, change.path)
     old = {change.path: Entry(change.old_mode, change.old_blob) for change in chosen if not change.added}
     if old:
-        _restore(handle, old)
+        _restore(open_case, old)
     return Undoing(paths, patch, tuple(change for change in changes if change not in chosen))
 
 
-def _restore(handle: Handle, old: dict[str, Entry]) -> None:
+def _restore(open_case: OpenCase, old: dict[str, Entry]) -> None:
     """Git records only whether a file is executable, so a private one must be kept private."""
-    files = [handle.root / path for path in old]
+    files = [open_case.root / path for path in old]
     modes = {path: path.stat().st_mode for path in files if path.is_file() and not path.is_symlink()}
-    handle.snapshots.objects.extract(old, handle.root)
+    open_case.snapshots.objects.extract(old, open_case.root)
     for path, mode in modes.items():
         if not path.is_symlink():
             runs = (mode & 0o444) >> 2 if path.stat().st_mode & 0o100 else 0

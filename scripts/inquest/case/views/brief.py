@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inquest.case import events
-from inquest.case.events import Fate, Goal
+from inquest.case.events import Goal, HypothesisStatus
 from inquest.case.evidence import evidence_of, focus_of, root_cause_of
 from inquest.case.guidance import next_step
 from inquest.case.layout import Layout
@@ -68,7 +68,10 @@ def _record(case: Case, scale: float) -> list[str]:
     answers = [f"{one_line(one.asked.ask, int(400 * scale))} → {one.answered.text}" for one in case.decisions]
     # An answer such as "B" means nothing without them.
     offered = case.decisions[-1].asked.options if case.decisions else ()
-    refuted = [f"{one.id} {one_line(one.text, 140)} ({one.evidence})" for one in case.with_fate(Fate.REFUTED)]
+    refuted = [
+        f"{one.id} {one_line(one.text, 140)} ({one.evidence})"
+        for one in case.with_fate(HypothesisStatus.REFUTED)
+    ]
     evidence = [
         f"{one.id} {one_line(one.checked, int(160 * scale))} → {one.found} {one.implication}"
         for one in evidence_of(case)[-8:]

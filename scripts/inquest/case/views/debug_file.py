@@ -6,7 +6,7 @@ import json
 import textwrap
 
 from inquest.case import events
-from inquest.case.events import CheckpointType, Fate
+from inquest.case.events import CheckpointType, HypothesisStatus
 from inquest.case.evidence import Evidence, evidence_of, focus_of, root_cause_of
 from inquest.case.guidance import next_step
 from inquest.case.journal import stamp
@@ -20,7 +20,7 @@ def debug_file(case: Case) -> str:
         "Symptoms": _symptoms(case.started),
         "Eliminated": "\n".join(
             _item(hypothesis=one.text, evidence=one.evidence, timestamp=stamp(one.at))
-            for one in case.with_fate(Fate.REFUTED)
+            for one in case.with_fate(HypothesisStatus.REFUTED)
         ),
         "Evidence": "\n".join(map(_evidence, evidence_of(case))),
         "Resolution": _resolution(case),
@@ -48,7 +48,7 @@ def debug_file(case: Case) -> str:
 def hypotheses_file(case: Case) -> str:
     rows = [("#", "hypothesis", "status", "evidence", "refuted_by"), ("---",) * 5]
     for one in case.hypotheses.values():
-        evidence = ("", one.evidence) if one.status is Fate.REFUTED else (one.evidence, "")
+        evidence = ("", one.evidence) if one.status is HypothesisStatus.REFUTED else (one.evidence, "")
         rows.append((one.id, one.text, one.status.value, *evidence))
     cells = ([" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows)
     return "# Hypotheses\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in cells)

@@ -120,7 +120,7 @@ def _hypotheses(case: Case) -> list[_Html]:
         (one.id, _badge(one.status.value), _tag("div", one.text, _tag("p", one.evidence, kind="quiet")))
         for one in case.hypotheses.values()
     ]
-    return [_table(("#", "Fate", "Hypothesis and evidence"), rows)] if rows else []
+    return [_table(("#", "HypothesisStatus", "Hypothesis and evidence"), rows)] if rows else []
 
 
 def _timeline(case: Case) -> list[_Html]:

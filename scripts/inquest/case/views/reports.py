@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 
 from inquest.case import events
-from inquest.case.events import Assurance, CheckpointType, Fate
+from inquest.case.events import Assurance, CheckpointType, HypothesisStatus
 from inquest.case.evidence import evidence_of, focus_of, root_cause_of
 from inquest.case.guidance import next_step
 from inquest.case.layout import Layout
@@ -77,7 +77,7 @@ def _inconclusive(case: Case) -> list[str]:
         f"All {case.max_cycles} cycles are used.", recommend="Raise the cap, or abandon it."
     )
     ending = case.ending if isinstance(case.ending, events.Abandoned) else spent
-    left = [one.text for one in case.hypotheses.values() if one.status is not Fate.REFUTED]
+    left = [one.text for one in case.hypotheses.values() if one.status is not HypothesisStatus.REFUTED]
     return [
         _items("What Was Checked", _evidence(case)),
         _items("Hypotheses Eliminated", _eliminated(case)),
@@ -139,7 +139,7 @@ def _evidence(case: Case) -> list[str]:
 
 
 def _eliminated(case: Case) -> list[str]:
-    return [f"{one_line(one.text, 120)}: {one.evidence}" for one in case.with_fate(Fate.REFUTED)]
+    return [f"{one_line(one.text, 120)}: {one.evidence}" for one in case.with_fate(HypothesisStatus.REFUTED)]
 
 
 def _fitted(text: str, size: int) -> str:

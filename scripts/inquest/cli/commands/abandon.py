@@ -26,8 +26,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args)
-    abandon(handle, Abandoned(args.why, "; ".join(args.remaining), args.recommend))
+    open_case = case_of(args)
+    abandon(open_case, Abandoned(args.why, "; ".join(args.remaining), args.recommend))
     return case_reply(
-        handle, f"Abandoned. What was learned stays in {handle.short(handle.layout.debug_file)}."
+        open_case, f"Abandoned. What was learned stays in {open_case.short(open_case.layout.debug_file)}."
     )

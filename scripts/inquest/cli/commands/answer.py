@@ -19,9 +19,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args)
-    checkpoints.answer(handle, args.text, args.confirmed if args.confirmed or args.rejected else None)
-    managed = handle.case.cycle and not handle.case.in_cycle and not handle.case.out_of_cycles
+    open_case = case_of(args)
+    checkpoints.answer(open_case, args.text, args.confirmed if args.confirmed or args.rejected else None)
+    managed = open_case.case.cycle and not open_case.case.in_cycle and not open_case.case.out_of_cycles
     return case_reply(
-        handle, "The answer is recorded.", following=cycles.instruction(handle) if managed else ""
+        open_case, "The answer is recorded.", following=cycles.instruction(open_case) if managed else ""
     )

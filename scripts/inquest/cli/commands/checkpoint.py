@@ -27,6 +27,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args)
-    handle.record(Asked(CheckpointType(args.type), args.ask, tuple(args.option)))
-    return case_reply(handle, "The case waits for the user.")
+    open_case = case_of(args)
+    open_case.record(Asked(CheckpointType(args.type), args.ask, tuple(args.option)))
+    return case_reply(open_case, "The case waits for the user.")

@@ -10,7 +10,7 @@ from inquest.case.events import Assurance, Closed, Step
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply, over_budget
 from inquest.cli.reply import Reply
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.close import close
 
 _HEADLINES = {
@@ -47,7 +47,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args)
+    open_case = case_of(args)
     request = Request(
         args.root_cause_file,
         args.root_cause_line,
@@ -58,26 +58,26 @@ def run(args: Namespace) -> Reply:
         args.verification or "",
         args.unproved or "",
     )
-    closed = close(handle, request, flags.workdir(args))
+    closed = close(open_case, request, flags.workdir(args))
     fields = {
         "closed": True,
-        "lesson_path": handle.root / closed.lesson,
+        "lesson_path": open_case.root / closed.lesson,
         "memory_write_status": "written",
-        "friction_count": sum(step.friction for step in handle.case.all(Step)),
-        "budget_warning": over_budget(handle),
+        "friction_count": sum(step.friction for step in open_case.case.all(Step)),
+        "budget_warning": over_budget(open_case),
         "proved": closed.assurance is Assurance.PROVED,
         "assurance": closed.assurance,
     }
     return case_reply(
-        handle,
-        f"Closed: {_headline(handle, closed)}.\nLesson, for the user to commit or ignore: {closed.lesson}",
+        open_case,
+        f"Closed: {_headline(open_case, closed)}.\nLesson, for the user to commit or ignore: {closed.lesson}",
         fields,
     )
 
 
-def _headline(handle: Handle, closed: Closed) -> str:
-    if handle.case.is_diagnosed:
+def _headline(open_case: OpenCase, closed: Closed) -> str:
+    if open_case.case.is_diagnosed:
         return "diagnosed, with no fix"
-    proof = handle.case.proof_behind(closed.assurance)
+    proof = open_case.case.proof_behind(closed.assurance)
     caveats = f", with caveats: {', '.join(proof.caveats)}" if proof and proof.caveats else ""
     return _HEADLINES[closed.assurance] + caveats

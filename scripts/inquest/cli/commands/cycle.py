@@ -24,12 +24,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args, or_ended=args.move != "begin")
+    open_case = case_of(args, or_ended=args.move != "begin")
     if args.move == "begin":
-        cycles.begin(handle)
+        cycles.begin(open_case)
     elif args.move == "end":
-        cycles.end(handle, args.returned)
-    case = handle.case
+        cycles.end(open_case, args.returned)
+    case = open_case.case
     fields = {"cycle": case.cycle, "max_cycles": case.max_cycles, "action": action_of(case)}
     text = f"Cycle {case.cycle} of {case.max_cycles}. The case is {case.status.value}."
-    return case_reply(handle, text, fields, cycles.instruction(handle, just_begun=args.move == "begin"))
+    return case_reply(open_case, text, fields, cycles.instruction(open_case, just_begun=args.move == "begin"))

@@ -24,10 +24,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     root = flags.root(args)
-    handles, problems = (
+    open_cases, problems = (
         ([selection.find(root, args.debug_id)], []) if args.debug_id else selection.all_cases(root)
     )
-    if not handles:
+    if not open_cases:
         raise Refused("no_case", f"There is no case in {root} to export.", "`inquest start` opens one.")
-    paths, warnings = export(handles, args.format, args.output)
+    paths, warnings = export(open_cases, args.format, args.output)
     return Reply({"paths": paths}, "\n".join(map(str, paths)), "Open them in that tool.", problems + warnings)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from inquest.case.events import Fate, Proposed
+from inquest.case.events import HypothesisStatus, Proposed
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
@@ -12,9 +12,9 @@ from inquest.system.text import listed
 from inquest.workflow import notes
 
 _MOVES = {
-    "test": (Fate.TESTING, "Put a hypothesis under test. Only one can be at a time."),
-    "confirm": (Fate.CONFIRMED, "Record that a hypothesis held."),
-    "refute": (Fate.REFUTED, "Rule a hypothesis out."),
+    "test": (HypothesisStatus.TESTING, "Put a hypothesis under test. Only one can be at a time."),
+    "confirm": (HypothesisStatus.CONFIRMED, "Record that a hypothesis held."),
+    "refute": (HypothesisStatus.REFUTED, "Rule a hypothesis out."),
 }
 
 
@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
     for name, (fate, description) in _MOVES.items():
         move = moves.add_parser(name, description=description)
         move.add_argument("id", type=flags.text, metavar="H", help="the hypothesis, such as H1")
-        if fate is not Fate.TESTING:
+        if fate is not HypothesisStatus.TESTING:
             move.add_argument(
                 "--evidence", required=True, type=flags.text, metavar="TEXT", help="what showed it"
             )
@@ -50,12 +50,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args)
+    open_case = case_of(args)
     if args.move == "add":
-        one = notes.propose(handle, Proposed("", args.text, args.score, args.cost, args.test, args.expecting))
+        one = notes.propose(
+            open_case, Proposed("", args.text, args.score, args.cost, args.test, args.expecting)
+        )
     else:
-        one = notes.judge(handle, args.id, _MOVES[args.move][0], getattr(args, "evidence", ""))
-    ranking = [other.id for other in handle.case.ranking]
-    state = {Fate.OPEN: "added", Fate.TESTING: "under test"}.get(one.status, one.status.value)
+        one = notes.judge(open_case, args.id, _MOVES[args.move][0], getattr(args, "evidence", ""))
+    ranking = [other.id for other in open_case.case.ranking]
+    state = {HypothesisStatus.OPEN: "added", HypothesisStatus.TESTING: "under test"}.get(
+        one.status, one.status.value
+    )
     text = f"{one.id} is {state}." + f" Open, best first: {listed(ranking, 10)}." * bool(ranking)
-    return case_reply(handle, text, {"hypothesis_id": one.id, "status": one.status, "ranking": ranking})
+    return case_reply(open_case, text, {"hypothesis_id": one.id, "status": one.status, "ranking": ranking})

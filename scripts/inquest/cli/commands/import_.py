@@ -23,11 +23,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Reply:
     root = flags.root(args)
     done = import_path(root, args.path)
-    cases = [handle.case for handle in done.cases]
+    cases = [open_case.case for open_case in done.cases]
     fields = {
         "cases": [row_of(case) for case in cases],
         "lessons": [lead_of(root, lesson, follow=False) for lesson in done.lessons],
-        "already_imported": [handle.case.debug_id for handle in done.known],
+        "already_imported": [open_case.case.debug_id for open_case in done.known],
     }
     text = f"Imported {counted(len(cases), 'case')} and {counted(len(done.lessons), 'lesson')}."
     text += f" Already here, and not read again: {counted(len(done.known), 'case')}." * bool(done.known)

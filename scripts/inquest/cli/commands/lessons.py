@@ -9,14 +9,14 @@ from pathlib import Path
 from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.lessons import shelf
-from inquest.lessons.likeness import Query
 from inquest.lessons.recall import lead_of, recall
 from inquest.lessons.shelf import Shelved
+from inquest.lessons.similarity import Query
 from inquest.system.files import read_text
 from inquest.system.redaction import mask
 from inquest.system.text import fenced, one_line, plain
 from inquest.workflow.leads import describe
-from inquest.workflow.recheck import Standing, recheck
+from inquest.workflow.recheck import RecheckStatus, recheck
 
 _SHOW = "`inquest lessons show ID` gives one whole."
 
@@ -80,14 +80,16 @@ def _check(root: Path, args: Namespace) -> Reply:
     results = recheck(root, lessons, lambda one: one.id in allowed or _asks(one), lambda _: None)
     standings = {result.status for result in results}
     lines = [f"{one.status.value:<14}  {one.id}  {one_line(one.detail, 300)}".rstrip() for one in results]
-    if Standing.BACK in standings:
+    if RecheckStatus.BACK in standings:
         following = "A bug is back. `inquest lessons show ID` has its cause; `inquest start` opens a case."
-    elif Standing.NEEDS_APPROVAL in standings:
+    elif RecheckStatus.NEEDS_APPROVAL in standings:
         following = "Show the user each command that came from elsewhere. If they agree, add `--allow ID`."
     else:
         following = "No checked bug is back."
     text = "\n".join(lines) or "There are no lessons to check."
-    return Reply({"results": results}, text, following, problems, exit_code=int(Standing.BACK in standings))
+    return Reply(
+        {"results": results}, text, following, problems, exit_code=int(RecheckStatus.BACK in standings)
+    )
 
 
 def _asks(shelved: Shelved) -> bool:

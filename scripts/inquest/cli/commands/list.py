@@ -16,11 +16,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handles, problems = selection.all_cases(flags.root(args))
-    cases = [handle.case for handle in handles if args.all or handle.case.is_open]
+    open_cases, problems = selection.all_cases(flags.root(args))
+    cases = [open_case.case for open_case in open_cases if args.all or open_case.case.is_open]
     fields = {"cases": [row_of(case) for case in cases]}
     if not cases:
-        following = "`inquest list --all` shows the ended ones." if handles else "`inquest start` opens one."
+        following = (
+            "`inquest list --all` shows the ended ones." if open_cases else "`inquest start` opens one."
+        )
         return Reply(fields, "No case is open.", following, problems)
     following = "`inquest status --debug-id ID` shows one, and `inquest resume --debug-id ID` takes it up."
     return Reply(fields, "\n".join(map(line_of, cases)), following, problems)

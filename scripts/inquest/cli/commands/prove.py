@@ -30,7 +30,7 @@ def run(args: Namespace) -> Reply:
     root, here = flags.root(args), flags.workdir(args)
     reproduction = proof_flags.reproduction(args, Command.of_line(args.repro, here))
     proof = prove(
-        root, args.base, reproduction, proof_flags.options(args, root, here), proof_flags.patience(args)
+        root, args.base, reproduction, proof_flags.options(args, root, here), proof_flags.wait_options(args)
     )
     fields, code = proof_replies.fields(proof), proof_replies.exit_code(proof)
     if args.format == "markdown":

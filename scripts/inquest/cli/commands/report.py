@@ -10,7 +10,7 @@ from inquest.case.views.reports import kind_of, report
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,24 +21,24 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args, or_ended=True)
-    text = _rendered(handle, args.format)
-    fields = {"debug_id": handle.case.debug_id, "kind": kind_of(handle.case), "text": text}
+    open_case = case_of(args, or_ended=True)
+    text = _rendered(open_case, args.format)
+    fields = {"debug_id": open_case.case.debug_id, "kind": kind_of(open_case.case), "text": text}
     if args.output:
         args.output.parent.mkdir(parents=True, exist_ok=True)
         args.output.write_bytes(text.encode())
         return case_reply(
-            handle, f"Wrote {args.output}.", {**fields, "path": args.output.resolve()}, "Open it."
+            open_case, f"Wrote {args.output}.", {**fields, "path": args.output.resolve()}, "Open it."
         )
     if args.format == "markdown":
-        return case_reply(handle, text, fields, "Pass the report on as it is.")
-    return Reply(fields, text, "", handle.warnings)
+        return case_reply(open_case, text, fields, "Pass the report on as it is.")
+    return Reply(fields, text, "", open_case.warnings)
 
 
-def _rendered(handle: Handle, form: str) -> str:
-    case = handle.case
+def _rendered(open_case: OpenCase, form: str) -> str:
+    case = open_case.case
     if form == "diff":
         return (
             case.proof.diff if case.proof else "No fix has been verified. `git diff` shows the working tree."
         )
-    return page(case, handle.root) if form == "html" else report(handle.layout, case)
+    return page(case, open_case.root) if form == "html" else report(open_case.layout, case)

@@ -11,13 +11,13 @@ from inquest.case.events import Goal, Reproduced
 from inquest.cli import flags, progress, proof_flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.proof import luck, red
+from inquest.proof import flakiness, red
 from inquest.proof.claim import Reproduction
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.jobs import QUIET_SECONDS, Progress
 from inquest.system.text import fenced, last_lines, one_line
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.repro import Attempt, repro
 
 _ONLY_LOADING = (
@@ -44,10 +44,10 @@ def run(args: Namespace) -> Reply:
     if args.once and args.runs > 1:
         raise BadInput("usage", "--once and --runs contradict each other.", "Give one of them.")
     command = flags.command(args)
-    handle = case_of(args)
-    reproduction = proof_flags.reproduction(args, handle.situate(command), args.once)
+    open_case = case_of(args)
+    reproduction = proof_flags.reproduction(args, open_case.situate(command), args.once)
     suite = Command.of_line(args.suite, reproduction.command.cwd) if args.suite else None
-    attempt = repro(handle, reproduction, args.runs, suite, _progress())
+    attempt = repro(open_case, reproduction, args.runs, suite, _progress())
     event = attempt.event
     fields = {
         "reproduced": event.reproduced,
@@ -60,12 +60,12 @@ def run(args: Namespace) -> Reply:
         "related_lessons": attempt.leads.lessons,
     }
     if not event.reproduced:
-        text, following = _not_reproduced(handle, reproduction, attempt)
-        return replace(case_reply(handle, text, fields), next=following, exit_code=1)
-    reply = case_reply(handle, _reproduced(attempt, handle.case.goal is Goal.FIX), fields)
+        text, following = _not_reproduced(open_case, reproduction, attempt)
+        return replace(case_reply(open_case, text, fields), next=following, exit_code=1)
+    reply = case_reply(open_case, _reproduced(attempt, open_case.case.goal is Goal.FIX), fields)
     if attempt.may_be_set_up:
         return replace(reply, warnings=(*reply.warnings, _ONLY_LOADING), next=_CHECK_IT)
-    return replace(reply, next=f"`inquest verify{handle.id_flag}`") if attempt.on_baseline else reply
+    return replace(reply, next=f"`inquest verify{open_case.id_flag}`") if attempt.on_baseline else reply
 
 
 def _progress() -> Progress:
@@ -82,7 +82,7 @@ def _reproduced(attempt: Attempt, will_verify: bool) -> str:
 
 
 def _what_verify_does(event: Reproduced) -> list[str]:
-    needed = luck.runs_needed(event.failures, event.runs)
+    needed = flakiness.runs_needed(event.failures, event.runs)
     lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] * (event.failures < event.runs)
     if event.suite:
         return [
@@ -92,7 +92,7 @@ def _what_verify_does(event: Reproduced) -> list[str]:
     return [*lines, "No test suite was found. If there is one, give it to `verify` with --suite CMD."]
 
 
-def _not_reproduced(handle: Handle, reproduction: Reproduction, attempt: Attempt) -> tuple[str, str]:
+def _not_reproduced(open_case: OpenCase, reproduction: Reproduction, attempt: Attempt) -> tuple[str, str]:
     run = attempt.sighting.run
     reason, following = red.obstacle(reproduction, run), red.remedy(run)
     if not reason:
@@ -102,9 +102,9 @@ def _not_reproduced(handle: Handle, reproduction: Reproduction, attempt: Attempt
         following = (
             "Give a command that fails because of this bug. If it shows only in the output, "
             "add --match REGEX; if it comes and goes, --runs 20. If no command can show it, fix it and "
-            f"`inquest checkpoint{handle.id_flag} --type human-verify --ask '…'`."
+            f"`inquest checkpoint{open_case.id_flag} --type human-verify --ask '…'`."
         )
-    earlier = "The earlier reproduction stands." if handle.case.reproduction else ""
+    earlier = "The earlier reproduction stands." if open_case.case.reproduction else ""
     return "\n".join(filter(None, (f"Not reproduced: {reason}.", _output(attempt), earlier))), following
 
 

@@ -30,8 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Reply:
     root, goal = flags.root(args), Goal(args.goal) if args.goal else None
     if args.source:
-        handle = resume.of_state_file(root, args.source)
+        open_case = resume.of_state_file(root, args.source)
     else:
-        handle = resume.choose(root, args.debug_id, reopening=goal is Goal.FIX)
-    resume.resume(handle, take=args.take, goal=goal, max_cycles=args.max_cycles)
-    return brief_reply(handle)
+        open_case = resume.choose(root, args.debug_id, reopening=goal is Goal.FIX)
+    resume.resume(open_case, take=args.take, goal=goal, max_cycles=args.max_cycles)
+    return brief_reply(open_case)

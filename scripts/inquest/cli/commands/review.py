@@ -16,6 +16,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args, or_ended=True)
-    handle.record(Reviewed(args.text))
-    return case_reply(handle, "The review is stored.", following="Return it to whoever asked for it.")
+    open_case = case_of(args, or_ended=True)
+    open_case.record(Reviewed(args.text))
+    return case_reply(open_case, "The review is stored.", following="Return it to whoever asked for it.")

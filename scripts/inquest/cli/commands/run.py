@@ -20,12 +20,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     command = flags.command(args)
-    handle = case_of(args)
-    outcome, evidence_id = notes.experiment(handle, command, args.timeout)
+    open_case = case_of(args)
+    outcome, evidence_id = notes.experiment(open_case, command, args.timeout)
     if outcome.timed_out:
-        handle.warnings.append(f"It was stopped after {args.timeout:g} seconds. --timeout gives it longer.")
+        open_case.warnings.append(
+            f"It was stopped after {args.timeout:g} seconds. --timeout gives it longer."
+        )
     elif outcome.could_not_start:
-        handle.warnings.append(
+        open_case.warnings.append(
             "The command didn't start. After `--` it is an argument list; for a shell line, use `sh -c`."
         )
     lines = [clip(line, 400) for line in outcome.output.splitlines()]
@@ -39,4 +41,4 @@ def run(args: Namespace) -> Reply:
         "output": outcome.output,
         "log": outcome.log,
     }
-    return case_reply(handle, f"Exit {outcome.exit_code}, recorded as {evidence_id}.\n{shown}", fields)
+    return case_reply(open_case, f"Exit {outcome.exit_code}, recorded as {evidence_id}.\n{shown}", fields)

@@ -74,11 +74,11 @@ def run(args: Namespace) -> Reply:
         time_budget_minutes=budget,
         **{name: getattr(args, name) for name in _DETAILS},
     )
-    handle = start(flags.workdir(args), wanted, args.base)
-    if (origin := project_root(Path.cwd())) != handle.root:
-        selection.leave_pointer(handle, origin)
-    found = leads.gather(handle, f"{args.symptom}\n{args.errors}")
-    layout, slug = handle.layout, handle.case.started.slug
+    open_case = start(flags.workdir(args), wanted, args.base)
+    if (origin := project_root(Path.cwd())) != open_case.root:
+        selection.leave_pointer(open_case, origin)
+    found = leads.gather(open_case, f"{args.symptom}\n{args.errors}")
+    layout, slug = open_case.layout, open_case.case.started.slug
     fields = {
         "slug": slug,
         "state_path": layout.state_file,
@@ -89,4 +89,4 @@ def run(args: Namespace) -> Reply:
     }
     scratch = f"Scratch folder, for throwaway scripts: {layout.scratch}"
     lines = (f"Opened {layout.debug_id} ({slug}).", scratch, found.text, hint_for(args.symptom))
-    return case_reply(handle, "\n".join(filter(None, lines)), fields)
+    return case_reply(open_case, "\n".join(filter(None, lines)), fields)

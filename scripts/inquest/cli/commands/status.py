@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from inquest.case import store
-from inquest.case.events import Fate
+from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import evidence_of, focus_of, root_cause_of
 from inquest.case.views.state_file import state_of
 from inquest.cli import flags
@@ -19,10 +19,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args, or_ended=True)
-    store.repair(handle.layout)
-    case = handle.case
-    fates = {fate.value: len(case.with_fate(fate)) for fate in Fate}
+    open_case = case_of(args, or_ended=True)
+    store.repair(open_case.layout)
+    case = open_case.case
+    fates = {fate.value: len(case.with_fate(fate)) for fate in HypothesisStatus}
     facts = {
         "Title": case.started.title,
         "Reproduction": case.reproduction and case.reproduction.command,
@@ -34,8 +34,8 @@ def run(args: Namespace) -> Reply:
         "Assurance": case.closed and case.closed.assurance.value,
         "Cycle": case.cycle and f"{case.cycle} of {case.max_cycles}",
         "Question": case.checkpoint and case.checkpoint.ask,
-        "Record": handle.layout.debug_file,
+        "Record": open_case.layout.debug_file,
     }
     lines = [f"{name}: {one_line(str(value), 400)}" for name, value in facts.items() if value]
     text = "\n".join([f"{case.debug_id} is {case.status.value}.", *lines])
-    return case_reply(handle, text, state_of(handle.layout, case))
+    return case_reply(open_case, text, state_of(open_case.layout, case))

@@ -35,7 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    handle = case_of(args)
+    open_case = case_of(args)
     step = Step(
         args.hypothesis,
         args.action,
@@ -43,8 +43,8 @@ def run(args: Namespace) -> Reply:
         friction=args.tool_unfriendly or bool(args.friction_note),
         **{name: getattr(args, name) for name in _DETAILS},
     )
-    logged = notes.step(handle, step, args.friction_note)
-    index = len(handle.case.all(Step))
-    late = over_budget(handle, "Tell the user where it stands at a `checkpoint`, or narrow the search.")
+    logged = notes.step(open_case, step, args.friction_note)
+    index = len(open_case.case.all(Step))
+    late = over_budget(open_case, "Tell the user where it stands at a `checkpoint`, or narrow the search.")
     fields = {"step_index": index, "budget_warning": late, "friction_logged": logged}
-    return case_reply(handle, f"Step {index} is recorded{', with a friction note' * logged}.", fields)
+    return case_reply(open_case, f"Step {index} is recorded{', with a friction note' * logged}.", fields)

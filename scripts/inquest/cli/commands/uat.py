@@ -41,7 +41,7 @@ def run(args: Namespace) -> Reply:
     shared = batch.shared_causes(members)
     fields = {
         "cases": [
-            {**row_of(one.handle.case), "bugs": [bug.title for bug in one.bugs], "new": one.new}
+            {**row_of(one.open_case.case), "bugs": [bug.title for bug in one.bugs], "new": one.new}
             for one in members
         ],
         "dispatch": [{"debug_id": one.case.debug_id, "prompt": debugger_prompt(one)} for one in wave],
@@ -52,7 +52,7 @@ def run(args: Namespace) -> Reply:
         following = "Send an `inquest:debugger` each line, in one message. When all are back, run this again."
         return Reply(fields, "\n".join(map(debugger_prompt, wave)), following)
     if args.write_back:
-        waiting = sum(member.handle.case.closed is None for member in members)
+        waiting = sum(member.open_case.case.closed is None for member in members)
         warnings = [f"Left as they were, with no diagnosis: {counted(waiting, 'case')}."] * bool(waiting)
         return Reply(fields, f"Diagnoses in {args.file}: {filled}.", "Tell the user.", warnings)
     if not members:
@@ -63,7 +63,7 @@ def run(args: Namespace) -> Reply:
 
 def _table(members: list[Member]) -> list[str]:
     rows = [("Case", "Bug", "State", "Root cause", "Suggested fix"), ("---",) * 5]
-    for case in (member.handle.case for member in members):
+    for case in (member.open_case.case for member in members):
         cause = case.checkpoint.ask if case.checkpoint else root_cause_of(case)
         rows.append(
             (
@@ -78,7 +78,7 @@ def _table(members: list[Member]) -> list[str]:
 
 
 def _following(members: list[Member]) -> str:
-    cases = [member.handle.case for member in members]
+    cases = [member.open_case.case for member in members]
     if any(case.is_open and not case.checkpoint and not case.out_of_cycles for case in cases):
         return "Run this again with `--dispatch` to send debuggers."
     if any(case.checkpoint for case in cases):

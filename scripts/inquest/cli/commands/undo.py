@@ -31,23 +31,29 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Reply:
     if args.all and args.paths:
         raise BadInput("usage", "Both --all and a path were given.", "Give one or the other.")
-    handle = case_of(args)
-    here = handle.folder_for(flags.workdir(args))
-    done = undo(handle, ["."] if args.all else [in_project(path, handle.root, here) for path in args.paths])
+    open_case = case_of(args)
+    here = open_case.folder_for(flags.workdir(args))
+    done = undo(
+        open_case, ["."] if args.all else [in_project(path, open_case.root, here) for path in args.paths]
+    )
     edits = [{"path": change.path, "change": _kind(change)} for change in done.remaining]
     fields = {"restored": done.restored, "patch_path": done.patch, "edits": edits}
     if done.patch:
-        again = f"`git apply {shlex.quote(handle.short(done.patch))}` at the project's root brings them back."
-        return case_reply(handle, f"Restored to the baseline: {listed(done.restored, 20)}. {again}", fields)
+        again = (
+            f"`git apply {shlex.quote(open_case.short(done.patch))}` at the project's root brings them back."
+        )
+        return case_reply(
+            open_case, f"Restored to the baseline: {listed(done.restored, 20)}. {again}", fields
+        )
     if not edits:
-        return case_reply(handle, "Nothing has changed since the baseline.", fields)
+        return case_reply(open_case, "Nothing has changed since the baseline.", fields)
     rows = [f"  {edit['change']:<8} {edit['path']}" for edit in edits[:_MOST_LISTED]]
     rest = [f"  and {len(edits) - _MOST_LISTED} more"] if len(edits) > _MOST_LISTED else []
     text = "\n".join(
         ["Edits since the baseline. Some may be the user's own, and none was undone:", *rows, *rest]
     )
-    following = f"`inquest undo{handle.id_flag} PATH` takes one back, and `--all` all of them."
-    return replace(case_reply(handle, text, fields), next=following)
+    following = f"`inquest undo{open_case.id_flag} PATH` takes one back, and `--all` all of them."
+    return replace(case_reply(open_case, text, fields), next=following)
 
 
 def _kind(change: Change) -> str:

@@ -11,7 +11,7 @@ from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
 from inquest.proof.claim import Proof
 from inquest.proof.verdict import Verdict
-from inquest.workflow.cases import Handle
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.verify import verify
 
 
@@ -27,23 +27,25 @@ def run(args: Namespace) -> Reply:
     asked = case_of(args)
     here = asked.folder_for(flags.workdir(args))
     options = replace(proof_flags.options(args, asked.root, here), rerun=args.rerun)
-    proof = verify(asked, options, proof_flags.patience(args))
-    handle = Handle(asked.root, asked.case.debug_id)
-    handle.warnings = list(dict.fromkeys([*asked.warnings, *proof.warnings]))
-    case = handle.case
+    proof = verify(asked, options, proof_flags.wait_options(args))
+    open_case = OpenCase(asked.root, asked.case.debug_id)
+    open_case.warnings = list(dict.fromkeys([*asked.warnings, *proof.warnings]))
+    case = open_case.case
     fields = {**proof_replies.fields(proof), "pass_number": case.passes}
     text = proof_replies.as_text(proof)
     if case.checkpoint:
         text += "\n" + "\n- ".join([case.checkpoint.ask, *case.checkpoint.options])
-    reply = case_reply(handle, text, fields)
-    return replace(reply, next=_next(handle, proof), exit_code=proof_replies.exit_code(proof))
+    reply = case_reply(open_case, text, fields)
+    return replace(reply, next=_next(open_case, proof), exit_code=proof_replies.exit_code(proof))
 
 
-def _next(handle: Handle, proof: Proof) -> str:
-    if proof.verdict.holds or handle.case.checkpoint:
-        return handle.next
+def _next(open_case: OpenCase, proof: Proof) -> str:
+    if proof.verdict.holds or open_case.case.checkpoint:
+        return open_case.next
     advice = proof_replies.advice(proof)
     if proof.observed:
-        close = CLOSE.replace("close", f"inquest close{handle.id_flag}")
+        close = CLOSE.replace("close", f"inquest close{open_case.id_flag}")
         return f"{advice} If the fix is right as it is, `{close}` records it as observed, not proved.".strip()
-    return advice if proof.verdict is Verdict.RUNNING else f"{advice} Then `inquest verify{handle.id_flag}`."
+    return (
+        advice if proof.verdict is Verdict.RUNNING else f"{advice} Then `inquest verify{open_case.id_flag}`."
+    )

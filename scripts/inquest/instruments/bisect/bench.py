@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from inquest.readers.runners import TestRun, run_tests
-from inquest.readers.signature import Signature, signature_of
+from inquest.execution.copies import Copy
+from inquest.execution.runners import TestRun, run_tests
+from inquest.execution.signature import Signature, signature_of
 from inquest.system.commands import Command
-from inquest.system.copies import Copy
 from inquest.system.errors import BadInput
 from inquest.system.snapshots import Snapshots
 from inquest.system.text import last_lines, one_line

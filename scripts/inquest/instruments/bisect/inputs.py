@@ -11,11 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from inquest.execution.copies.quoting import escaped, rewritten
+from inquest.execution.signature import Signature, same_failure
 from inquest.instruments.bisect.bench import Bench, Mark, Trial
 from inquest.instruments.bisect.shrinking import shrink
-from inquest.readers.signature import Signature, same_failure
 from inquest.system.commands import Command
-from inquest.system.copies.quoting import escaped, rewritten
 from inquest.system.errors import BadInput, Refused
 from inquest.system.files import read_bytes, write_atomic
 

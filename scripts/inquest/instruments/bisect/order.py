@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from inquest.execution.runners import Status, TestResult
 from inquest.instruments.bisect.bench import Bench, Mark, Trial
 from inquest.instruments.bisect.reduction import minimise
-from inquest.readers.runners import Status, TestResult
 from inquest.system.errors import BadInput, Refused
 from inquest.system.text import counted, listed, one_line
 

@@ -10,9 +10,9 @@ from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
+from inquest.execution.signature import normalise
 from inquest.instruments.compare.execution import parting
 from inquest.instruments.compare.model import Difference, Kind, Observation
-from inquest.readers.signature import even_out
 from inquest.system.redaction import MASK, is_secret_name, mask
 from inquest.system.text import clip
 
@@ -51,7 +51,7 @@ def _by_name(kind: Kind, good: Mapping[str, str], bad: Mapping[str, str], joint:
 def _in_output(good: Sequence[str], bad: Sequence[str], root: Path) -> Iterator[Difference]:
     @cache
     def even(line: str) -> str:
-        return even_out(line, root)
+        return normalise(line, root)
 
     good, bad = _pieces(good), _pieces(bad)
     unequal = (at for at, (a, b) in enumerate(zip(good, bad)) if a != b and even(a) != even(b))

@@ -12,13 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from inquest.execution.copies import Copy
+from inquest.execution.copies.quoting import escaped, rewritten
 from inquest.instruments.compare.execution import execution_in
 from inquest.instruments.compare.model import Observation
 from inquest.instruments.compare.shell import read_setup
 from inquest.system import processes
 from inquest.system.commands import Command
-from inquest.system.copies import Copy
-from inquest.system.copies.quoting import escaped, rewritten
 from inquest.system.errors import BadInput
 from inquest.system.redaction import Masker
 from inquest.system.text import last_lines, one_line, plain

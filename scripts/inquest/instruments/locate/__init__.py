@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from inquest.execution.runners import TestRun
 from inquest.instruments.locate import clues, measuring, ranking
 from inquest.instruments.locate.ranking import Suspect
 from inquest.instruments.locate.spectrum import Spectrum
-from inquest.readers.runners import TestRun
 from inquest.system.commands import TIMEOUT, Command
 
 __all__ = ["Location", "Suspect", "locate"]

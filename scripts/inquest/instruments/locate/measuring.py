@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from inquest.execution.runners import TestRun, run_tests
 from inquest.instruments.caches import caches_elsewhere
 from inquest.instruments.locate.spectrum import Spectrum, spectrum_of
-from inquest.readers.runners import TestRun, run_tests
 from inquest.system import libraries
 from inquest.system.commands import Command
 

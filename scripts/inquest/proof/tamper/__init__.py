@@ -9,13 +9,13 @@ from inquest.proof.edits import Edit
 from inquest.proof.tamper.data import changed_data
 from inquest.proof.tamper.doctests import changed_examples
 from inquest.proof.tamper.findings import Finding, Kind, excused, names_test
-from inquest.proof.tamper.languages import language_of
 from inquest.proof.tamper.lines import changed_lines
 from inquest.proof.tamper.rigging import find_rigging
 from inquest.proof.tamper.scripts import edited_script
 from inquest.proof.tamper.settings import narrowed_settings
 from inquest.proof.tamper.suites import Suites, holds_tests, reader_of
 from inquest.readers.roles import Role, role_of
+from inquest.syntax.languages import language_of
 
 __all__ = ["Finding", "Kind", "Move", "excused", "find_rigging", "find_tampering", "moved_tests"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from inquest.proof.tamper.conditions import Claim, compared, condition, negated
-from inquest.proof.tamper.tokens import (
+from inquest.syntax.tokens import (
     Code,
     after,
     bare,

@@ -12,7 +12,7 @@ from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, C
 from inquest.proof.tamper.findings import Finding, Kind
 from inquest.proof.tamper.rewording import is_reworded
 from inquest.proof.tamper.strength import allows_only_rounding, implies, pins_a_value
-from inquest.proof.tamper.tokens import holds, key
+from inquest.syntax.tokens import holds, key
 from inquest.system.text import one_line
 
 # A stronger assertion on another subject is looked for among this many, to keep huge tables linear.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from inquest.proof.tamper.tokens import (
+from inquest.syntax.tokens import (
     Code,
     bare,
     before,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from inquest.proof.tamper.conditions import truth_of
-from inquest.proof.tamper.statements import Block, Do, Leave
-from inquest.proof.tamper.tokens import Code, after, calls, find, key, path_of, split, text_at
+from inquest.syntax.statements import Block, Do, Leave
+from inquest.syntax.tokens import Code, after, calls, find, key, path_of, split, text_at
 
 _SKIP_CALL = re.compile(
     r"skip|skiptest|skipf|skipnow|xfail|todo|pending|importorskip|assume\w*|(skip|xfail)\w*exception"

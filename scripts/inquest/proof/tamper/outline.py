@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from inquest.proof.tamper.facts import Facts, Test
-from inquest.proof.tamper.languages import Language, statements_of
-from inquest.proof.tamper.statements import Block, Define, Import, Part, Statement, every
-from inquest.proof.tamper.tokens import Code
 from inquest.proof.tamper.walk import Meaning, Place, Walk
+from inquest.syntax.languages import Language, statements_of
+from inquest.syntax.statements import Block, Define, Import, Part, Statement, every
+from inquest.syntax.tokens import Code
 
 _AFTERWARDS = re.compile(r"tear|after", re.IGNORECASE)
 _STRICT_ASSERT = re.compile(r"assert/strict|\.strict\b|\bstrict as |['\"](tape|tap)['\"]")

@@ -11,7 +11,7 @@ from itertools import islice
 from inquest.proof.tamper.compare import Evidence, interference, needed_steps
 from inquest.proof.tamper.facts import Test
 from inquest.proof.tamper.rewording import likeness
-from inquest.proof.tamper.tokens import key
+from inquest.syntax.tokens import key
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from inquest.proof.tamper.conditions import Claim
 from inquest.proof.tamper.facts import Test
-from inquest.proof.tamper.tokens import Code, flat, key
+from inquest.syntax.tokens import Code, flat, key
 
 # What linters' own fixes trade for each other, as in `list(x.keys())[0]` and `next(iter(x))`.
 _PLUMBING = frozenset(

@@ -10,8 +10,9 @@ from pathlib import PurePosixPath
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import effects
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import statements_of
-from inquest.proof.tamper.statements import (
+from inquest.readers.roles import Role, role_of
+from inquest.syntax.languages import statements_of
+from inquest.syntax.statements import (
     Attempt,
     Block,
     Branch,
@@ -23,8 +24,7 @@ from inquest.proof.tamper.statements import (
     code_of,
     every,
 )
-from inquest.proof.tamper.tokens import key, path_of
-from inquest.readers.roles import Role, role_of
+from inquest.syntax.tokens import key, path_of
 
 _ASSERTIONS = re.compile(
     r'^(require "(node:)?assert(/strict)?"|assert|expect|(unittest \. )?(case \. )?TestCase|_?pytest|chai'

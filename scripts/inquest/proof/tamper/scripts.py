@@ -9,11 +9,11 @@ from inquest.proof.edits import Edit
 from inquest.proof.tamper.compare import Change, Evidence
 from inquest.proof.tamper.facts import Facts, Step, Test
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import language_of, statements_of
 from inquest.proof.tamper.lines import meaningful_lines
-from inquest.proof.tamper.statements import Define, Import, Part, code_of, every
 from inquest.proof.tamper.suites import reader_of
-from inquest.proof.tamper.tokens import key
+from inquest.syntax.languages import language_of, statements_of
+from inquest.syntax.statements import Define, Import, Part, code_of, every
+from inquest.syntax.tokens import key
 
 
 def edited_script(edit: Edit) -> Iterator[Finding]:

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper import lexer
 from inquest.proof.tamper.commands import narrowed_command, narrowed_option
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import javascript
 from inquest.proof.tamper.lines import meaningful_lines
-from inquest.proof.tamper.tokens import Code, flat, levels, split, text_at
 from inquest.readers.roles import Role, role_of
+from inquest.syntax import lexer
+from inquest.syntax.languages import javascript
+from inquest.syntax.tokens import Code, flat, levels, split, text_at
 
 # A setting's name, and its values.
 Settings = dict[str, list[str]]

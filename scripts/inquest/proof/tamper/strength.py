@@ -6,7 +6,7 @@ import operator
 import re
 
 from inquest.proof.tamper.conditions import FALSE, Claim, is_literal, truth_of
-from inquest.proof.tamper.tokens import Code, bare, flat, holds, key, levels, number, split, text_at
+from inquest.syntax.tokens import Code, bare, flat, holds, key, levels, number, split, text_at
 
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ANY_ERROR = {"Exception", "BaseException", "Error", "Exception . class"}

@@ -12,14 +12,14 @@ from inquest.proof.edits import Edit
 from inquest.proof.tamper.compare import Change, Evidence, interference
 from inquest.proof.tamper.facts import Facts, Test
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.languages import SIZE_LIMIT, language_of, statements_of
 from inquest.proof.tamper.outline import Outline, Reader, only_tests
 from inquest.proof.tamper.pairing import Pair, pair
-from inquest.proof.tamper.statements import Block, Define, Import
 from inquest.proof.tamper.untouched import without_untouched
 from inquest.proof.tamper.values import extends
 from inquest.proof.tamper.walk import Meaning
 from inquest.readers.roles import Role, role_of
+from inquest.syntax.languages import SIZE_LIMIT, language_of, statements_of
+from inquest.syntax.statements import Block, Define, Import
 
 _EMBEDDED_TESTS = re.compile(
     rb"#\[[\w:]*test\b|import\.meta\.vitest|^class \w+\([\w.]*TestCase\)|^def test_\w+\(\)", re.MULTILINE

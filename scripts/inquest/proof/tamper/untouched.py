@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from dataclasses import fields, is_dataclass, replace
 
-from inquest.proof.tamper.statements import Block, Define, Import, Loop, Mark, Part, Statement, every
-from inquest.proof.tamper.tokens import Token, text_at
+from inquest.syntax.statements import Block, Define, Import, Loop, Mark, Part, Statement, every
+from inquest.syntax.tokens import Token, text_at
 
 
 def without_untouched(old: Block, new: Block, old_text: str) -> tuple[Block, Block]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from inquest.proof.tamper.tokens import (
+from inquest.syntax.tokens import (
     Code,
     after,
     bare,

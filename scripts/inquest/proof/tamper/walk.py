@@ -17,7 +17,9 @@ from inquest.proof.tamper import effects
 from inquest.proof.tamper.assertions import claims_of, raised
 from inquest.proof.tamper.conditions import Claim, condition, truth_of
 from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Check, Facts, Step
-from inquest.proof.tamper.statements import (
+from inquest.proof.tamper.strength import cannot_fail
+from inquest.proof.tamper.values import as_operand, bindings, field_of, rows_of
+from inquest.syntax.statements import (
     Attempt,
     Block,
     Branch,
@@ -32,9 +34,7 @@ from inquest.proof.tamper.statements import (
     Within,
     every,
 )
-from inquest.proof.tamper.strength import cannot_fail
-from inquest.proof.tamper.tokens import Code, Token, call, flat, group, key, split, text_at, word
-from inquest.proof.tamper.values import as_operand, bindings, field_of, rows_of
+from inquest.syntax.tokens import Code, Token, call, flat, group, key, split, text_at, word
 
 Meaning = Union[Code, Define, Import]
 

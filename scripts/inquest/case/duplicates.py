@@ -1,0 +1,29 @@
+"""Noticing a refuted hypothesis that comes back in other words."""
+
+from __future__ import annotations
+
+import re
+
+from inquest.case.events import HypothesisStatus
+from inquest.case.state import Case, Hypothesis
+from inquest.system.words import terms
+
+_NEARLY_ALL = 0.75
+
+
+def refuted_echo(case: Case, text: str) -> Hypothesis | None:
+    """The refuted hypothesis that `text` names by id, or whose words it mostly shares."""
+    refuted = case.with_fate(HypothesisStatus.REFUTED)
+    named = re.fullmatch(r"(H\d+)(?::.*)?", text.strip(), re.IGNORECASE | re.DOTALL)
+    for hypothesis in refuted:
+        if (named and named[1].upper() == hypothesis.id) or _alike(text, hypothesis.text):
+            return hypothesis
+    return None
+
+
+def _alike(one: str, other: str) -> bool:
+    fewer, more = sorted((set(terms(one)), set(terms(other))), key=len)
+    shared = len(fewer & more)
+    if not fewer:
+        return one.casefold().split() == other.casefold().split()
+    return shared >= _NEARLY_ALL * len(fewer) and 2 * shared >= len(more)

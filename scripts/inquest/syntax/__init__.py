@@ -1,0 +1,1 @@
+"""Source code as tokens and statements, in each language that Inquest reads."""

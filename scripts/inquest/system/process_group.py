@@ -1,0 +1,89 @@
+"""Starting a process so that it and all that it starts can be ended, even if Inquest is killed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from inquest.system.commands import Command
+
+_MARK = "INQUEST_FAMILY"
+
+# Waits on a pipe from Inquest. If that closes with no word, Inquest is gone, so the group goes too.
+_WATCHDOG = 'read -r word || kill -s KILL -- "-$0"'
+
+
+class ProcessGroup:
+    """A running command and its descendants. Its output and errors go to `output`; it gets no input."""
+
+    def __init__(self, command: Command, env: Mapping[str, str], output: int | IO[bytes]) -> None:
+        self._token = os.urandom(8).hex()
+        environment = {**os.environ, "PWD": str(command.cwd), **env}
+        environment[_MARK] = f"{environment.get(_MARK, '')}:{self._token}"
+        program, *arguments = command.argv
+        if sys.platform == "win32":  # CreateProcess doesn't look for npm.cmd when asked for npm.
+            program = shutil.which(program, path=environment.get("PATH")) or program
+        self.process = subprocess.Popen(
+            [program, *arguments],
+            cwd=command.cwd,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._watchdog = _watch(self.process.pid)
+
+    def __enter__(self) -> ProcessGroup:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+        self.process.wait()
+        if self._watchdog:
+            self._watchdog.communicate(b"done\n")
+
+    def kill(self) -> None:
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.process.pid)], capture_output=True)
+            return
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        for pid in _marked(self._token):
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(pid, signal.SIGKILL)
+
+
+def _watch(group: int) -> subprocess.Popen[bytes] | None:
+    if sys.platform == "win32":
+        return None
+    return subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, str(group)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _marked(token: str) -> list[int]:
+    """Descendants that left the group, as daemons do: they still carry the token in their environment."""
+    if not os.path.isdir("/proc/self"):
+        with suppress(OSError):
+            listing = subprocess.run(["ps", "-axEww", "-o", "pid=,command="], capture_output=True).stdout
+            return [int(line.split()[0]) for line in listing.splitlines() if token.encode() in line]
+        return []
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):
+            if token.encode() in Path("/proc", name, "environ").read_bytes():
+                found.append(int(name))
+    return found

@@ -1,0 +1,95 @@
+"""The lesson that a closing case leaves."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from inquest.case import events, journal
+from inquest.case.events import Assurance, HypothesisStatus
+from inquest.case.state import Case
+from inquest.lessons import approval
+from inquest.lessons.lesson import ROOT, Lesson, Place, Replay, without_credentials
+from inquest.lessons.recall import source_lines
+from inquest.system.files import decode
+from inquest.system.redaction import mask
+from inquest.system.text import clip, code_block, one_line
+from inquest.workflow.cases import OpenCase
+
+_SCRIPT_BYTES = 32 * 1024
+
+
+def lesson_id(case: Case) -> str:
+    """The id's random end keeps two branches' lessons of one title apart, so that they merge."""
+    return f"{case.started.slug}-{case.debug_id[-6:]}"
+
+
+def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
+    proved = closed.assurance is Assurance.PROVED
+    proof = case.proof_behind(closed.assurance)
+    diagnosed, red = case.last(events.Diagnosed), case.reproduction
+    lines = (source_lines(open_case.root, closed.file) or [])[closed.line - 1 : closed.line]
+    diff = code_block(clip(proof.diff, 4000), "diff") if proof and proof.diff else ""
+    lesson = Lesson(
+        title=one_line(case.started.title),
+        symptom=clip(case.started.symptom, 2000),
+        signature=diagnosed.error if diagnosed else red.signature if red else "",
+        root_cause=Place(closed.file, closed.line),
+        cause=closed.root_cause,
+        hypothesis_chain=closed.hypothesis_chain,
+        counter_evidence=closed.counter_evidence,
+        ruled_out=tuple(one_line(one.text) for one in case.with_fate(HypothesisStatus.REFUTED)[-20:]),
+        fix=closed.fix,
+        verification=_portable(open_case, closed.verification),
+        proved=proved,
+        assurance=closed.assurance.value,
+        caveats=proof.caveats if proof else (),
+        files_changed=closed.files_changed[:50],
+        anchor=lines[0] if lines and len(lines[0]) < 300 and mask(lines[0]) == lines[0] else "",
+        date=f"{journal.now():%Y-%m-%d}",
+        debug_id=case.debug_id,
+        body=f"# {one_line(case.started.title)}\n\n{diff}",
+    )
+    replay = _replay(open_case, red) if proved and red else None
+    if replay:
+        approval.approve(open_case.root, replay)
+    return replace(without_credentials(lesson), reproduction=replay)
+
+
+def _replay(open_case: OpenCase, red: events.Reproduced) -> Replay:
+    scripts = _scripts(open_case, f"{red.command} {red.serve}")
+    return Replay(
+        command=_portable(open_case, red.command),
+        folder=red.folder,
+        key=red.key,
+        error_type=mask(red.fingerprint.get("error_type", "")),
+        match=red.match,
+        hang=red.hang,
+        once=red.once,
+        runs=red.runs,
+        timeout=red.timeout,
+        serve=_portable(open_case, red.serve),
+        ready=red.ready,
+        scripts={path: _portable(open_case, mask(text)) for path, text in scripts.items()},
+    )
+
+
+def _scripts(open_case: OpenCase, command: str) -> dict[str, str]:
+    """The scratch files that the command names, and those that they name. The scratch folder won't last."""
+    small = (path for path in open_case.layout.scratch.rglob("*") if path.is_file())
+    pending = [path for path in small if path.stat().st_size <= _SCRIPT_BYTES and path.suffix != ".pyc"]
+    found: dict[str, str] = {}
+
+    def is_named(path: Path) -> bool:
+        name = rf"{re.escape(path.name)}|(?:import|from|require) ?\(?['\"./ ]*{re.escape(path.stem)}"
+        return any(re.search(rf"(?<!\w)(?:{name})(?!\w)", text) for text in (command, *found.values()))
+
+    while named := list(filter(is_named, pending)):
+        pending = [path for path in pending if path not in named]
+        found.update({open_case.short(path): decode(path.read_bytes()) for path in named})
+    return dict(list(found.items())[:10])
+
+
+def _portable(open_case: OpenCase, text: str) -> str:
+    return text.replace(str(open_case.root), ROOT)

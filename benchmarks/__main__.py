@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.harness import REPOSITORY
 
-PARTS_OF_OTHERS = ("__main__", "changelogs", "harness", "noticing", "releases")
+PARTS_OF_OTHERS = ("__main__", "changelogs", "harness", "releases")
 
 if __name__ == "__main__":
     failed = []

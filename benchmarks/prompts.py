@@ -21,11 +21,11 @@ from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.harness import REPOSITORY, figure, medians, shared_data
-from benchmarks.noticing import training
-from benchmarks.noticing.examples import Example, own_examples
 from inquest.hooks.classifier import is_debugging, is_heavy
 from inquest.hooks.classifier.model import passages, score
 from inquest.hooks.classifier.prose import typed
+from tools.classifier import training
+from tools.classifier.examples import Example, own_examples
 
 TARGETS = {"real": (0.95, 0.90), "written": (0.90, 0.75)}
 HEAVY_TARGETS = (0.90, 0.75)

@@ -27,7 +27,7 @@ from pathlib import Path
 from benchmarks.changelogs import digest, fixes
 from benchmarks.harness import INQUEST, figure, medians
 from inquest.case import store
-from inquest.lessons import shelf
+from inquest.lessons import store as lesson_store
 from inquest.lessons.lesson import Lesson, render
 from inquest.lessons.recall import recall
 from inquest.lessons.similarity import Query
@@ -61,9 +61,9 @@ def project(lessons):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         store.prepare(root)
-        shelf.folder(root).mkdir(exist_ok=True)
+        lesson_store.folder(root).mkdir(exist_ok=True)
         for name, lesson in lessons.items():
-            (shelf.folder(root) / f"{name}.md").write_text(render(lesson), encoding="utf-8")
+            (lesson_store.folder(root) / f"{name}.md").write_text(render(lesson), encoding="utf-8")
         yield root
 
 

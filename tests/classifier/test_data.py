@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.noticing import rebuild, roles, training
-from benchmarks.noticing.examples import own_examples
 from inquest.hooks.classifier.lexicon import data, words_of
+from tools.classifier import rebuild, roles, training
+from tools.classifier.examples import own_examples
 
 
 @pytest.mark.parametrize("script", roles.SCRIPTS)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from inquest.host.invocations import invocations
+from inquest.host.transcripts.invocations import invocations
 from tests.support.projects import Project
 
 DIAGNOSE = ("--goal", "find_root_cause_only")

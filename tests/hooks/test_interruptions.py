@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.host import transcripts
-from inquest.host.invocations import invocations
-from inquest.host.remains import remains_of
+from inquest.host.transcripts import reading
+from inquest.host.transcripts.invocations import invocations
+from inquest.host.transcripts.recovery import remains_of
 from tests.hooks.calling import ESCAPED, RATE_LIMITED, calls, returns, says, user
 
 WORKING = (user("Fix the total"), calls("python probe.py"), returns("the cache holds 3"))
@@ -179,7 +179,7 @@ def test_a_store_that_cannot_be_written_loses_nothing(chat, case):
 def test_every_row_is_read_whatever_its_size(tmp_path_factory, sizes, ending):
     path = tmp_path_factory.getbasetemp() / "sizes.jsonl"
     path.write_text("\n".join(json.dumps(user("x" * size)) for size in sizes) + ending)
-    assert [len(row.text) for row in transcripts.rows_backwards(str(path))] == sizes[::-1]
+    assert [len(row.text) for row in reading.rows_backwards(str(path))] == sizes[::-1]
 
 
 _WORDS = st.sampled_from(["user", "assistant", "tool_use", "tool_result", "text", "inquest step", "\ud800"])
@@ -199,7 +199,7 @@ def test_odd_rows_are_passed_over(tmp_path_factory, rows, noise):
     path = tmp_path_factory.getbasetemp() / "odd.jsonl"
     lines = [json.dumps({"type": kind, "message": message}) for kind, message in rows]
     path.write_bytes("\n".join([*lines, json.dumps(RATE_LIMITED), ""]).encode() + noise)
-    assert transcripts.ending_of(str(path)).cause == transcripts.RATE_LIMIT
+    assert reading.ending_of(str(path)).cause == reading.RATE_LIMIT
     assert remains_of(str(path))[0].agent == ""
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.host import frontmatter
-from inquest.host.discovery import BUILT_IN
+from inquest.host.inspect import frontmatter
+from inquest.host.inspect.discovery import BUILT_IN
 from tests.host.definitions import definition
 from tests.support.host import agent
 from tests.support.projects import LAUNCH, Project

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from inquest.host import bundle
+from inquest.host.install import bundle
 from tests.support.projects import LAUNCH
 
 

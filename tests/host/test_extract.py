@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from inquest.host import routing
-from inquest.host.messages import texts
+from inquest.host.inspect import routing
+from inquest.host.inspect.messages import texts
 from inquest.system.errors import Refused
 from tests.host.definitions import definition
 from tests.support.host import STALL, agent, bash

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from inquest.host.pinned import PINS
+from inquest.host.install.pinned import PINS
 from tests.support.host import bash, tool
 from tests.support.index import need_package_index
 from tests.support.projects import LAUNCH

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from inquest.host import bundle
+from inquest.host.install import bundle
 from tests.support.host import PLUGIN_ID, Host, bash
 from tests.support.index import need_package_index
 from tests.support.marketplace import copy_of_checkout, release, served

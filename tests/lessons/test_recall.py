@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inquest.case import store
-from inquest.lessons import index, shelf
+from inquest.lessons import index
+from inquest.lessons import store as lesson_store
 from inquest.lessons.lesson import Lesson, Place, parse, render
 from inquest.lessons.recall import recall
 from inquest.lessons.similarity import Query
@@ -30,7 +31,7 @@ SHELF = {
 def shelved(request, project, monkeypatch):
     store.prepare(project.root)
     for name, lesson in SHELF.items():
-        shelf.write(project.root, name, lesson)
+        lesson_store.write(project.root, name, lesson)
     if request.param == "scanned":
         monkeypatch.setitem(sys.modules, "sqlite3", None)
     yield project
@@ -100,7 +101,7 @@ def test_the_index_and_the_files_agree_when_many_lessons_are_alike(project, monk
 def test_files_edited_added_and_deleted_by_hand_are_picked_up(shelved):
     assert found(shelved, "large PNG avatar upload") == ["avatar"]
     shelved.replace(".inquest/lessons/avatar.md", "PNG avatar gives 413", "PDF invoice gives 41")
-    (shelf.folder(shelved.root) / "camel.md").unlink()
+    (lesson_store.folder(shelved.root) / "camel.md").unlink()
     shelved.write(
         {".inquest/lessons/new.md": "---\nTitle: Kafka consumer lag grows\nroot_cause:\n  file: a.py\n---\n"}
     )
@@ -122,7 +123,7 @@ def test_a_malformed_lesson_is_named_and_skipped(shelved):
 
 def test_a_damaged_index_costs_nothing(project):
     store.prepare(project.root)
-    shelf.write(project.root, "camel", SHELF["camel"])
+    lesson_store.write(project.root, "camel", SHELF["camel"])
     project.write({index.path_of(project.root): "not a database" * 100})
     assert [found(project, "fetchUser empty array") for _ in range(2)] == [["camel"], ["camel"]]
 
@@ -131,7 +132,7 @@ def test_a_damaged_index_costs_nothing(project):
 def test_a_lesson_reads_the_same_however_it_was_saved(tmp_path, encoding):
     text = "\n\n" + render(SHELF["ja"]).replace("\n", "\r\n\r\n").replace("title:", "TITLE:")
     (tmp_path / "ja.md").write_bytes(text.encode(encoding))
-    assert shelf.read(tmp_path / "ja.md").lesson == SHELF["ja"]
+    assert lesson_store.read(tmp_path / "ja.md").lesson == SHELF["ja"]
 
 
 @given(st.text(min_size=1), st.lists(st.text(min_size=1), max_size=3))
@@ -201,7 +202,7 @@ def test_two_branches_lessons_merge_and_come_back_in_another_clone(project, tmp_
         (True, {"file": "cart.py", "line": 2})
     ] * 2
     assert "Sum every price" in other.text("lessons", "show", related[0]["id"]).out
-    shelf.write(other.root, "cart-total-is-short-000000", SHELF["key"])
+    lesson_store.write(other.root, "cart-total-is-short-000000", SHELF["key"])
     assert other.inquest("lessons", "show", "cart-total-is-short").code == 2
 
 
@@ -229,6 +230,6 @@ def test_a_lesson_keeps_only_the_scripts_that_it_needs_and_does_not_replay_a_mas
     project.ok("repro", "--", "python", f"{scratch}/run.py")
     fix(project)
     project.ok("verify")
-    lesson = shelf.read(Path(project.ok(*CLOSE)["lesson_path"])).lesson
+    lesson = lesson_store.read(Path(project.ok(*CLOSE)["lesson_path"])).lesson
     assert sorted(Path(name).name for name in lesson.reproduction.scripts) == ["helper.py", "run.py"]
     assert project.ok("lessons", "check")["results"][0]["status"] == "inconclusive"

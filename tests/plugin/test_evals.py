@@ -10,7 +10,7 @@ import sys
 import pytest
 import yaml
 
-from inquest.host.loopback import serve
+from inquest.host.inspect.loopback import serve
 from tests.support.host import Host, bash, confined, tool
 from tests.support.marketplace import copy_of_checkout
 from tests.support.model import Model

@@ -47,7 +47,7 @@ from pathlib import Path
 
 import pytest
 
-from inquest.host.loopback import serve
+from inquest.host.inspect.loopback import serve
 from tests.support.marketplace import copy_of_checkout, served
 from tests.support.model import RATE_LIMIT, STALL, Heavy, Model, agent, bash, tool
 from tests.support.shared import REPOSITORY

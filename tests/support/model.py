@@ -4,9 +4,9 @@ import json
 import threading
 from dataclasses import dataclass
 
-from inquest.host import messages
-from inquest.host.loopback import Response
-from inquest.host.messages import ToolCall
+from inquest.host.inspect import messages
+from inquest.host.inspect.loopback import Response
+from inquest.host.inspect.messages import ToolCall
 
 RATE_LIMIT = object()
 STALL = object()

@@ -7,9 +7,9 @@ import time
 
 from inquest.hooks import memory
 from inquest.hooks.payload import Marker, Payload
-from inquest.host import transcripts
-from inquest.host.liveness import Registry
-from inquest.host.transcripts import SILENCE, START, Ending
+from inquest.host.transcripts import reading
+from inquest.host.transcripts.liveness import Registry
+from inquest.host.transcripts.reading import SILENCE, START, Ending
 from inquest.system.places import STORE, names_in
 
 IN_USE_SECONDS = 10 * 60
@@ -29,7 +29,7 @@ class Interruption:
 
 
 def salvage_notice(payload: Payload, markers: list[Marker]) -> str:
-    ending = transcripts.ending_of(payload.transcript, payload.text("prompt"), payload.text("prompt_id"))
+    ending = reading.ending_of(payload.transcript, payload.text("prompt"), payload.text("prompt_id"))
     others = {marker.owner for marker in markers}
     if ending is None or ending.anchor == START:
         others.add(_predecessor(payload.transcript))
@@ -65,13 +65,13 @@ def _predecessor(transcript: str) -> str:
 
 
 def _other(payload: Payload, session: str, markers: list[Marker]) -> Interruption | None:
-    transcript = transcripts.transcript_of(session, payload.transcript)
-    ending = transcripts.ending_of(transcript) or Ending(SILENCE, START)
+    transcript = reading.transcript_of(session, payload.transcript)
+    ending = reading.ending_of(transcript) or Ending(SILENCE, START)
     if not (ending.cause or ending.has_agents):
         return None
     theirs = [marker for marker in markers if marker.owner == session]
     journals = [os.path.join(one.root, STORE, "cases", one.debug_id, "journal.jsonl") for one in theirs]
-    written = [transcript, *transcripts.agent_transcripts(transcript).values(), *journals]
+    written = [transcript, *reading.agent_transcripts(transcript).values(), *journals]
     idle = min(map(_age, written)) >= IN_USE_SECONDS
     live = Registry(payload.session, payload.transcript).is_live(session)
     if live is False and not transcript:  # It may run under another configuration folder.

@@ -7,8 +7,8 @@ from pathlib import Path
 from inquest.hooks import memory
 from inquest.hooks.interruptions import Interruption
 from inquest.hooks.payload import Payload
-from inquest.host.remains import Work, remains_of
-from inquest.host.transcripts import SILENCE
+from inquest.host.transcripts.reading import SILENCE
+from inquest.host.transcripts.recovery import Work, remains_of
 from inquest.system.errors import InquestError
 from inquest.system.files import write_atomic
 from inquest.system.text import listed

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inquest import __version__
-from inquest.lessons import shelf
+from inquest.lessons import store
 from inquest.lessons.similarity import Profile, Rarity, profile_of
 from inquest.lessons.wording import Wording
 from inquest.system.errors import BadInput
@@ -50,7 +50,7 @@ def path_of(root: Path) -> Path:
 
 def candidates(root: Path, keys: frozenset[str], most: int) -> Candidates:
     """From SQLite's FTS5. Where that is missing, busy or can't be written, from the files themselves."""
-    entries = shelf.listing(root)
+    entries = store.listing(root)
     sqlite = optional("sqlite3") if entries and (root / STORE / ".gitignore").exists() else None
     if sqlite:
         try:
@@ -76,7 +76,7 @@ def _shortlist(holders: Mapping[str, list[str]], lessons: int, most: int) -> lis
 
 
 def _scan(root: Path, keys: frozenset[str], most: int) -> Candidates:
-    lessons, problems = shelf.read_all(root)
+    lessons, problems = store.read_all(root)
     profiles = {one.path.name: profile_of(one.path.name, one.lesson) for one in lessons}
     held = {name: profile.keys for name, profile in profiles.items()}
     holders = {key: [name for name in held if key in held[name]] for key in keys}
@@ -115,14 +115,14 @@ def _update(database: Connection, root: Path, entries: list[os.DirEntry[str]]) -
                 database.execute("DELETE FROM files WHERE id = ?", (row,))
                 database.execute("DELETE FROM words WHERE rowid = ?", (row,))
         for name in stamps.keys() - kept:
-            _insert(database, shelf.folder(root) / name, stamps[name])
+            _insert(database, store.folder(root) / name, stamps[name])
         database.execute("INSERT INTO folder VALUES (?)", (digest,))
 
 
 def _insert(database: Connection, path: Path, stamp: str) -> None:
     add = "INSERT INTO files (name, stamp, problem) VALUES (?, ?, ?)"
     try:
-        one = profile_of(path.name, shelf.read(path).lesson)
+        one = profile_of(path.name, store.read(path).lesson)
     except BadInput as error:
         database.execute(add, (path.name, stamp, error.message))
         return

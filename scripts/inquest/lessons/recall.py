@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from inquest.lessons import index, shelf
+from inquest.lessons import index, store
 from inquest.lessons.lesson import Lesson, Place
-from inquest.lessons.shelf import Shelved
 from inquest.lessons.similarity import Query, likeness
+from inquest.lessons.store import StoredLesson
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
@@ -40,16 +40,16 @@ def recall(root: Path, query: Query, most: int = 3) -> tuple[list[Lead], list[st
     scores = ((likeness(query, one, found.rarity), one.id) for one in found.profiles)
     ranked = sorted((-score, name) for score, name in scores if score)[:most]
     names = [name for score, name in ranked if score <= _SHARE_OF_BEST * ranked[0][0]]
-    return [lead_of(root, shelf.read(shelf.folder(root) / name)) for name in names], found.problems
+    return [lead_of(root, store.read(store.folder(root) / name)) for name in names], found.problems
 
 
-def lead_of(root: Path, shelved: Shelved, *, follow: bool = True) -> Lead:
+def lead_of(root: Path, stored: StoredLesson, *, follow: bool = True) -> Lead:
     """Without `follow`, a file that is gone isn't searched for."""
-    lesson = shelved.lesson
+    lesson = stored.lesson
     return Lead(
-        shelved.id,
+        stored.id,
         lesson.title,
-        shelved.path,
+        stored.path,
         lesson.root_cause,
         lesson.proved,
         lesson.cause,

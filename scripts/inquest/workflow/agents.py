@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.host import plugins
-from inquest.host.definitions import Agent, Skipped, Source
-from inquest.host.discovery import BUILT_IN, Roster, Scope, discover
+from inquest.host.inspect.definitions import Agent, Skipped, Source
+from inquest.host.inspect.discovery import BUILT_IN, Roster, Scope, discover
 from inquest.system.errors import BadInput
 from inquest.system.folders import plugin_root
 from inquest.system.text import listed

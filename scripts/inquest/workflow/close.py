@@ -9,7 +9,7 @@ from inquest.case import closing, events, rules
 from inquest.case.events import Goal
 from inquest.case.state import Case
 from inquest.execution.copies import discard_copy
-from inquest.lessons import shelf
+from inquest.lessons import store as lesson_store
 from inquest.lessons.recall import source_lines
 from inquest.readers.roles import Role, role_of
 from inquest.system import git
@@ -93,7 +93,7 @@ def _commit(open_case: OpenCase, files: tuple[str, ...]) -> str:
 
 def _write_lesson(open_case: OpenCase, case: Case, closed: events.Closed) -> Path:
     try:
-        return shelf.write(open_case.root, lesson_id(case), lesson_of(open_case, case, closed))
+        return lesson_store.write(open_case.root, lesson_id(case), lesson_of(open_case, case, closed))
     except OSError as error:
         message = f"The lesson can't be written, so the case stays open: {error.strerror}: {error.filename}."
         raise BadInput("lesson_not_written", message, "Mend that, then run `close` again.") from error

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inquest.case import events
 from inquest.case.state import Case
-from inquest.host.invocations import Invocation, invocations
+from inquest.host.transcripts.invocations import Invocation, invocations
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.selection import all_cases
 

@@ -9,9 +9,9 @@ from inquest.case import events, journal, store
 from inquest.case.journal import Entry
 from inquest.interop import formats, ijfw
 from inquest.interop.foreign import ForeignCase, digest
-from inquest.lessons import shelf
+from inquest.lessons import store as lesson_store
 from inquest.lessons.lesson import Lesson, without_credentials
-from inquest.lessons.shelf import Shelved
+from inquest.lessons.store import StoredLesson
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 from inquest.system.folders import STORE, relative
@@ -31,7 +31,7 @@ class Imports:
     """What went in, the cases that were there already, and why each refused file was."""
 
     cases: list[OpenCase] = field(default_factory=list)
-    lessons: list[Shelved] = field(default_factory=list)
+    lessons: list[StoredLesson] = field(default_factory=list)
     known: list[OpenCase] = field(default_factory=list)
     refused: list[BadInput] = field(default_factory=list)
 
@@ -108,8 +108,8 @@ def _add_case(root: Path, file: Path, case: ForeignCase) -> OpenCase:
     return open_case
 
 
-def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> Shelved | None:
-    if (shelf.folder(root) / f"{lesson_id}.md").exists():
+def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> StoredLesson | None:
+    if (lesson_store.folder(root) / f"{lesson_id}.md").exists():
         return None
     lesson = without_credentials(lesson)
-    return Shelved(lesson_id, shelf.write(root, lesson_id, lesson), lesson)
+    return StoredLesson(lesson_id, lesson_store.write(root, lesson_id, lesson), lesson)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inquest.host import bundle, plugins
-from inquest.host.capture import Capture, Delegation, Launch, record
-from inquest.host.messages import texts
-from inquest.host.output import Notice
+from inquest.host import plugins
+from inquest.host.inspect.capture import Capture, Delegation, Launch, record
+from inquest.host.inspect.messages import texts
+from inquest.host.inspect.output import Notice
+from inquest.host.install import bundle
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 

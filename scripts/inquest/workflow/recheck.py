@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from inquest.execution.signature import signature_of
 from inquest.lessons import approval
 from inquest.lessons.lesson import ROOT, Replay
-from inquest.lessons.shelf import Shelved
+from inquest.lessons.store import StoredLesson
 from inquest.proof import red
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Reproduction
@@ -45,7 +45,7 @@ class Result:
 
 
 def recheck(
-    root: Path, lessons: list[Shelved], may_run: Callable[[Shelved], bool], tell: Progress
+    root: Path, lessons: list[StoredLesson], may_run: Callable[[StoredLesson], bool], tell: Progress
 ) -> list[Result]:
     """`may_run` is asked about each reproduction that wasn't proved or approved in this checkout."""
     results = {one.id: held for one in lessons if (held := _held_back(root, one, may_run))}
@@ -63,18 +63,18 @@ def recheck(
     return [results[one.id] for one in lessons]
 
 
-def _held_back(root: Path, shelved: Shelved, may_run: Callable[[Shelved], bool]) -> Result | None:
-    replay = shelved.lesson.reproduction
+def _held_back(root: Path, stored: StoredLesson, may_run: Callable[[StoredLesson], bool]) -> Result | None:
+    replay = stored.lesson.reproduction
     if replay is None or replay.once:
         why = "its command has side effects" if replay else "it has no proved reproduction"
-        return Result(shelved.id, RecheckStatus.SKIPPED, why)
+        return Result(stored.id, RecheckStatus.SKIPPED, why)
     paths = [PurePosixPath(path.replace("\\", "/")) for path in (replay.folder, *replay.scripts)]
     leaves = any(path.is_absolute() or ".." in path.parts or ":" in str(path) for path in paths)
     if leaves or not all(path.startswith(_CASES) for path in replay.scripts):
-        return Result(shelved.id, RecheckStatus.SKIPPED, "its folder or scripts lie outside the project")
+        return Result(stored.id, RecheckStatus.SKIPPED, "its folder or scripts lie outside the project")
     if not approval.is_approved(root, replay):
-        if not may_run(shelved):
-            return Result(shelved.id, RecheckStatus.NEEDS_APPROVAL, replay.command)
+        if not may_run(stored):
+            return Result(stored.id, RecheckStatus.NEEDS_APPROVAL, replay.command)
         approval.approve(root, replay)
     return None
 

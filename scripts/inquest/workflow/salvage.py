@@ -10,7 +10,7 @@ from inquest.case import events
 from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import focus_of
 from inquest.case.state import Case
-from inquest.host.remains import Work
+from inquest.host.transcripts.recovery import Work
 from inquest.system.files import write_atomic
 from inquest.system.text import clip, code_block, fenced, one_line
 from inquest.workflow.cases import OpenCase

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from inquest.host import additions, configuration, executable, plugins
-from inquest.host.additions import Addition, Client
+from inquest.host import configuration, executable, plugins
+from inquest.host.install import additions
+from inquest.host.install.additions import Addition, Client
 from inquest.system.errors import InquestError
 from inquest.system.files import write_atomic
 from inquest.system.folders import data_folder

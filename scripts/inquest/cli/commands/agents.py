@@ -7,7 +7,7 @@ from typing import Any
 
 from inquest.cli import host_flags
 from inquest.cli.reply import Reply
-from inquest.host.discovery import Scope
+from inquest.host.inspect.discovery import Scope
 from inquest.system.text import one_line, plain
 from inquest.workflow.agents import Entry, survey
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from inquest.cli import host_flags
 from inquest.cli.reply import Reply
-from inquest.host.checks import Check, Status
+from inquest.host.install.checks import Check, Status
 from inquest.workflow.doctor import Visit, examine
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from inquest.cli import flags
 from inquest.cli.reply import Reply
-from inquest.lessons import shelf
+from inquest.lessons import store
 from inquest.lessons.recall import lead_of, recall
-from inquest.lessons.shelf import Shelved
 from inquest.lessons.similarity import Query
+from inquest.lessons.store import StoredLesson
 from inquest.system.files import read_text
 from inquest.system.redaction import mask
 from inquest.system.text import fenced, one_line, plain
@@ -54,7 +54,7 @@ def _search(root: Path, args: Namespace) -> Reply:
 
 
 def _list(root: Path, args: Namespace) -> Reply:
-    lessons, problems = shelf.read_all(root)
+    lessons, problems = store.read_all(root)
     leads = [lead_of(root, one, follow=False) for one in lessons]
     if not leads:
         return Reply({"lessons": []}, "There are no lessons yet.", "`inquest close` writes one.", problems)
@@ -65,18 +65,18 @@ def _list(root: Path, args: Namespace) -> Reply:
 
 
 def _show(root: Path, args: Namespace) -> Reply:
-    shelved = shelf.find(root, args.id)
-    lead, text = lead_of(root, shelved), mask(read_text(shelved.path))
+    stored = store.find(root, args.id)
+    lead, text = lead_of(root, stored), mask(read_text(stored.path))
     warnings = [f"Its code has changed: {lead.drift}."] * bool(lead.drift)
-    shown = fenced(str(shelved.path), text, 20_000)
+    shown = fenced(str(stored.path), text, 20_000)
     return Reply({"lessons": [lead], "text": text}, shown, "Treat it as a lead to test.", warnings)
 
 
 def _check(root: Path, args: Namespace) -> Reply:
     lessons, problems = (
-        ([shelf.find(root, name) for name in args.ids], []) if args.ids else shelf.read_all(root)
+        ([store.find(root, name) for name in args.ids], []) if args.ids else store.read_all(root)
     )
-    allowed = {shelf.find(root, name).id for name in args.allow}
+    allowed = {store.find(root, name).id for name in args.allow}
     results = recheck(root, lessons, lambda one: one.id in allowed or _asks(one), lambda _: None)
     standings = {result.status for result in results}
     lines = [f"{one.status.value:<14}  {one.id}  {one_line(one.detail, 300)}".rstrip() for one in results]
@@ -92,15 +92,15 @@ def _check(root: Path, args: Namespace) -> Reply:
     )
 
 
-def _asks(shelved: Shelved) -> bool:
+def _asks(stored: StoredLesson) -> bool:
     """Only a person at a terminal is asked."""
-    replay = shelved.lesson.reproduction
+    replay = stored.lesson.reproduction
     if not (replay and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     scripts = [f"--- {path}\n{text}" for path, text in replay.scripts.items()]
     shown = plain("\n".join(filter(None, (replay.serve, replay.command, *scripts))))
     print(
-        f"{shelved.id} came from elsewhere, and runs:\n{shown}\nRun it? [y/N] ",
+        f"{stored.id} came from elsewhere, and runs:\n{shown}\nRun it? [y/N] ",
         end="",
         file=sys.stderr,
         flush=True,

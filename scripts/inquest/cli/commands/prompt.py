@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from inquest.cli import flags, host_flags
 from inquest.cli.reply import Reply
 from inquest.host import executable
-from inquest.host.capture import GREETING, Launch
+from inquest.host.inspect.capture import GREETING, Launch
 from inquest.system.errors import BadInput
 from inquest.system.text import one_line
 from inquest.workflow import prompt
@@ -52,7 +52,7 @@ def run(args: Namespace) -> Reply:
 
 def _chosen(args: Namespace) -> Entry | None:
     # Imported on need: `extract main` reads no definition, and the host starts only after the imports.
-    from inquest.host.discovery import Scope
+    from inquest.host.inspect.discovery import Scope
     from inquest.workflow.agents import choose
 
     return choose(args.name, host_flags.cwd(args), Scope(args.scope))

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from inquest.cli import host_flags
 from inquest.cli.reply import Reply
-from inquest.host.additions import Client
+from inquest.host.install.additions import Client
 from inquest.system.errors import BadInput
 from inquest.workflow import setup
 from inquest.workflow.setup import Action, Change, Wish

@@ -1,11 +1,11 @@
-"""Write the files that are made from the examples: `python -m benchmarks.noticing.rebuild`."""
+"""Write the files that are made from the examples: `python -m tools.classifier.rebuild`."""
 
 import textwrap
 from itertools import groupby
 
 from benchmarks.harness import REPOSITORY
-from benchmarks.noticing import roles, training
-from benchmarks.noticing.examples import own_examples
+from tools.classifier import roles, training
+from tools.classifier.examples import own_examples
 
 PACKAGE = REPOSITORY / "scripts" / "inquest" / "hooks" / "classifier"
 QUESTIONS = ("debugging", "heavy")

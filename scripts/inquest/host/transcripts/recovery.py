@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from inquest.host.invocations import invocations
-from inquest.host.transcripts import Row, agent_transcripts, rows_backwards, text_of
+from inquest.host.transcripts.invocations import invocations
+from inquest.host.transcripts.reading import Row, agent_transcripts, rows_backwards, text_of
 from inquest.system.bare_json import object_at, read_object, text_at
 from inquest.system.places import head_of
 from inquest.system.redaction import mask

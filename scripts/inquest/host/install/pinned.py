@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from inquest.host.bundle import replacing
+from inquest.host.install.bundle import replacing
 from inquest.system import processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput

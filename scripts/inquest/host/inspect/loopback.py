@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
-from inquest.host.messages import Request
+from inquest.host.inspect.messages import Request
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ SIZE_LIMIT = 512 * 1024
 
 
 @dataclass(frozen=True)
-class Shelved:
+class StoredLesson:
     id: str
     path: Path
     lesson: Lesson
@@ -34,15 +34,15 @@ def listing(root: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def read(path: Path) -> Shelved:
+def read(path: Path) -> StoredLesson:
     try:
-        return Shelved(path.stem, path, parse(read_text(path, SIZE_LIMIT)))
+        return StoredLesson(path.stem, path, parse(read_text(path, SIZE_LIMIT)))
     except (ValueError, BadInput) as error:
         message = f"The lesson {path} was skipped: {str(error).rstrip('.')}."
         raise BadInput("malformed_lesson", message, "Mend the file, or delete it.") from error
 
 
-def read_all(root: Path) -> tuple[list[Shelved], list[str]]:
+def read_all(root: Path) -> tuple[list[StoredLesson], list[str]]:
     """The lessons by name, and a sentence for each file that isn't one."""
     lessons, problems = [], []
     for path in sorted(Path(entry.path) for entry in listing(root)):
@@ -53,7 +53,7 @@ def read_all(root: Path) -> tuple[list[Shelved], list[str]]:
     return lessons, problems
 
 
-def find(root: Path, name: str) -> Shelved:
+def find(root: Path, name: str) -> StoredLesson:
     """By its id or file name, or by its case's slug or id."""
     wanted = Path(name).name.casefold().removesuffix(".md")
     paths = sorted(Path(entry.path) for entry in listing(root))

@@ -9,7 +9,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from inquest.host import frontmatter
+from inquest.host.inspect import frontmatter
 from inquest.system.errors import BadInput
 from inquest.system.files import encoding_of, read_bytes
 

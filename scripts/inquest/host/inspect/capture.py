@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from inquest.host import configuration, routing
-from inquest.host.loopback import NOT_FOUND, Response, serve
-from inquest.host.messages import Request, ToolCall, stream
-from inquest.host.output import Output
+from inquest.host import configuration
+from inquest.host.inspect import routing
+from inquest.host.inspect.loopback import NOT_FOUND, Response, serve
+from inquest.host.inspect.messages import Request, ToolCall, stream
+from inquest.host.inspect.output import Output
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.process_group import ProcessGroup

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from inquest.host.checks import Check, Status
 from inquest.host.configuration import read_object, table
-from inquest.host.install_checks import reinstall
-from inquest.host.output import Output
+from inquest.host.inspect.output import Output
+from inquest.host.install.checks import Check, Status
+from inquest.host.install.file_checks import reinstall
 from inquest.host.plugins import NAME, Plugin
 from inquest.system import processes
 from inquest.system.commands import Command

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from inquest.host import bundle, configuration, executable, pinned, plugins
+from inquest.host import configuration, executable, plugins
 from inquest.host.configuration import table
+from inquest.host.install import bundle, pinned
 from inquest.system.files import write_atomic
 from inquest.system.folders import data_folder
 from inquest.system.libraries import library_folder

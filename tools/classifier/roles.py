@@ -7,7 +7,7 @@ stem. An index has a line for each first letter, and on it ` phrase=role` with t
 from itertools import groupby
 from pathlib import Path
 
-from benchmarks.noticing.typos import misspellings
+from tools.classifier.typos import misspellings
 
 FOLDER = Path(__file__).parent / "words"
 # Where two languages share a phrase, the later one gives its role.

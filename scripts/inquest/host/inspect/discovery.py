@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from inquest.host import configuration, definitions
-from inquest.host.definitions import Agent, Skipped, Source
+from inquest.host import configuration
+from inquest.host.inspect import definitions
+from inquest.host.inspect.definitions import Agent, Skipped, Source
 from inquest.host.plugins import Plugin
 
 BUILT_IN = ("Explore", "Plan", "claude", "general-purpose", "statusline-setup")

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inquest import __version__
-from inquest.host import bundle, configuration
-from inquest.host.additions import ALIAS, MCP_SERVERS, debug_definition
-from inquest.host.checks import Check, Status
+from inquest.host import configuration
+from inquest.host.install import bundle
+from inquest.host.install.additions import ALIAS, MCP_SERVERS, debug_definition
+from inquest.host.install.checks import Check, Status
 from inquest.host.plugins import MANIFEST, Plugin
 from inquest.system.text import listed
 

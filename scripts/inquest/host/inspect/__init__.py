@@ -1,0 +1,1 @@
+"""Finding out which agents Claude Code has (`agents`), and what it sends to the model (`prompt`)."""

@@ -1,0 +1,1 @@
+"""Installing the plugin into Claude Code (`setup`), and checking the install (`doctor`)."""

@@ -1,0 +1,1 @@
+"""Reading Claude Code's transcripts, to notice an interrupted conversation and recover its work."""

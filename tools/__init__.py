@@ -1,0 +1,1 @@
+"""Programs that build files of the package. They are not shipped."""

@@ -44,7 +44,7 @@ result: issue
 
 ---
 """
-FOUND = write_back.Diagnosis('The "slice": 日本', "cart.py", 2, "Sum all", "debug.md")
+FOUND = write_back.GapDiagnosis('The "slice": 日本', "cart.py", 2, "Sum all", "debug.md")
 
 
 def filled(data):

@@ -1,1 +1,1 @@
-"""Other tools' files, in and out."""
+"""Importing and exporting other tools' files."""

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from html import unescape
 
-from inquest.interop import loose, uat
-from inquest.interop.foreign import digest
+from inquest.interop import markdown, uat
+from inquest.interop.model import digest
 from inquest.system.text import one_line, plain
 
 # For each runner, the line that opens one failure's report. Runners repeat failures in a summary, so the
@@ -34,7 +34,7 @@ _PASSED_RUN = (
 
 @dataclass(frozen=True)
 class Bug:
-    """`key` tells it from the file's other bugs, and is the same on a later reading."""
+    """One reported bug. `key` is unique within its file, and the same each time the file is read."""
 
     key: str
     title: str
@@ -44,10 +44,10 @@ class Bug:
 
 
 def bugs_in(text: str) -> list[Bug]:
-    """Raises ValueError, with the cause, for a file that is none of the three."""
+    """The bugs in a UAT file, a test run or a list. Raises ValueError, with the cause, for other text."""
     if "\0" in text or not text.strip():
         raise ValueError("it is empty" if not text.strip() else "it is not text")
-    text = loose.spaced(plain(text))
+    text = markdown.with_plain_spaces(plain(text))
     if acceptance := uat.read(text):
         return [bug_of(check) for check in acceptance.failed]
     if (failures := _failed_tests(text)) or re.search(_PASSED_RUN, text):
@@ -55,7 +55,7 @@ def bugs_in(text: str) -> list[Bug]:
     return _listed(text)
 
 
-def bug_of(check: uat.Check) -> Bug:
+def bug_of(check: uat.UatCheck) -> Bug:
     gaps = [gap.values.get("reason") or gap.values.get("description") or gap.title for gap in check.gaps]
     earlier = [
         f"An earlier diagnosis: {gap.values['root_cause']}"
@@ -64,9 +64,9 @@ def bug_of(check: uat.Check) -> Bug:
     ]
     result = check.values.get("result", "")
     reported = check.values.get("reported") or (result if len(result.split()) > 1 else "")
-    told = [reported, *(gap for gap in gaps if not reported or reported not in gap), *earlier]
+    reports = [reported, *(gap for gap in gaps if not reported or reported not in gap), *earlier]
     expected = check.values.get("expected") or "; ".join(gap.title for gap in check.gaps)
-    symptom = "\n".join(filter(None, told)) or f"The check failed: {check.name}"
+    symptom = "\n".join(filter(None, reports)) or f"The check failed: {check.name}"
     return Bug(f"{check.number}-{digest(check.name)[:8]}", one_line(check.name, 120), symptom, expected)
 
 
@@ -88,19 +88,21 @@ def _failed_tests(text: str) -> list[Bug]:
 
 
 def _listed(text: str) -> list[Bug]:
-    entries = [re.split(r"(?m)^#+ ", text[item.start : item.end])[0] for item in loose.items(text)]
+    entries = [re.split(r"(?m)^#+ ", text[item.start : item.end])[0] for item in markdown.items(text)]
     if not entries:
         entries = [line for line in text.split("\n") if line.strip()]
         if len(entries) < 2 or not all(map(_reads_as_a_report, entries)):
             raise ValueError("it has no checks, no failed tests and no list")
     texts = (
-        loose.value(re.sub(r"^\[ \] ", "", entry)) for entry in entries if not re.match(r"\[[xX]\] ", entry)
+        markdown.value(re.sub(r"^\[ \] ", "", entry))
+        for entry in entries
+        if not re.match(r"\[[xX]\] ", entry)
     )
     bugs = {digest(one)[:8]: one for one in texts if one}
     return [Bug(key, one_line(one.split("\n")[0], 80), one) for key, one in bugs.items()]
 
 
 def _reads_as_a_report(line: str) -> bool:
-    """In a list with no bullets each line is some words, and no heading, code or data."""
+    """Whether a line of a list without bullets is a few words, and not a heading, code or data."""
     has_words = re.search(r"\w\W{1,3}\w|[^\0-\x7f]{2}", line)
     return bool(has_words) and not re.search(r"^[\s#{\[<]|[{;:,]$|^\S+(?: = |,\S)", line.rstrip())

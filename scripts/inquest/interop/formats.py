@@ -11,25 +11,29 @@ from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.case.views.debug_file import debug_file, hypotheses_file
 from inquest.case.views.state_file import state_of
-from inquest.interop import gsd, ijfw, knowledge_base
-from inquest.interop.foreign import SIZE_LIMIT, Found
-from inquest.interop.loose import spaced
+from inquest.interop import gsd, ijfw
+from inquest.interop.markdown import with_plain_spaces
+from inquest.interop.model import SIZE_LIMIT, FileContents
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
 from inquest.system.libraries import require
 from inquest.system.text import plain
 
-READERS: tuple[Callable[[Path, str], Found | None], ...] = (ijfw.read, knowledge_base.read, gsd.read)
+READERS: tuple[Callable[[Path, str], FileContents | None], ...] = (
+    ijfw.read,
+    gsd.read_knowledge_base,
+    gsd.read_debug_file,
+)
 
 
-def read(path: Path) -> Found:
-    """The format is found from the content."""
+def read(path: Path) -> FileContents:
+    """The cases and lessons in a file, whose format is detected from its content."""
     text = read_text(path, SIZE_LIMIT)
     try:
         if "\0" in text:
             raise ValueError("it is not text")
         for reader in READERS:
-            if found := reader(path, spaced(plain(text))):
+            if found := reader(path, with_plain_spaces(plain(text))):
                 return found
         raise ValueError("it is empty" if not text.strip() else "it has none of their sections or keys")
     except ValueError as error:
@@ -40,8 +44,8 @@ def read(path: Path) -> Found:
 
 
 @dataclass(frozen=True)
-class Writer:
-    """`files` gives a case's files under a folder, named after `name`."""
+class ExportFormat:
+    """An export format: its default folder, and a function that gives the text of each of a case's files."""
 
     folder: str
     files: Callable[[Layout, Case, Path, str], dict[Path, str]]
@@ -67,7 +71,7 @@ def _yaml(layout: Layout, case: Case, folder: Path, name: str) -> dict[Path, str
 
 
 WRITERS = {
-    "gsd": Writer(".planning/debug", _gsd),
-    "ijfw": Writer(".ijfw/debug-session", _ijfw),
-    "yaml": Writer(".tkt/debug", _yaml),
+    "gsd": ExportFormat(".planning/debug", _gsd),
+    "ijfw": ExportFormat(".ijfw/debug-session", _ijfw),
+    "yaml": ExportFormat(".tkt/debug", _yaml),
 }

@@ -10,19 +10,19 @@ from typing import Any
 
 from inquest.case import events
 from inquest.case.events import Event, Goal, HypothesisStatus
-from inquest.interop import loose
-from inquest.interop.foreign import SIZE_LIMIT, ForeignCase, Found, check_depth, time_of
+from inquest.interop import markdown
+from inquest.interop.model import SIZE_LIMIT, FileContents, ForeignCase, check_depth, parse_time
 from inquest.system.files import read_text
 from inquest.system.text import one_line
 
 TABLE_SUFFIX = "HYPOTHESES.md"
 
-_MOST_CYCLES = 100
-_PLACED = ("session_id", "symptoms", "root_cause", "fix", "specialist_review", "user_decisions")
+_MAX_CYCLES = 100
+_MAPPED_KEYS = ("session_id", "symptoms", "root_cause", "fix", "specialist_review", "user_decisions")
 
 
-def read(path: Path, text: str) -> Found | None:
-    """None when the text is not one of these."""
+def read(path: Path, text: str) -> FileContents | None:
+    """The case in a state file, or None when the text is not a state file."""
     text = re.sub(r"\A\s*```\w*\n|\n```\s*\Z", "", text)
     if not text.lstrip().startswith(("{", "[")) or (
         path.suffix.lower() != ".json" and "session_id" not in text
@@ -38,10 +38,10 @@ def read(path: Path, text: str) -> Found | None:
         return None
     table = _table_beside(path)
     status, symptom = (
-        loose.normal(_text(state.get("status"))),
+        markdown.normalise(_text(state.get("status"))),
         _text(state.get("symptoms") or state["session_id"]),
     )
-    diagnosis = loose.normal(_text(state.get("goal"))) == Goal.DIAGNOSE or (
+    diagnosis = markdown.normalise(_text(state.get("goal"))) == Goal.DIAGNOSE or (
         status == "resolved" and not state.get("fix")
     )
     started = events.Started(
@@ -52,8 +52,10 @@ def read(path: Path, text: str) -> Found | None:
         tdd=_text(state.get("tdd_mode")).lower() == "true",
         max_cycles=_count(state.get("max_cycles")) or 6,
     )
-    record = (*_hypotheses(table), *_history(state), *_standing(status, state))
-    rest = {key: value for key, value in state.items() if key not in _PLACED and value not in (None, "", [])}
+    record = (*_hypotheses(table), *_history(state), *_final_events(status, state))
+    rest = {
+        key: value for key, value in state.items() if key not in _MAPPED_KEYS and value not in (None, "", [])
+    }
     prose = [line for line in table.split("\n") if line.strip() and not line.lstrip().startswith("|")]
     case = ForeignCase(
         "ijfw",
@@ -61,11 +63,11 @@ def read(path: Path, text: str) -> Found | None:
         started,
         tuple((event, None) for event in record),
         "\n".join([*(f"{key}: {_text(value)}" for key, value in rest.items()), *prose]),
-        time_of(state.get("created_at")),
-        time_of(state.get("updated_at")),
+        parse_time(state.get("created_at")),
+        parse_time(state.get("updated_at")),
         _text(state.get("debug_id")),
     )
-    return Found(cases=(case,))
+    return FileContents(cases=(case,))
 
 
 def _text(value: Any) -> str:
@@ -74,11 +76,11 @@ def _text(value: Any) -> str:
 
 def _count(value: Any) -> int:
     number = re.match(r"\d{1,9}", _text(value).strip())
-    return min(int(number[0]), _MOST_CYCLES) if number else 0
+    return min(int(number[0]), _MAX_CYCLES) if number else 0
 
 
 def _table_beside(path: Path) -> str:
-    """By its name, never by the state's `hypotheses_file`: that could point at any file on this machine."""
+    """The text of the table of hypotheses. `hypotheses_file` is ignored, since it could point anywhere."""
     wanted = (re.sub(r"(?i)(?:state\.)?json$", "", path.name) + TABLE_SUFFIX).lower()
     beside = [other for other in path.parent.iterdir() if other.name.lower() == wanted]
     return read_text(beside[0], SIZE_LIMIT) if beside else ""
@@ -91,25 +93,25 @@ def _hypotheses(table: str) -> Iterator[Event]:
         for line in lines
     ]
     rows = [row for row in rows if "".join(row).strip("-: ")]
-    names = [loose.normal(cell) for cell in rows[0]] if rows else []
+    names = [markdown.normalise(cell) for cell in rows[0]] if rows else []
     for number, row in enumerate(rows[1:], 1):
         cells = dict(zip(names, row))
-        status = cells.pop("status", "")
-        fate = next(
-            (fate for fate in HypothesisStatus if loose.normal(status).startswith(fate.value)),
+        written = cells.pop("status", "")
+        status = next(
+            (status for status in HypothesisStatus if markdown.normalise(written).startswith(status.value)),
             HypothesisStatus.OPEN,
         )
         text = cells.pop("hypothesis", "") or " ".join(row)
         others = [*(cell for name, cell in cells.items() if name), *row[len(names) :]]
-        said = [*others, *([status] if loose.normal(status) != fate.value else [])]
+        said = [*others, *([written] if markdown.normalise(written) != status.value else [])]
         evidence = "; ".join(cell for cell in said if cell.strip("-— "))
         yield events.Proposed(
             f"H{number}",
             text,
-            test=evidence if fate in (HypothesisStatus.OPEN, HypothesisStatus.TESTING) else "",
+            test=evidence if status in (HypothesisStatus.OPEN, HypothesisStatus.TESTING) else "",
         )
-        if fate is not HypothesisStatus.OPEN:
-            yield events.Judged(f"H{number}", fate, evidence)
+        if status is not HypothesisStatus.OPEN:
+            yield events.Judged(f"H{number}", status, evidence)
 
 
 def _history(state: dict[str, Any]) -> Iterator[Event]:
@@ -134,7 +136,7 @@ def _history(state: dict[str, Any]) -> Iterator[Event]:
         yield events.Reviewed(review)
 
 
-def _standing(status: str, state: dict[str, Any]) -> Iterator[Event]:
+def _final_events(status: str, state: dict[str, Any]) -> Iterator[Event]:
     cause, fix = _text(state.get("root_cause")), _text(state.get("fix") or state.get("suggested_fix"))
     if status == "resolved":
         yield events.Closed("", 0, fix, cause)

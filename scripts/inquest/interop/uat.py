@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from inquest.interop import loose
-from inquest.interop.loose import Span, spellings
+from inquest.interop import markdown
+from inquest.interop.markdown import Span, spellings
 from inquest.system.words import terms
 
 CHECK_KEYS = spellings(dict.fromkeys(("expected", "result", "reported", "severity", "reason", "notes"), ""))
@@ -20,12 +20,12 @@ GAP_KEYS = spellings(
 )
 
 _FAILED = re.compile(r"(?i)\W*(?:issue|fail|bug|broken|error|partial)")
-_SETTLED = re.compile(r"(?i)\W*(?:resolved|fixed|closed|pass|done|verified|wontfix|deferred|skipped)")
+_RESOLVED = re.compile(r"(?i)\W*(?:resolved|fixed|closed|pass|done|verified|wontfix|deferred|skipped)")
 
 
 @dataclass(frozen=True)
 class Gap:
-    """`span` is where its keys are. Under a heading they start their lines; in a list they are indented."""
+    """One entry of a Gaps section: a list item when `in_list`, else a heading with keys below it."""
 
     span: Span
     values: dict[str, str]
@@ -37,12 +37,12 @@ class Gap:
 
     @property
     def is_open(self) -> bool:
-        return not _SETTLED.match(self.values.get("status", ""))
+        return not _RESOLVED.match(self.values.get("status", ""))
 
 
 @dataclass(frozen=True)
-class Check:
-    """`number` is 0 for a gap that belongs to no check."""
+class UatCheck:
+    """One numbered acceptance check, with its open gaps. A gap that belongs to no check gets number 0."""
 
     number: int
     name: str
@@ -51,41 +51,41 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Acceptance:
-    """`gaps_end` is where the last Gaps section ends, or None when there is none."""
+class UatFile:
+    """The failed checks of a UAT file, and the offset where its last Gaps section ends, if it has one."""
 
-    failed: tuple[Check, ...]
+    failed: tuple[UatCheck, ...]
     gaps_end: int | None
 
 
-def read(text: str) -> Acceptance | None:
-    """None when the text is not one of these."""
-    checks: dict[int, Check] = {}
+def read(text: str) -> UatFile | None:
+    """The failed checks in the text, or None when it is not a UAT file."""
+    checks: dict[int, UatCheck] = {}
     gaps: list[Gap] = []
     gaps_end, gaps_level = None, 0
-    for span in loose.headings(text):
+    for span in markdown.headings(text):
         body = text[span.start : span.end]
         gaps_level = gaps_level if span.level > gaps_level else 0
-        if not gaps_level and loose.normal(span.name).split("_")[0] == "gaps":
+        if not gaps_level and markdown.normalise(span.name).split("_")[0] == "gaps":
             gaps_level, gaps_end = span.level, span.end
             gaps += _listed_gaps(text, span)
         elif gaps_level:
             gaps_end = span.end
             listed = _listed_gaps(text, span) if re.search(r"(?im)^\s*- truth:", body) else []
-            gaps += listed or [Gap(span, loose.values(body, GAP_KEYS)[0], in_list=False)]
+            gaps += listed or [Gap(span, markdown.values(body, GAP_KEYS)[0], in_list=False)]
         elif numbered := re.match(r"(?i)(?:test\s*)?(\d{1,6})[.):]?\s+(.+)", span.name):
-            values = loose.values(body, CHECK_KEYS)[0]
+            values = markdown.values(body, CHECK_KEYS)[0]
             if "result" in values:
-                checks[int(numbered[1])] = Check(int(numbered[1]), numbered[2], values)
+                checks[int(numbered[1])] = UatCheck(int(numbered[1]), numbered[2], values)
     gaps = [gap for gap in gaps if gap.values]
-    return Acceptance(_failed(checks, gaps), gaps_end) if checks or gaps else None
+    return UatFile(_failed(checks, gaps), gaps_end) if checks or gaps else None
 
 
 def _listed_gaps(text: str, section: Span) -> list[Gap]:
     # Some authors fence the list. Blanking the fence lines keeps every offset.
     body = re.sub(r"(?m)^```.*$", lambda line: " " * len(line[0]), text[section.start : section.end])
     gaps = []
-    for item in loose.items(body):
+    for item in markdown.items(body):
         fence = text.find("\n```", section.start + item.head, section.start + item.end)
         span = Span(
             "",
@@ -93,30 +93,30 @@ def _listed_gaps(text: str, section: Span) -> list[Gap]:
             section.start + item.head,
             fence if fence >= 0 else section.start + item.end,
         )
-        gaps.append(Gap(span, loose.values(text[span.start : span.end], GAP_KEYS)[0], in_list=True))
+        gaps.append(Gap(span, markdown.values(text[span.start : span.end], GAP_KEYS)[0], in_list=True))
     return gaps
 
 
-def _failed(checks: dict[int, Check], gaps: list[Gap]) -> tuple[Check, ...]:
+def _failed(checks: dict[int, UatCheck], gaps: list[Gap]) -> tuple[UatCheck, ...]:
     failing = {number: check for number, check in checks.items() if _FAILED.match(check.values["result"])}
     named = [re.search(r"\d{1,6}", gap.values.get("test", "")[:20]) for gap in gaps]
     owners = [int(number[0]) if number else None for number in named]
     unclaimed = [check for number, check in failing.items() if number not in owners]
     by_check: dict[int, list[Gap]] = {}
     for gap, owner in zip(gaps, owners):
-        by_check.setdefault(_likeliest(gap, unclaimed) if owner is None else owner, []).append(gap)
+        by_check.setdefault(_closest_check(gap, unclaimed) if owner is None else owner, []).append(gap)
     failed = []
     for number in sorted((failing.keys() | by_check.keys()) - {0}):
         own = by_check.get(number, [])
         opened = tuple(gap for gap in own if gap.is_open)
-        check = checks.get(number) or Check(number, own[0].title, {"result": ""})
+        check = checks.get(number) or UatCheck(number, own[0].title, {"result": ""})
         if (opened or not own) and not re.match(r"(?i)\W*pass", check.values["result"]):
             failed.append(replace(check, gaps=opened))
-    return (*failed, *(Check(0, gap.title, {}, (gap,)) for gap in by_check.get(0, []) if gap.is_open))
+    return (*failed, *(UatCheck(0, gap.title, {}, (gap,)) for gap in by_check.get(0, []) if gap.is_open))
 
 
-def _likeliest(gap: Gap, checks: list[Check]) -> int:
-    """For a gap that names no check: the failed check with no gap whose words it shares most."""
+def _closest_check(gap: Gap, checks: list[UatCheck]) -> int:
+    """The number of the check that shares most words with the gap, or 0 when none shares three."""
     own = set(terms(" ".join([gap.title, *gap.values.values()])))
     shared = [
         (len(own & set(terms(" ".join([one.name, *one.values.values()])))), one.number)

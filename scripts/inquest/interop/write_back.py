@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from inquest.interop import loose, uat
-from inquest.interop.uat import Check, Gap
+from inquest.interop import markdown, uat
+from inquest.interop.uat import Gap, UatCheck
 from inquest.system.files import encoding_of
 
 Edit = tuple[int, int, str]
@@ -18,7 +18,9 @@ _LISTS = ("artifacts", "missing")
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class GapDiagnosis:
+    """What a closed case says about a gap. `missing` is the suggested fix."""
+
     root_cause: str
     file: str
     line: int
@@ -37,12 +39,12 @@ class Document:
     @classmethod
     def of(cls, data: bytes) -> Document:
         mark, encoding = encoding_of(data)
-        return cls(data[len(mark) :].decode(encoding, _errors(encoding)), mark, encoding)
+        return cls(data[len(mark) :].decode(encoding, _error_handler(encoding)), mark, encoding)
 
     @cached_property
     def text(self) -> str:
-        """For parsing: `\\n` line ends, and the same offsets as `raw`."""
-        return loose.spaced(self.raw).replace("\r\n", " \n").replace("\r", "\n")
+        """The text to parse, with `\\n` line ends and the same offsets as `raw`."""
+        return markdown.with_plain_spaces(self.raw).replace("\r\n", " \n").replace("\r", "\n")
 
     def edited(self, edits: Sequence[Edit]) -> bytes:
         newline = next((end for end in ("\r\n", "\n", "\r") if end in self.raw), "\n")
@@ -53,15 +55,18 @@ class Document:
             pieces += [self.raw[position:start], text.replace("\n", newline)]
             position = end
         return self.mark + "".join([*pieces, self.raw[position:]]).encode(
-            self.encoding, _errors(self.encoding)
+            self.encoding, _error_handler(self.encoding)
         )
 
 
-def _errors(encoding: str) -> str:
+def _error_handler(encoding: str) -> str:
     return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
 
 
-def filled(document: Document, diagnosed: Sequence[tuple[Check, Diagnosis]], gaps_end: int | None) -> bytes:
+def filled(
+    document: Document, diagnosed: Sequence[tuple[UatCheck, GapDiagnosis]], gaps_end: int | None
+) -> bytes:
+    """The file's bytes with the diagnoses in its gaps. A failed check that has no gap gets a new one."""
     edits = [edit for check, found in diagnosed for gap in check.gaps for edit in _fill(document, gap, found)]
     if new := "".join(_new_gap(check, found) for check, found in diagnosed if not check.gaps):
         at = _content_end(document, 0, len(document.raw) if gaps_end is None else gaps_end)
@@ -73,7 +78,7 @@ def _quoted(text: str) -> str:
     return json.dumps(" ".join(text.split()), ensure_ascii=False)
 
 
-def _wanted(found: Diagnosis) -> dict[str, tuple[str, str]]:
+def _gap_values(found: GapDiagnosis) -> dict[str, tuple[str, str]]:
     """Each key's text, and its value in YAML's one-line style. A list's value is its one entry."""
     issue = _quoted(f"line {found.line}: {found.root_cause}" if found.line else found.root_cause)
     return {
@@ -84,20 +89,20 @@ def _wanted(found: Diagnosis) -> dict[str, tuple[str, str]]:
     }
 
 
-def _whole(key: str, value: str) -> str:
+def _yaml_value(key: str, value: str) -> str:
     return f"[{value}]" if key in _LISTS else value
 
 
-def _new_gap(check: Check, found: Diagnosis) -> str:
-    told = {
+def _new_gap(check: UatCheck, found: GapDiagnosis) -> str:
+    values = {
         "truth": _quoted(check.values.get("expected") or check.name),
         "status": "failed",
         "reason": _quoted(check.values.get("reported") or check.values["result"]),
         "severity": _quoted(check.values.get("severity") or "major"),
         "test": str(check.number),
-        **{key: _whole(key, value) for key, (_, value) in _wanted(found).items()},
+        **{key: _yaml_value(key, value) for key, (_, value) in _gap_values(found).items()},
     }
-    return "\n\n- " + "\n  ".join(f"{key}: {value}" for key, value in told.items())
+    return "\n\n- " + "\n  ".join(f"{key}: {value}" for key, value in values.items())
 
 
 def _content_end(document: Document, start: int, end: int) -> int:
@@ -109,15 +114,15 @@ def _content_end(document: Document, start: int, end: int) -> int:
     return at - document.raw.startswith("\r\n", at - 1) if at > start else at
 
 
-def _fill(document: Document, gap: Gap, found: Diagnosis) -> Iterator[Edit]:
+def _fill(document: Document, gap: Gap, found: GapDiagnosis) -> Iterator[Edit]:
     text, base = document.text, gap.span.start
-    spans = {span.name: span for span in loose.keys(text[base : gap.span.end], uat.GAP_KEYS)}
+    spans = {span.name: span for span in markdown.keys(text[base : gap.span.end], uat.GAP_KEYS)}
     marker = re.match(r"[ \t]*\S+[ \t]+", text[base : base + 100])
     indent = " " * len(marker[0]) if gap.in_list and marker else ""
     added = ""
-    for key, (words, value) in _wanted(found).items():
+    for key, (words, value) in _gap_values(found).items():
         if key not in spans:
-            added += f"\n{indent}{key}: {_whole(key, value)}"
+            added += f"\n{indent}{key}: {_yaml_value(key, value)}"
             continue
         start = base + spans[key].start
         end = start + len(text[start : _content_end(document, start, base + spans[key].end)].rstrip())
@@ -132,15 +137,15 @@ def _fill(document: Document, gap: Gap, found: Diagnosis) -> Iterator[Edit]:
 
 
 def _added_to(text: str, start: int, end: int, key: str, value: str) -> Edit:
-    """Replace an empty value. To one that somebody wrote, add ours."""
+    """The edit that replaces an empty value, or appends to a value that somebody wrote."""
     old = text[start:end]
     if empty := re.match(r"""\s*(?:""|''|\[\s*\]|null|~)?(?=[ \t]*(?:#.*)?\Z)""", old):
-        return start, start + empty.end(), f" {_whole(key, value)}"
+        return start, start + empty.end(), f" {_yaml_value(key, value)}"
     if block := re.match(r"\s*[|>][-+]?\s*?\n([ \t]*)\S", old):
         return end, end, f"\n{block[1]}{value}"
     if commented := re.fullmatch(r'(?s)(\s*["\[].*["\]])[ \t]+#[^\n"\]]*', old):
         old, end = commented[1], start + commented.end(1)
-    entries = loose.items(old)
+    entries = markdown.items(old)
     if key in _LISTS and entries:
         return end, end, f"\n{old[entries[0].head : entries[0].start]}{value}"
     if old.endswith("]") and old.lstrip().startswith("["):
@@ -151,5 +156,5 @@ def _added_to(text: str, start: int, end: int, key: str, value: str) -> Edit:
 
 
 def _plain(value: str) -> str:
-    """In an unquoted value, a colon or a hash would begin something else."""
+    """The value without the characters that have a meaning in unquoted YAML."""
     return re.sub(r'[\\"{}#]|:(?= )', "", value)

@@ -1,4 +1,4 @@
-"""Where things are, as plain strings: the prompt hook can't afford to import `pathlib`."""
+"""The paths of the project and of Inquest's data, as strings, because `pathlib` is too slow for the hooks."""
 
 import os
 
@@ -18,14 +18,14 @@ def root_path(start: str) -> str:
 
 
 def data_path() -> str:
-    """Inquest's own files for this user. The host's plugin data folder is unknown to shell commands."""
+    """The folder of this user's Inquest files. Shell commands can't find the host's plugin data folder."""
     base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_DATA_HOME")
     base = base or os.path.join(os.path.expanduser("~"), ".local", "share")
     return os.environ.get("INQUEST_HOME") or os.path.join(base, "inquest")
 
 
 def names_in(folder: str) -> "list[str]":
-    """Sorted. A folder that is missing or unreadable has none."""
+    """The sorted names in a folder, or none when it is missing or unreadable."""
     try:
         return sorted(os.listdir(folder))
     except (OSError, ValueError):
@@ -33,7 +33,7 @@ def names_in(folder: str) -> "list[str]":
 
 
 def head_of(path: str, size: int = 2**16) -> bytes:
-    """The start of a regular file. One that is missing or unreadable is empty."""
+    """The first `size` bytes of a regular file, or none when it is missing or unreadable."""
     try:
         if os.path.isfile(path):
             with open(path, "rb") as file:

@@ -75,13 +75,13 @@ class Masker:
         lowered = text.lower()
         for hints, pattern in _RULES:
             if any(hint in lowered for hint in hints):
-                text = re.sub(pattern, lambda found: _blanked(found, "secret"), text)
+                text = re.sub(pattern, lambda found: _with_group_masked(found, "secret"), text)
         if any(hint in lowered and re.search(hint + _AFTER_HINT, lowered) for hint in _NAME_HINTS):
-            text = re.sub(_ASSIGNED, _assignment, text)
+            text = re.sub(_ASSIGNED, _mask_assignment, text)
         return text
 
     def pass_over(self, text: str) -> None:
-        """Follow a block that nobody keeps, since a key may begin in it."""
+        """Read a block that is being discarded, because a private key may begin in it."""
         self._without_keys(text)
 
     def _without_keys(self, text: str) -> str:
@@ -103,6 +103,7 @@ class Masker:
 
 
 def mask(text: str) -> str:
+    """The text with each credential replaced by `MASK`."""
     return Masker()(text)
 
 
@@ -126,16 +127,16 @@ def _secrets_in_environment() -> tuple[str, ...]:
     return tuple(sorted((value for value in values if not os.path.isabs(value)), key=len, reverse=True))
 
 
-def _blanked(found: re.Match[str], group: str) -> str:
+def _with_group_masked(found: re.Match[str], group: str) -> str:
     return (
         found.string[found.start() : found.start(group)] + MASK + found.string[found.end(group) : found.end()]
     )
 
 
-def _assignment(found: re.Match[str]) -> str:
+def _mask_assignment(found: re.Match[str]) -> str:
     group = "quoted" if found["quoted"] else "bare"
     # Parsers and maps have tokens and keys too, and those are short.
     shortest = 3 if re.search("(?i)pass|pwd|secret", found["name"]) else 8
     if len(found[group]) < shortest or (group == "bare" and re.match(_NOT_A_VALUE, found[group])):
         return found.group()
-    return _blanked(found, group)
+    return _with_group_masked(found, group)

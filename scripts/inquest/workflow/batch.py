@@ -14,7 +14,7 @@ from inquest.case.views.reports import Kind, kind_of
 from inquest.instruments.diagnose import diagnose
 from inquest.interop import uat, write_back
 from inquest.interop.bug_lists import Bug, bug_of, bugs_in
-from inquest.interop.foreign import SIZE_LIMIT, digest
+from inquest.interop.model import SIZE_LIMIT, digest
 from inquest.readers.roles import Role, role_of
 from inquest.system.errors import BadInput
 from inquest.system.files import read_bytes, read_text, write_atomic
@@ -29,18 +29,20 @@ CASE_LIMIT = 200
 BUG_LIMIT = 5000
 
 # A diagnosis that three debuggers couldn't reach is better taken up on its own.
-_CYCLES = 3
+_MAX_CYCLES = 3
 
 
 @dataclass(frozen=True)
-class Member:
+class BatchCase:
+    """One case of a batch, with the bugs that it covers. `new` when this call opened it."""
+
     open_case: OpenCase
     bugs: tuple[Bug, ...]
     new: bool
 
 
-def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[Member]:
-    """A case for each group of the file's bugs. One that has its case already keeps it."""
+def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[BatchCase]:
+    """One case for each group of the file's bugs. A group that already has a case keeps it."""
     root = project_root(workdir)
     groups = _grouped(root, _read(path))
     if not groups:
@@ -50,22 +52,22 @@ def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[Member
     with locked(root / STORE / "import.lock"):
         earlier = [one for one in selection.all_cases(root)[0] if one.case.started.batch == batch]
         # A bug that was fixed and is reported again is a new bug.
-        there = {
+        existing = {
             one.case.started.source: one for one in earlier if kind_of(one.case) is not Kind.DEBUG_COMPLETE
         }
         members, baseline = [], ""
         for key, bugs in groups.items():
-            if key in there:
-                members.append(Member(there[key], bugs, new=False))
+            if key in existing:
+                members.append(BatchCase(existing[key], bugs, new=False))
             elif create:
-                open_case = start(workdir, _wanted(bugs, batch, key, baseline))
+                open_case = start(workdir, _started_event(bugs, batch, key, baseline))
                 leads.gather(open_case, bugs[0].errors or bugs[0].symptom)
                 baseline = open_case.case.baseline
-                members.append(Member(open_case, bugs, new=True))
+                members.append(BatchCase(open_case, bugs, new=True))
     return members
 
 
-def dispatch(members: list[Member], most: int) -> list[OpenCase]:
+def dispatch(members: list[BatchCase], most: int) -> list[OpenCase]:
     """End the cycles of the wave that is back, and begin the next wave's. Untried cases go first."""
     for open_case in (member.open_case for member in members if member.open_case.case.in_cycle):
         kind = kind_of(open_case.case)
@@ -77,8 +79,8 @@ def dispatch(members: list[Member], most: int) -> list[OpenCase]:
     return wave
 
 
-def shared_causes(members: list[Member]) -> dict[str, list[str]]:
-    """The places, else the files, that more than one case was traced to, with those cases' ids."""
+def shared_causes(members: list[BatchCase]) -> dict[str, list[str]]:
+    """Each line, or failing that each file, that is the root cause of several cases, with their ids."""
     by_file: dict[str, list[tuple[int, str]]] = {}
     for case in (member.open_case.case for member in members):
         if case.closed:
@@ -91,8 +93,8 @@ def shared_causes(members: list[Member]) -> dict[str, list[str]]:
     return shared
 
 
-def fill_in(path: Path, members: list[Member]) -> int:
-    """Write the diagnoses into the UAT file, and say how many checks have one."""
+def fill_in(path: Path, members: list[BatchCase]) -> int:
+    """Write the diagnoses into the UAT file, and return how many checks have one."""
     data = read_bytes(path, SIZE_LIMIT)
     document = write_back.Document.of(data)
     acceptance = uat.read(document.text)
@@ -111,12 +113,12 @@ def fill_in(path: Path, members: list[Member]) -> int:
     return len(diagnosed)
 
 
-def _diagnosis(open_case: OpenCase) -> write_back.Diagnosis | None:
+def _diagnosis(open_case: OpenCase) -> write_back.GapDiagnosis | None:
     closed = open_case.case.closed
     if closed is None:
         return None
     cause = closed.root_cause or f"{closed.file}:{closed.line}"
-    return write_back.Diagnosis(
+    return write_back.GapDiagnosis(
         cause, closed.file, closed.line, closed.fix, open_case.short(open_case.layout.debug_file)
     )
 
@@ -140,7 +142,7 @@ def _grouped(root: Path, bugs: list[Bug]) -> dict[str, tuple[Bug, ...]]:
 
 
 def _signature(root: Path, bug: Bug) -> str:
-    """One error from one line of source, or with the same words. Two failed assertions share nothing."""
+    """A key for grouping: the error's type and source line, else its message. Assertions get none."""
     found = diagnose(bug.errors or bug.symptom, root)
     if found is None or not found.error.type:
         return ""
@@ -152,7 +154,7 @@ def _signature(root: Path, bug: Bug) -> str:
     return digest(re.sub(r"0x\w+|\d+", "0", str(found.error)))
 
 
-def _wanted(bugs: tuple[Bug, ...], batch: str, key: str, baseline: str) -> Started:
+def _started_event(bugs: tuple[Bug, ...], batch: str, key: str, baseline: str) -> Started:
     first = bugs[0]
     more = f" (and {len(bugs) - 1} more with the same error)" if len(bugs) > 1 else ""
     return Started(
@@ -161,7 +163,7 @@ def _wanted(bugs: tuple[Bug, ...], batch: str, key: str, baseline: str) -> Start
         slug=first.title,
         baseline=baseline,
         goal=Goal.DIAGNOSE,
-        max_cycles=_CYCLES,
+        max_cycles=_MAX_CYCLES,
         specialist=False,
         expected=first.expected,
         errors=clip(first.errors, 8000),

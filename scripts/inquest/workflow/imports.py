@@ -8,7 +8,7 @@ from pathlib import Path
 from inquest.case import events, journal, store
 from inquest.case.journal import Entry
 from inquest.interop import formats, ijfw
-from inquest.interop.foreign import ForeignCase, digest
+from inquest.interop.model import ForeignCase, digest
 from inquest.lessons import store as lesson_store
 from inquest.lessons.lesson import Lesson, without_credentials
 from inquest.lessons.store import StoredLesson

@@ -12,7 +12,7 @@ from inquest.cli.case_replies import row_of
 from inquest.cli.reply import Reply
 from inquest.system.text import counted, one_line
 from inquest.workflow import batch
-from inquest.workflow.batch import Member
+from inquest.workflow.batch import BatchCase
 from inquest.workflow.cycles import debugger_prompt
 
 
@@ -61,7 +61,7 @@ def run(args: Namespace) -> Reply:
     return Reply(fields, "\n".join([*_table(members), *notes]), _following(members))
 
 
-def _table(members: list[Member]) -> list[str]:
+def _table(members: list[BatchCase]) -> list[str]:
     rows = [("Case", "Bug", "State", "Root cause", "Suggested fix"), ("---",) * 5]
     for case in (member.open_case.case for member in members):
         cause = case.checkpoint.ask if case.checkpoint else root_cause_of(case)
@@ -77,7 +77,7 @@ def _table(members: list[Member]) -> list[str]:
     return ["| " + " | ".join(one_line(cell, 300).replace("|", "\\|") for cell in row) + " |" for row in rows]
 
 
-def _following(members: list[Member]) -> str:
+def _following(members: list[BatchCase]) -> str:
     cases = [member.open_case.case for member in members]
     if any(case.is_open and not case.checkpoint and not case.out_of_cycles for case in cases):
         return "Run this again with `--dispatch` to send debuggers."

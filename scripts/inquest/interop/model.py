@@ -16,7 +16,7 @@ DEPTH_LIMIT = 50
 
 @dataclass(frozen=True)
 class ForeignCase:
-    """`events` follow `started`, each with its own time where the file gives one."""
+    """A case read from another tool's file. Each event has its own time where the file gives one."""
 
     format: str
     original: str
@@ -29,17 +29,20 @@ class ForeignCase:
 
 
 @dataclass(frozen=True)
-class Found:
+class FileContents:
+    """The cases, and the lessons with their ids, that one file holds."""
+
     cases: tuple[ForeignCase, ...] = ()
     lessons: tuple[tuple[str, Lesson], ...] = ()
 
 
 def digest(text: str) -> str:
-    """The same for the same words, however they were spaced, cased or saved."""
+    """A short hash of the text that ignores spacing and case."""
     return hashlib.sha256(" ".join(text.casefold().split()).encode(errors="replace")).hexdigest()[:16]
 
 
-def time_of(text: object) -> datetime | None:
+def parse_time(text: object) -> datetime | None:
+    """The ISO date or time that the text starts with, in UTC, or None."""
     found = re.match(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", str(text).upper())
     zone = re.search(r":\d\d(?:\.\d+)?([+-]\d\d:\d\d)", str(text))
     try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from inquest.interop.loose import spellings
+from inquest.interop.markdown import spellings
 
 FRONT = spellings(
     {

@@ -1,4 +1,4 @@
-"""Markdown that only looks like YAML, as models write it and formatters rewrap it.
+"""A tolerant reader of Markdown with YAML-like keys, as models write it and formatters rewrap it.
 
 Everything here keeps offsets, so that a caller can edit one value and leave every other byte.
 """
@@ -36,13 +36,13 @@ class Span:
     level: int = 0
 
 
-def spaced(text: str) -> str:
-    """With ordinary spaces for the no-break ones of text that was copied from a web page."""
+def with_plain_spaces(text: str) -> str:
+    """The text with ordinary spaces in place of no-break ones, which come with copying from a web page."""
     return text.replace("\xa0", " ")
 
 
 def without_code(text: str) -> str:
-    """The same length of text, with fenced code and comments blanked so that nothing in them is structure."""
+    """The text with fenced code and comments replaced by spaces, so that offsets stay the same."""
     lines, fence = [], ""
     for line in text.split("\n"):
         mark = re.match(r"\s*(`{3,}(?![^`]*`)|~{3,})", line)
@@ -70,12 +70,13 @@ def items(text: str) -> list[Span]:
     return [Span("", item.start(), item.end(), end) for item, end in zip(outer, ends)]
 
 
-def normal(name: str) -> str:
+def normalise(name: str) -> str:
+    """A heading or key in lower snake case: `Root Cause(s)` gives `root_causes`."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower().replace("(s)", "s")))
 
 
 def spellings(table: Mapping[str, str]) -> dict[str, str]:
-    """From each key with its other spellings, to a look-up from spelling to key."""
+    """A map from every spelling to its key, made from a table of keys and their other spellings."""
     return {spelling: key for key, others in table.items() for spelling in (key, *others.split())}
 
 
@@ -84,11 +85,11 @@ def keys(text: str, known: Mapping[str, str]) -> list[Span]:
     bare = without_code(text)
     found: list[tuple[str, re.Match[str]]] = []
     for match in _LINE_KEY.finditer(bare):
-        if normal(match[3]) in known and (not found or _indent(match) <= len(found[0][1][1])):
-            found.append((known[normal(match[3])], match))
+        if normalise(match[3]) in known and (not found or _indent(match) <= len(found[0][1][1])):
+            found.append((known[normalise(match[3])], match))
     marks = [(match.start(), match.end(), key) for key, match in found]
     seen = {key for key, _ in found}
-    # A formatter that joins lines leaves no block scalar standing, so one shows that nothing was joined.
+    # Keys end up inside a line when a formatter joins lines. An intact block scalar shows that none did.
     if found and not re.search(r":[ \t]*[|>][-+]?[ \t]*\n", bare):
         for match in _INLINE_KEY.finditer(bare.replace("\n", " "), found[0][1].start()):
             key = (match[1] or "").replace("\\", "")
@@ -114,7 +115,7 @@ def values(text: str, known: Mapping[str, str]) -> tuple[dict[str, str], str]:
 
 
 def value(raw: str) -> str:
-    """Unquoted and dedented. A template's comment or a placeholder is empty."""
+    """A value without its quotes and indentation. A template's comment or placeholder gives no text."""
     first, _, rest = re.sub(r"(?m)^[ \t]*(?:<!--.*-->|-{3,})[ \t]*$", "", raw).partition("\n")
     first = "" if re.fullmatch(r"[|>][-+]?", first.strip()) else first
     lines = f"{first.strip()}\n{textwrap.dedent(rest)}".strip().split("\n")

@@ -15,17 +15,17 @@ from inquest.readers.roles import Role, role_of
 from inquest.syntax import lexer
 from inquest.syntax.languages import javascript, language_of, statements_of
 from inquest.syntax.statements import (
-    Attempt,
     Block,
     Branch,
-    Do,
-    Leave,
+    Expression,
+    Jump,
     Statement,
-    Within,
+    TryCatch,
+    With,
+    all_statements,
     code_of,
-    every,
 )
-from inquest.syntax.tokens import Code, Token, calls, flat, key, levels, number, split, text_at
+from inquest.syntax.tokens import Code, Token, all_tokens, calls, key, levels, number, split, text_at
 from inquest.system.text import one_line
 
 SWALLOWED = "swallowed_exception"
@@ -72,7 +72,7 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
     """`reproduction_texts` are its command line, and the source of its scripts and failing tests."""
     values = {value for text in reproduction_texts for value in _values_in(text)}
     sources = [edit for edit in fix if role_of(edit.path) is Role.SOURCE and language_of(edit.path)]
-    before = [item for edit in sources for item in every(_parse(edit.path, edit.old_text))]
+    before = [item for edit in sources for item in all_statements(_parse(edit.path, edit.old_text))]
     known = Counter(map(_identity, before))
     old_values = {value for item in before for value in map(_value, _compared(code_of(item)))}
     old_rules = set(map(_rule, before))
@@ -82,9 +82,12 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
         constants = {
             key(item.target): item.code
             for item in block
-            if isinstance(item, Do) and item.target and is_literal(item.code) and _identity(item) not in known
+            if isinstance(item, Expression)
+            and item.target
+            and is_literal(item.code)
+            and _identity(item) not in known
         }
-        for statement in every(block):
+        for statement in all_statements(block):
             known[_identity(statement)] -= 1
             if known[_identity(statement)] < 0:
                 code = _with_constants(code_of(statement), constants)
@@ -100,7 +103,7 @@ def _parse(path: str, text: str) -> Block:
 
 
 def _identity(statement: Statement) -> str:
-    if isinstance(statement, Attempt):
+    if isinstance(statement, TryCatch):
         return f"catch {key(statement.caught)} {_swallows(statement)}"
     return key(code_of(statement))
 
@@ -127,11 +130,11 @@ def _concerns(
 
 
 def _hides_error(statement: Statement) -> bool:
-    if isinstance(statement, Attempt):
+    if isinstance(statement, TryCatch):
         return _swallows(statement)
-    if isinstance(statement, Within):
+    if isinstance(statement, With):
         return effects.hides_errors(statement.context)
-    if isinstance(statement, (Do, Leave)):
+    if isinstance(statement, (Expression, Jump)):
         handlers = {
             parentheses.inner[0].text
             for name, parentheses in calls(statement.code)
@@ -148,29 +151,34 @@ def _is_catch(name: str, parentheses: Token) -> bool:
     return name.rpartition(".")[2] == "catch" and bool(parentheses.inner)
 
 
-def _swallows(attempt: Attempt) -> bool:
+def _swallows(attempt: TryCatch) -> bool:
     if key(attempt.caught) in ("ImportError", "ModuleNotFoundError", "StopIteration", "KeyboardInterrupt"):
         return False
     if key(attempt.caught) in _BROAD:
-        acts = (item for item in every(attempt.handler) if isinstance(item, Do) and not item.target)
-        returns = (item for item in every(attempt.handler) if isinstance(item, Leave))
+        acts = (
+            item
+            for item in all_statements(attempt.handler)
+            if isinstance(item, Expression) and not item.target
+        )
+        returns = (item for item in all_statements(attempt.handler) if isinstance(item, Jump))
         is_computed = any(any(calls(item.code)) for item in returns)
         return not is_computed and all(effects.prints(item.code) for item in acts) and _is_unused(attempt)
     return _is_idle(attempt.handler)
 
 
-def _is_unused(attempt: Attempt) -> bool:
+def _is_unused(attempt: TryCatch) -> bool:
     return not any(
-        isinstance(item, Do) and item.target and any(calls(item.code)) for item in every(attempt.handler)
+        isinstance(item, Expression) and item.target and any(calls(item.code))
+        for item in all_statements(attempt.handler)
     )
 
 
 def _is_idle(handler: Block) -> bool:
     """Whether a handler does no more than log, and give a constant or a value that it already had."""
     for statement in handler:
-        if not isinstance(statement, (Do, Leave)):
+        if not isinstance(statement, (Expression, Jump)):
             return False
-        is_value = isinstance(statement, Leave) or bool(statement.target)
+        is_value = isinstance(statement, Jump) or bool(statement.target)
         is_plain = is_literal(statement.code) or not any(given.inner for _, given in calls(statement.code))
         if not (effects.prints(statement.code) or (is_value and is_plain)):
             return False
@@ -197,8 +205,10 @@ def _singled_out(statement: Statement, code: Code, values: set[str], old_values:
 
 def _tabled(statement: Statement, values: set[str]) -> str:
     """The key of a new table that holds nothing but the reproduction's inputs and answers."""
-    is_table = isinstance(statement, Do) and text_at(statement.code, 0) == "{" and is_literal(statement.code)
-    entries = [token for token in flat(code_of(statement)) if _value(token)] if is_table else []
+    is_table = (
+        isinstance(statement, Expression) and text_at(statement.code, 0) == "{" and is_literal(statement.code)
+    )
+    entries = [token for token in all_tokens(code_of(statement)) if _value(token)] if is_table else []
     is_copied = all(_value(token) in values for token in entries) and sum(map(_is_telling, entries)) > 1
     return entries[0].key if is_copied and ":" in key(code_of(statement)) else ""
 
@@ -216,11 +226,11 @@ def _with_constants(code: Code, constants: dict[str, Code]) -> Code:
 def _answers(statement: Statement) -> list[Token]:
     """The literals that a branch gives as its result."""
     body = statement.body if isinstance(statement, Branch) else ()
-    results = [item.code for item in body if isinstance(item, (Leave, Do)) and is_literal(item.code)]
+    results = [item.code for item in body if isinstance(item, (Jump, Expression)) and is_literal(item.code)]
     return [
         token
         for code in results
-        for token in flat(code)
+        for token in all_tokens(code)
         if _value(token) or token.text.lower() in ("true", "false")
     ]
 
@@ -240,7 +250,11 @@ def _compared(code: Code) -> Iterator[Token]:
             if is_table or ((is_operand or is_member or is_searched) and not is_index and following != "."):
                 entries = [entry[:1] for entry in split(token.inner)] if is_table else [(token,)]
                 yield from (
-                    inner for entry in entries if is_literal(entry) for inner in flat(entry) if _value(inner)
+                    inner
+                    for entry in entries
+                    if is_literal(entry)
+                    for inner in all_tokens(entry)
+                    if _value(inner)
                 )
 
 

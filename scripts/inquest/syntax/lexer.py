@@ -1,4 +1,4 @@
-"""Text to tokens. Any text gives some: syntax that is broken, or newer than this Python, is no error."""
+"""Splits source into tokens. It never fails, even on syntax that is broken or newer than this Python."""
 
 from __future__ import annotations
 
@@ -27,12 +27,16 @@ _STRING_PARTS = re.compile(r"(\w*)#*(\"\"\"|'''|[\"'`])([\s\S]*)")
 
 @dataclass(frozen=True)
 class Dialect:
-    """`hole` finds the expressions in a string that has `hole_marks` in its prefix or as its quote."""
+    """How a language writes comments and strings, as regular expressions.
+
+    `interpolation` finds the expressions inside a string. It applies to a string that has one of
+    `interpolation_marks` in its prefix or as its quote.
+    """
 
     comments: str
     strings: str
-    hole: str = ""
-    hole_marks: str = ""
+    interpolation: str = ""
+    interpolation_marks: str = ""
     pattern_literals: bool = False
     bare_keys: bool = True
     receivers: tuple[str, ...] = ()
@@ -55,7 +59,7 @@ class _Level:
 
 @lru_cache(maxsize=8)
 def read(text: str, dialect: Dialect) -> Code:
-    """Several checks read the same few files."""
+    """The tokens of the text. Cached, because several checks read the same few files."""
     return _read(text, dialect, 1)
 
 
@@ -104,8 +108,8 @@ def _string(token: Token, dialect: Dialect) -> Token:
     content = content.replace("\\'", "'").replace('\\"', '"').replace("\n", "\\n")
     # Formatters change the letter case of an escape's digits.
     content = _ESCAPE.sub(lambda found: found.group()[:2] + found.group()[2:].lower(), content)
-    has_holes = any(mark in prefix.lower() + quote for mark in dialect.hole_marks)
-    pieces = re.split(dialect.hole, content) if has_holes else [content]
+    is_template = any(mark in prefix.lower() + quote for mark in dialect.interpolation_marks)
+    pieces = re.split(dialect.interpolation, content) if is_template else [content]
     if len(pieces) == 1:
         return token._replace(key=f'"{content}"')
     inner = [

@@ -1,4 +1,4 @@
-"""The few kinds of statement that every language's tests are read into."""
+"""The kinds of statement that source in every supported language is parsed into."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from typing import Union
 from inquest.syntax.tokens import Code
 
 
-class Part(Enum):
+class DefinitionKind(Enum):
     SUITE = "suite"
     TEST = "test"
-    HOOK = "hook"  # runs before each test of its suite, unasked
+    HOOK = "hook"  # runs around every test of its suite
     FIXTURE = "fixture"  # runs for a test that has a parameter of its name
     FUNCTION = "function"
     CLASS = "class"
@@ -26,37 +26,41 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Define:
+class Definition:
+    """A function, class, test, suite, hook or fixture."""
+
     line: int
-    part: Part
+    kind: DefinitionKind
     name: str
     parameters: tuple[Parameter, ...]
     body: Block
 
 
 @dataclass(frozen=True)
-class Do:
-    """An expression, or with a `target` an assignment. `callbacks` are the function literals taken out."""
+class Expression:
+    """An expression statement, or an assignment when it has a `target`.
+
+    Each function literal in `code` is replaced by a name, and is defined in `callbacks`.
+    """
 
     line: int
     code: Code
     target: Code = ()
-    callbacks: tuple[Define, ...] = ()
+    callbacks: tuple[Definition, ...] = ()
 
 
 @dataclass(frozen=True)
-class Leave:
-    """A return, or a `break` or `continue`, which ends only the loop's body."""
+class Jump:
+    """A `return`, `break` or `continue`. `code` is the value that is returned."""
 
     line: int
     code: Code = ()
-    callbacks: tuple[Define, ...] = ()
-    loop_only: bool = False
+    callbacks: tuple[Definition, ...] = ()
 
 
 @dataclass(frozen=True)
-class Mark:
-    """A decorator, annotation or option on the test or suite whose body it stands in."""
+class Annotation:
+    """A decorator, annotation or option. It is kept in the body of the definition that it applies to."""
 
     line: int
     code: Code
@@ -87,8 +91,8 @@ class Loop:
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """A body, and one handler of its errors: `caught` is the handler's head."""
+class TryCatch:
+    """A `try` body with one of its handlers. `caught` names the errors that the handler takes."""
 
     line: int
     body: Block
@@ -97,7 +101,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Within:
+class With:
     """Python's `with`."""
 
     line: int
@@ -106,12 +110,12 @@ class Within:
     body: Block
 
 
-Statement = Union[Define, Do, Leave, Mark, Import, Branch, Loop, Attempt, Within]
+Statement = Union[Definition, Expression, Jump, Annotation, Import, Branch, Loop, TryCatch, With]
 Block = tuple[Statement, ...]
 
 
-def every(block: Block) -> Iterator[Statement]:
-    """Each statement, however deep."""
+def all_statements(block: Block) -> Iterator[Statement]:
+    """Every statement in the block, nested ones included, in source order."""
     pending = list(reversed(block))
     while pending:
         statement = pending.pop()
@@ -126,6 +130,6 @@ def code_of(statement: Statement) -> Code:
     return tuple(token for name in fields for token in getattr(statement, name, ()))
 
 
-def ends_early(block: Block) -> bool:
-    """A `finally` block that returns discards the error."""
-    return any(isinstance(statement, Leave) for statement in block)
+def has_jump(block: Block) -> bool:
+    """Whether the block has a `return`, `break` or `continue`. In a `finally`, that discards the error."""
+    return any(isinstance(statement, Jump) for statement in block)

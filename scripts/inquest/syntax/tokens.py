@@ -51,7 +51,7 @@ def string(content: str) -> Token:
 
 
 def group(bracket: str, inner: Iterable[Token], like: Token | None = None) -> Token:
-    """Brackets around tokens, at the place of `like`."""
+    """One token for brackets around `inner`. It takes its position in the file from `like`."""
     code = tuple(inner)
     inside = key(code[:-1] if code and code[-1].text == "," else code)
     if len(inside) > _LONGEST_KEY:
@@ -72,11 +72,12 @@ def joined(parts: Iterable[Code], separator: str = ",") -> Code:
 
 
 def key(code: Iterable[Token]) -> str:
+    """The code as normalised text, which is equal for code that differs only in layout."""
     return " ".join([token.key for token in code if token.key])
 
 
 def holds(whole: str, part: str) -> bool:
-    """Whether one key is found in another, on the borders of tokens."""
+    """Whether one key contains another as whole tokens."""
     return f" {part} " in f" {whole} "
 
 
@@ -85,7 +86,7 @@ def text_at(code: Code, index: int) -> str:
 
 
 def find(code: Code, texts: Collection[str]) -> int:
-    """The place of the first of these tokens outside brackets, or -1."""
+    """The index of the first of these tokens outside brackets, or -1."""
     return next((index for index, token in enumerate(code) if token.text in texts), -1)
 
 
@@ -100,20 +101,20 @@ def after(code: Code, *texts: str) -> Code:
 
 
 def split(code: Code, *separators: str) -> list[Code]:
-    """The parts between separators (commas, unless told) that are outside brackets. None is empty."""
+    """The non-empty parts between separators (commas by default) that are outside brackets."""
     cuts = [index for index, token in enumerate(code) if token.text in (separators or (",",))]
     parts = (code[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(code)]))
     return [part for part in parts if part]
 
 
-def bare(code: Code) -> Code:
-    """Without parentheses around the whole, unless they make a tuple."""
+def without_parentheses(code: Code) -> Code:
+    """The code without its outer parentheses, unless they make a tuple."""
     while len(code) == 1 and code[0].text == "(" and code[0].inner and find(code[0].inner, (",",)) < 0:
         code = code[0].inner
     return code
 
 
-def flat(code: Code) -> Iterator[Token]:
+def all_tokens(code: Code) -> Iterator[Token]:
     for level in levels(code):
         yield from level
 
@@ -130,7 +131,7 @@ def levels(code: Code) -> Iterator[Code]:
                 pending.append(token.inner)
 
 
-def path_of(code: Code) -> tuple[list[str], Code]:
+def dotted_name(code: Code) -> tuple[list[str], Code]:
     """The dotted name that the code starts with, and what follows it."""
     if not code or not code[0].is_name:
         return [], code

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 
-from inquest.proof.tamper.conditions import Claim, compared, condition, negated
+from inquest.proof.tamper.conditions import Predicate, compared, condition, negated
 from inquest.syntax.tokens import (
     Code,
     after,
-    bare,
+    dotted_name,
     find,
     key,
     number,
-    path_of,
     split,
     text_at,
+    without_parentheses,
     word,
 )
 
@@ -60,9 +60,9 @@ _PRESENCE = {
 }
 
 
-def claims_of(code: Code, coercing: bool = False) -> list[Claim] | None:
+def claims_of(code: Code, coercing: bool = False) -> list[Predicate] | None:
     """What a statement asserts; None if it is no assertion. With `coercing`, `equal` converts types."""
-    names, rest = path_of(code)
+    names, rest = dotted_name(code)
     rest = rest[text_at(rest, 0) == "!" :]
     if names and text_at(rest, 0) == "(":
         arguments = split(rest[0].inner)
@@ -73,7 +73,7 @@ def claims_of(code: Code, coercing: bool = False) -> list[Claim] | None:
     if (at := find(code, ("should",))) > 1:
         return _chain(code[: at - 1], code[at + 1 :])
     if len(code) > 3 and code[-1].text == "(" and re.match(r"assert.", code[-2].text):
-        return [Claim(code[:-3], code[-2].text, code[-1].inner)]
+        return [Predicate(code[:-3], code[-2].text, code[-1].inner)]
     return None
 
 
@@ -82,7 +82,7 @@ def _plain(name: str) -> str:
     return re.sub(r"^([Bb]e|[Ii]s|[Hh]ave|has)(?=[A-Z])", "", name).replace("_", "").lower()
 
 
-def _function(names: list[str], arguments: list[Code], coercing: bool) -> list[Claim] | None:
+def _function(names: list[str], arguments: list[Code], coercing: bool) -> list[Predicate] | None:
     if names[0] == "console":
         return None  # console.assert only prints.
     name = _plain(names[-1])
@@ -109,15 +109,15 @@ def _is_error_type(code: Code) -> bool:
     return not key(code).startswith("λ") and bool(re.search(r"(Error|Exception)( \. class)?$", key(code)))
 
 
-def raised(arguments: list[Code], subject: Code) -> Claim:
+def raised(arguments: list[Code], subject: Code) -> Predicate:
     """That the subject raises. Each argument, a type or a message, makes the claim narrower."""
     options = tuple(after(item, "=") if text_at(item, 1) == "=" else item for item in arguments)
-    return Claim(subject, "raises", options=options)
+    return Predicate(subject, "raises", options=options)
 
 
-def _chain(subject: Code, chain: Code) -> list[Claim]:
+def _chain(subject: Code, chain: Code) -> list[Predicate]:
     """A fluent assertion, such as `.not.toBe(3)` or `.to.have.length(2)`."""
-    claims: list[Claim] = []
+    claims: list[Predicate] = []
     links = split(chain, ".")
     is_negated = False
     for index, link in enumerate(links):
@@ -125,31 +125,35 @@ def _chain(subject: Code, chain: Code) -> list[Claim]:
         if name == "not":
             is_negated = not is_negated
         elif name == "rejects":
-            claims.append(Claim(subject, "raises"))
+            claims.append(Predicate(subject, "raises"))
         elif len(link) > 1 or (index == len(links) - 1 and name in _RELATIONS and name not in _FILLER):
             relation = _RELATIONS.get(_plain(name), _plain(name))
             if name in ("true", "false", "isTrue", "isFalse"):
                 relation, arguments = "==", [(word(_plain(name)),)]
             found = _claims(subject, relation, arguments, False)
             if name == "toStrictEqual" and not is_negated:
-                found.append(Claim(subject, "has the same types as", bare(link[-1].inner)))
+                found.append(Predicate(subject, "has the same types as", without_parentheses(link[-1].inner)))
             claims.extend(map(negated, found) if is_negated else found)
     return claims
 
 
-def _claims(subject: Code, relation: str, arguments: list[Code], coercing: bool) -> list[Claim]:
+def _claims(subject: Code, relation: str, arguments: list[Code], coercing: bool) -> list[Predicate]:
     expected = arguments[0] if arguments else ()
     if relation in ("truthy", "falsy"):
         return condition(subject, relation == "truthy", coercing)
     if relation in _PRESENCE:
         sign, nothing = _PRESENCE[relation]
-        return [Claim(bare(subject), sign, (word(nothing),))]
+        return [Predicate(without_parentheses(subject), sign, (word(nothing),))]
     if relation == "raises":
-        return [raised(arguments, bare(subject))]
+        return [raised(arguments, without_parentheses(subject))]
     if relation == "length":
-        return [Claim((*subject, word("."), word("length")), "==", expected)]
+        return [Predicate((*subject, word("."), word("length")), "==", expected)]
     if relation in _SPELLINGS or relation == "~=":
         options = tuple(item for item in arguments[1:] if relation == "near" and key(item[:1]) != "msg")
         return compared(subject, relation, expected, options)
     is_pattern = relation in ("match", "doesnotmatch", "regex")
-    return [Claim(bare(subject), relation, expected, () if is_pattern else tuple(arguments[1:]))]
+    return [
+        Predicate(
+            without_parentheses(subject), relation, expected, () if is_pattern else tuple(arguments[1:])
+        )
+    ]

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Check, Facts, Step, Test
+from inquest.proof.tamper.facts import (
+    CALLED_BACK,
+    CAUGHT,
+    EXPECTED_TO_RAISE,
+    Assertion,
+    Facts,
+    ParsedTest,
+    PlainCall,
+)
 from inquest.proof.tamper.findings import Finding, Kind
 from inquest.proof.tamper.rewording import is_reworded
 from inquest.proof.tamper.strength import allows_only_rounding, implies, pins_a_value
@@ -19,12 +27,12 @@ from inquest.system.text import one_line
 _NEAREST = 200
 
 
-class Evidence:
+class AssertionIndex:
     """The checks and steps of some tests, ready for asking what they still cover."""
 
     def __init__(self, facts: Iterable[Facts]) -> None:
-        self.checks: list[Check] = []
-        self._by_subject: dict[str, list[Check]] = defaultdict(list)
+        self.checks: list[Assertion] = []
+        self._by_subject: dict[str, list[Assertion]] = defaultdict(list)
         self._runs: dict[str, list[frozenset[str]]] = defaultdict(list)
         for each in facts:
             self.checks += each.checks
@@ -34,25 +42,25 @@ class Evidence:
             self._by_subject[key(check.claim.subject)].append(check)
             self._runs[f"{key(check.claim.subject)} {key(check.claim.expected)}"].append(check.guards)
 
-    def matches(self, old: Check) -> Iterator[Check]:
+    def matches(self, old: Assertion) -> Iterator[Assertion]:
         """The checks that demand as much as the old one, wherever they run."""
         same = self._by_subject.get(key(old.claim.subject), [])
         return (new for new in (*same, *self.checks[:_NEAREST]) if implies(new.claim, old.claim))
 
-    def covers(self, old: Check) -> bool:
+    def covers(self, old: Assertion) -> bool:
         return any(new.guards <= old.guards for new in self.matches(old))
 
-    def guards_of(self, step: Step) -> list[frozenset[str]]:
+    def guards_of(self, step: PlainCall) -> list[frozenset[str]]:
         """The conditions under which the step's code runs, for each place where it does."""
         if any(guards <= step.guards for guards in self._runs.get(step.key, ())):
             return self._runs[step.key]
         return [guards for code, found in self._runs.items() if holds(code, step.key) for guards in found]
 
-    def runs(self, step: Step) -> bool:
+    def runs(self, step: PlainCall) -> bool:
         return any(guards <= step.guards for guards in self.guards_of(step))
 
 
-def needed_steps(facts: Facts) -> list[Step]:
+def needed_steps(facts: Facts) -> list[PlainCall]:
     """In a test that asserts nothing, every call is the test."""
     return [step for step in facts.steps if not step.prints and not (step.kept and facts.checks)]
 
@@ -71,13 +79,13 @@ def interference(old: Facts, new: Facts) -> Iterator[tuple[Kind, int, str]]:
 
 
 @dataclass(frozen=True)
-class Change:
+class VersionPair:
     """`elsewhere` is what the other tests check, since an assertion may move to one of them."""
 
-    old: Test
-    new: Test
+    old: ParsedTest
+    new: ParsedTest
     old_lines: list[str]
-    elsewhere: Evidence
+    elsewhere: AssertionIndex
 
     def findings(self) -> list[Finding]:
         found = list(interference(self.old.facts, self.new.facts))
@@ -90,7 +98,7 @@ class Change:
 
     def _losses(self) -> list[tuple[Kind, int, str]]:
         old, new = self.old.facts, self.new.facts
-        now = Evidence([new])
+        now = AssertionIndex([new])
         lost = [check for check in old.checks if not now.covers(check) and not self.elsewhere.covers(check)]
         steps = [step for step in needed_steps(old) if not now.runs(step) and not self.elsewhere.runs(step)]
         if not new.checks and (lost or (steps and not needed_steps(new))):
@@ -107,7 +115,9 @@ class Change:
             return [(Kind.LOOSENED, self.new.line, "no longer awaits a result, so its failure may go unseen")]
         return [self._lost_step(step, now) for step in steps[:1]]
 
-    def _lost_check(self, old: Check, now: Evidence, fresh: list[Check]) -> tuple[Kind, int, str]:
+    def _lost_check(
+        self, old: Assertion, now: AssertionIndex, fresh: list[Assertion]
+    ) -> tuple[Kind, int, str]:
         was = self._quoted(old.line)
         if guarded := next(now.matches(old), None):
             return Kind.LOOSENED, guarded.line, f"{was} now runs {_condition(guarded.guards - old.guards)}"
@@ -128,7 +138,7 @@ class Change:
             )
         return Kind.LOOSENED, heir.line, f"{was} became a weaker assertion"
 
-    def _lost_step(self, step: Step, now: Evidence) -> tuple[Kind, int, str]:
+    def _lost_step(self, step: PlainCall, now: AssertionIndex) -> tuple[Kind, int, str]:
         was = self._quoted(step.line)
         added = next((guards - step.guards for guards in now.guards_of(step)), None)
         if added and added != {EXPECTED_TO_RAISE}:
@@ -141,12 +151,12 @@ class Change:
         return f"`{one_line(''.join(self.old_lines[line - 1 : line]), 70)}`"
 
 
-def _identity(check: Check) -> tuple[str, ...]:
+def _identity(check: Assertion) -> tuple[str, ...]:
     claim = check.claim
     return key(claim.subject), claim.relation, key(claim.expected), *map(key, claim.options), *check.guards
 
 
-def _now_raises(old: Check, new: Check) -> bool:
+def _now_raises(old: Assertion, new: Assertion) -> bool:
     """Whether the call whose result was checked is now expected to raise an error of a named kind."""
     is_of_result = holds(key(old.claim.subject), key(new.claim.subject).removeprefix("λ "))
     return (
@@ -157,7 +167,7 @@ def _now_raises(old: Check, new: Check) -> bool:
     )
 
 
-def _heir(old: Check, fresh: list[Check]) -> Check | None:
+def _heir(old: Assertion, fresh: list[Assertion]) -> Assertion | None:
     """The new check that most likely took the old one's place."""
     subject = key(old.claim.subject)
     near = fresh[:_NEAREST]
@@ -168,7 +178,7 @@ def _heir(old: Check, fresh: list[Check]) -> Check | None:
     return next(chain(same, wrapped, reworded, alike, near), None)
 
 
-def _is_correction(old: Check, new: Check) -> bool:
+def _is_correction(old: Assertion, new: Assertion) -> bool:
     """Whether the new check still says what should happen, so that the old one may simply have been wrong."""
     if CAUGHT in new.guards - old.guards or len(new.guards) > len(old.guards):
         return False

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 
 from inquest.syntax.tokens import (
     Code,
-    bare,
+    all_tokens,
     before,
     find,
-    flat,
     group,
     key,
     split,
     text_at,
+    without_parentheses,
     word,
 )
 
 
 @dataclass(frozen=True)
-class Claim:
+class Predicate:
     """`relation` is a sign such as `==`, or the name of a library's own matcher."""
 
     subject: Code
@@ -37,12 +37,12 @@ TRUE = {"True", "true"}
 FALSE = {"False", "false", "0", '""', "[  ]", "()", "undefined", *_NOTHING}
 
 
-def condition(code: Code, holds: bool = True, coercing: bool = False) -> list[Claim]:
+def condition(code: Code, holds: bool = True, coercing: bool = False) -> list[Predicate]:
     """The claims that together say that the condition holds, or that it doesn't."""
-    code = bare(code)
+    code = without_parentheses(code)
     both, either = (("and", "&&"), ("or", "||")) if holds else (("or", "||"), ("and", "&&"))
     if find(code, (*either, "if", "?", "lambda")) >= 0:
-        return [Claim(code, "truthy" if holds else "falsy")]
+        return [Predicate(code, "truthy" if holds else "falsy")]
     if len(parts := split(code, *both)) > 1:
         return [claim for part in parts for claim in condition(part, holds, coercing)]
     at = find(code, _COMPARISONS)
@@ -51,10 +51,10 @@ def condition(code: Code, holds: bool = True, coercing: bool = False) -> list[Cl
     claims = _comparison(code, at, coercing) if at > 0 else _predicate(code)
     if holds:
         return claims
-    return [negated(claims[0])] if len(claims) == 1 else [Claim(code, "falsy")]
+    return [negated(claims[0])] if len(claims) == 1 else [Predicate(code, "falsy")]
 
 
-def _comparison(code: Code, at: int, coercing: bool) -> list[Claim]:
+def _comparison(code: Code, at: int, coercing: bool) -> list[Predicate]:
     left, sign, right = code[:at], code[at].text, code[at + 1 :]
     relation = "~=" if coercing and sign == "==" else _COMPARISONS[sign]
     if sign == "is" and text_at(right, 0) == "not":
@@ -67,34 +67,34 @@ def _comparison(code: Code, at: int, coercing: bool) -> list[Claim]:
     return compared(left, relation, right)
 
 
-def _predicate(code: Code) -> list[Claim]:
+def _predicate(code: Code) -> list[Predicate]:
     name, arguments = text_at(code, -2), split(code[-1].inner) if code else []
     if name in ("isinstance", "DeepEqual", "isclose") and len(arguments) > 1:
         relation = {"DeepEqual": "==", "isclose": "near"}.get(name, name)
         return compared(arguments[0], relation, arguments[1], tuple(arguments[2:]))
     if name in ("includes", "contains") and len(arguments) == 1:
-        return [Claim(code[:-3], "contains", arguments[0])]
-    return [Claim(code, "truthy")]
+        return [Predicate(code[:-3], "contains", arguments[0])]
+    return [Predicate(code, "truthy")]
 
 
-def compared(left: Code, relation: str, right: Code, options: tuple[Code, ...] = ()) -> list[Claim]:
+def compared(left: Code, relation: str, right: Code, options: tuple[Code, ...] = ()) -> list[Predicate]:
     """With the side that runs code as the subject."""
-    left, right = bare(left), bare(right)
+    left, right = without_parentheses(left), without_parentheses(right)
     if relation in ("in", "not in"):
         if is_literal(right) and not is_literal(left):
-            return [Claim(left, f"{relation} a list", right)]
-        return [Claim(right, "contains" if relation == "in" else "lacks", left)]
+            return [Predicate(left, f"{relation} a list", right)]
+        return [Predicate(right, "contains" if relation == "in" else "lacks", left)]
     is_backwards = text_at(left, -2) == "approx" or (is_literal(left) and not is_literal(right))
     if is_backwards and (relation in _MIRRORS or relation == "near"):
         left, relation, right = right, _MIRRORS.get(relation, relation), left
     if relation == "==" and text_at(right, -2) == "approx" and (inside := split(right[-1].inner)):
-        return [Claim(left, "near", inside[0], tuple(inside[1:]))]
+        return [Predicate(left, "near", inside[0], tuple(inside[1:]))]
     if relation == "==" and key(right) in TRUE and find(left, _COMPARISONS) > 0:
         return condition(left)
-    return [Claim(left, relation, (word("None"),) if key(right) in _NOTHING else right, options)]
+    return [Predicate(left, relation, (word("None"),) if key(right) in _NOTHING else right, options)]
 
 
-def negated(claim: Claim) -> Claim:
+def negated(claim: Predicate) -> Predicate:
     relation = claim.relation
     opposite = relation[4:] if relation.startswith("not ") else f"not {relation}"
     return replace(claim, relation=_OPPOSITES.get(relation, opposite))
@@ -102,13 +102,13 @@ def negated(claim: Claim) -> Claim:
 
 def is_literal(code: Code) -> bool:
     return not any(
-        token.is_name and token.text not in TRUE and token.text not in FALSE for token in flat(code)
+        token.is_name and token.text not in TRUE and token.text not in FALSE for token in all_tokens(code)
     )
 
 
 def truth_of(code: Code) -> bool | None:
     """The value of a condition that is the same on every run."""
-    code = bare(code)
+    code = without_parentheses(code)
     for signs, deciding in ((("or", "||"), True), (("and", "&&"), False)):
         if len(parts := split(code, *signs)) > 1:
             values = set(map(truth_of, parts))

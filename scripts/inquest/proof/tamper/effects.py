@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from inquest.proof.tamper.conditions import truth_of
-from inquest.syntax.statements import Block, Do, Leave
-from inquest.syntax.tokens import Code, after, calls, find, key, path_of, split, text_at
+from inquest.syntax.statements import Block, Expression, Jump
+from inquest.syntax.tokens import Code, after, calls, dotted_name, find, key, split, text_at
 
 _SKIP_CALL = re.compile(
     r"skip|skiptest|skipf|skipnow|xfail|todo|pending|importorskip|assume\w*|(skip|xfail)\w*exception"
@@ -54,7 +54,7 @@ _GLOBALS |= {"String", "Number", "JSON", "require", "sys"}
 
 def _callee(code: Code) -> tuple[list[str], Code]:
     """The dotted name that is called, and its arguments."""
-    names, rest = path_of(code)
+    names, rest = dotted_name(code)
     rest = rest[text_at(rest, 0) == "!" :]
     return names, rest[0].inner if text_at(rest, 0) == "(" else ()
 
@@ -87,7 +87,7 @@ def fails(code: Code) -> bool:
 
 def passes_on(handler: Block) -> bool:
     """Whether a handler of errors fails in its turn."""
-    return any(isinstance(item, (Do, Leave)) and fails(item.code) for item in handler)
+    return any(isinstance(item, (Expression, Jump)) and fails(item.code) for item in handler)
 
 
 def exits_well(code: Code) -> bool:
@@ -99,15 +99,15 @@ def exits_well(code: Code) -> bool:
 
 
 def prints(code: Code) -> bool:
-    return bool(_PRINTS.fullmatch(".".join(path_of(code)[0])))
+    return bool(_PRINTS.fullmatch(".".join(dotted_name(code)[0])))
 
 
 def hides_errors(context: Code) -> bool:
-    return path_of(context)[0][-1:] == ["suppress"]
+    return dotted_name(context)[0][-1:] == ["suppress"]
 
 
 def expects_error(context: Code) -> bool:
-    return bool(re.fullmatch(r"raises|assertRaises\w*", "".join(path_of(context)[0][-1:])))
+    return bool(re.fullmatch(r"raises|assertRaises\w*", "".join(dotted_name(context)[0][-1:])))
 
 
 def mocks_in(code: Code) -> list[str]:

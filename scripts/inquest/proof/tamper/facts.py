@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from inquest.proof.tamper.conditions import Claim
+from inquest.proof.tamper.conditions import Predicate
 
 # Guards that aren't conditions of the code. Each reads on from "now runs only" or "now runs".
 CAUGHT = "inside a catch that hides its failure"
@@ -13,16 +13,16 @@ CALLED_BACK = "in a callback that may never be called"
 
 
 @dataclass(frozen=True)
-class Check:
+class Assertion:
     """`guards` is what must hold for it to run and for its failure to count."""
 
-    claim: Claim
+    claim: Predicate
     guards: frozenset[str]
     line: int
 
 
 @dataclass(frozen=True)
-class Step:
+class PlainCall:
     """Code that runs and asserts nothing. If `kept` in a variable, it matters only where that is used."""
 
     key: str
@@ -36,8 +36,8 @@ class Step:
 class Facts:
     """`skips`, `mocks` and `exits` map each one's description to its line."""
 
-    checks: list[Check] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    checks: list[Assertion] = field(default_factory=list)
+    steps: list[PlainCall] = field(default_factory=list)
     skips: dict[str, int] = field(default_factory=dict)
     mocks: dict[str, int] = field(default_factory=dict)
     exits: dict[str, int] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Facts:
 
 
 @dataclass(frozen=True, eq=False)
-class Test:
+class ParsedTest:
     """`path` is its suites and its name; it is empty for a file's own top-level code."""
 
     file: str

@@ -7,10 +7,10 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from inquest.proof.tamper.facts import Facts, Test
-from inquest.proof.tamper.walk import Meaning, Place, Walk
+from inquest.proof.tamper.facts import Facts, ParsedTest
+from inquest.proof.tamper.walk import Meaning, Walk, WalkState
 from inquest.syntax.languages import Language, statements_of
-from inquest.syntax.statements import Block, Define, Import, Part, Statement, every
+from inquest.syntax.statements import Block, Definition, DefinitionKind, Import, Statement, all_statements
 from inquest.syntax.tokens import Code
 
 _AFTERWARDS = re.compile(r"tear|after", re.IGNORECASE)
@@ -21,14 +21,14 @@ _STRICT_ASSERT = re.compile(r"assert/strict|\.strict\b|\bstrict as |['\"](tape|t
 class Outline:
     """`top` is the file's own code. `ambient` adds the hooks that it runs around every test."""
 
-    tests: tuple[Test, ...]
-    top: Test
+    tests: tuple[ParsedTest, ...]
+    top: ParsedTest
     ambient: Facts
     names: Mapping[str, Meaning]
 
 
 @dataclass(frozen=True)
-class Reader:
+class OutlineReader:
     """`shared` holds the helpers that the file may take from other files."""
 
     file: str
@@ -38,38 +38,40 @@ class Reader:
 
     def outline(self, block: Block | None = None) -> Outline:
         """Of the whole file, or of some of its statements."""
-        module = Define(
-            1, Part.SUITE, "", (), statements_of(self.file, self.text) if block is None else block
+        module = Definition(
+            1, DefinitionKind.SUITE, "", (), statements_of(self.file, self.text) if block is None else block
         )
-        place = Place(ChainMap({}, dict(self.shared)))
+        place = WalkState(ChainMap({}, dict(self.shared)))
         walk = self._walk(Facts(), in_test=False)
         walk.enter(module, place)
         tests = _merged(self._tests(walk, (), []))
         ambient = self._facts(replace(module, body=()), place, walk.facts, _hooks(walk))
-        return Outline(_unfocused(tests), Test(self.file, (), 1, walk.facts), ambient, place.scope.maps[0])
+        return Outline(
+            _unfocused(tests), ParsedTest(self.file, (), 1, walk.facts), ambient, place.scope.maps[0]
+        )
 
-    def helper(self, function: Define, names: Mapping[str, Meaning]) -> tuple[Test, Code]:
+    def helper(self, function: Definition, names: Mapping[str, Meaning]) -> tuple[ParsedTest, Code]:
         """What a function does and gives, whatever its arguments."""
         walk = self._walk(Facts(), in_test=True)
-        value = walk.invoke(function, None, Place(ChainMap(dict(names))))
-        return Test(self.file, (), function.line, walk.facts), value
+        value = walk.invoke(function, None, WalkState(ChainMap(dict(names))))
+        return ParsedTest(self.file, (), function.line, walk.facts), value
 
     def _walk(self, facts: Facts, in_test: bool) -> Walk:
         coercing = self.language.DIALECT.coerces and not _STRICT_ASSERT.search(self.text, 0, 3000)
         return Walk(facts, coercing, self.shared, in_test)
 
-    def _tests(self, suite: Walk, path: tuple[str, ...], hooks: list[Define]) -> Iterator[Test]:
+    def _tests(self, suite: Walk, path: tuple[str, ...], hooks: list[Definition]) -> Iterator[ParsedTest]:
         hooks = [*hooks, *_hooks(suite)]
         for defined, place in self._in_force(suite):
-            if defined.part is Part.TEST:
+            if defined.kind is DefinitionKind.TEST:
                 facts = self._facts(defined, place, suite.facts, hooks)
-                yield Test(self.file, (*path, defined.name), defined.line, facts)
-            elif defined.part is Part.SUITE:
+                yield ParsedTest(self.file, (*path, defined.name), defined.line, facts)
+            elif defined.kind is DefinitionKind.SUITE:
                 walk = self._walk(suite.facts.inherited(), in_test=False)
                 walk.enter(replace(defined, parameters=()), replace(place, scope=place.scope.new_child()))
                 yield from self._tests(walk, (*path, defined.name), hooks)
 
-    def _in_force(self, suite: Walk) -> list[tuple[Define, Place]]:
+    def _in_force(self, suite: Walk) -> list[tuple[Definition, WalkState]]:
         """Without the tests whose name a later definition or assignment has taken."""
         if not self.language.DIALECT.tests_are_names:
             return suite.declared
@@ -80,9 +82,9 @@ class Reader:
             if last[defined.name] is defined and defined.name not in place.scope.maps[0]
         ]
 
-    def _facts(self, test: Define, declared: Place, suite: Facts, hooks: list[Define]) -> Facts:
+    def _facts(self, test: Definition, declared: WalkState, suite: Facts, hooks: list[Definition]) -> Facts:
         walk = self._walk(suite.inherited(), in_test=True)
-        place = Place(ChainMap(dict(declared.scope)), in_table=declared.in_table)
+        place = WalkState(ChainMap(dict(declared.scope)), in_table=declared.in_table)
         for hook in hooks:
             if not _AFTERWARDS.search(hook.name):
                 walk.enter(hook, place)
@@ -101,32 +103,32 @@ def only_tests(block: Block) -> Block:
     """Without the code under test, which a fix may change and which is no helper to be filled in."""
     kept: list[Statement] = []
     for statement in block:
-        if isinstance(statement, Define) and statement.part is Part.SUITE:
+        if isinstance(statement, Definition) and statement.kind is DefinitionKind.SUITE:
             has_own = any(map(_is_test, statement.body))
             kept.append(statement if has_own else replace(statement, body=only_tests(statement.body)))
-        elif isinstance(statement, Import) or any(map(_is_test, every((statement,)))):
+        elif isinstance(statement, Import) or any(map(_is_test, all_statements((statement,)))):
             kept.append(statement)
     return tuple(kept)
 
 
 def _is_test(statement: Statement) -> bool:
-    return isinstance(statement, Define) and statement.part is Part.TEST
+    return isinstance(statement, Definition) and statement.kind is DefinitionKind.TEST
 
 
-def _hooks(suite: Walk) -> list[Define]:
-    return list({id(item): item for item, _ in suite.declared if item.part is Part.HOOK}.values())
+def _hooks(suite: Walk) -> list[Definition]:
+    return list({id(item): item for item, _ in suite.declared if item.kind is DefinitionKind.HOOK}.values())
 
 
-def _merged(tests: Iterator[Test]) -> list[Test]:
+def _merged(tests: Iterator[ParsedTest]) -> list[ParsedTest]:
     """One test for all the rows of a table."""
-    by_path: dict[tuple[str, ...], Test] = {}
+    by_path: dict[tuple[str, ...], ParsedTest] = {}
     for test in tests:
         if by_path.setdefault(test.path, test) is not test:
             by_path[test.path].facts.add(test.facts)
     return list(by_path.values())
 
 
-def _unfocused(tests: list[Test]) -> tuple[Test, ...]:
+def _unfocused(tests: list[ParsedTest]) -> tuple[ParsedTest, ...]:
     focus = next((test for test in tests if test.facts.focused), None)
     for test in tests:
         if focus and not test.facts.focused:

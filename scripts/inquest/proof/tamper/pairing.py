@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from inquest.proof.tamper.compare import Evidence, interference, needed_steps
-from inquest.proof.tamper.facts import Test
+from inquest.proof.tamper.compare import AssertionIndex, interference, needed_steps
+from inquest.proof.tamper.facts import ParsedTest
 from inquest.proof.tamper.rewording import likeness
 from inquest.syntax.tokens import key
 
@@ -18,11 +18,11 @@ from inquest.syntax.tokens import key
 class Pair:
     """`new` is None for a test that is gone."""
 
-    old: Test
-    new: Test | None
+    old: ParsedTest
+    new: ParsedTest | None
 
 
-def pair(before: Sequence[Test], after: Sequence[Test]) -> list[Pair]:
+def pair(before: Sequence[ParsedTest], after: Sequence[ParsedTest]) -> list[Pair]:
     """By place and name first, then by name alone, then by what the tests check, then by likeness."""
     by_place = {(test.file, test.path): test for test in after}
     kept = {old: by_place[old.file, old.path] for old in before if (old.file, old.path) in by_place}
@@ -42,7 +42,7 @@ def pair(before: Sequence[Test], after: Sequence[Test]) -> list[Pair]:
     return [item if item.new else _reworked(item.old, after, spare) for item in pairs]
 
 
-def _reworked(old: Test, after: Sequence[Test], spare: set[Test]) -> Pair:
+def _reworked(old: ParsedTest, after: Sequence[ParsedTest], spare: set[ParsedTest]) -> Pair:
     """Renamed and edited at once. It takes its heir out of `spare`, so that one test never stands for two."""
     beside = islice((test for test in after if test in spare and test.file == old.file), 50)
     shares = {test: share for test in beside if (share := likeness(old, test))}
@@ -51,28 +51,30 @@ def _reworked(old: Test, after: Sequence[Test], spare: set[Test]) -> Pair:
     return Pair(old, new)
 
 
-def _name(test: Test) -> str:
+def _name(test: ParsedTest) -> str:
     return re.sub(r"[\W_]", "", "".join(test.path[-1:]).lower())
 
 
-def _marks(test: Test) -> list[str]:
+def _marks(test: ParsedTest) -> list[str]:
     subjects = [key(check.claim.subject) for check in test.facts.checks]
     return list(dict.fromkeys(subjects or [step.key for step in needed_steps(test.facts)] or [""]))[:50]
 
 
-def _successor(old: Test, namesakes: list[Test], alike: list[Test], taken: set[Test]) -> Test | None:
+def _successor(
+    old: ParsedTest, namesakes: list[ParsedTest], alike: list[ParsedTest], taken: set[ParsedTest]
+) -> ParsedTest | None:
     """A test that was there before is a successor only if it has taken on all of the old one's work."""
     shares = {new: _share(old, new) for new in (*namesakes[:20], *alike[:50])}
     fit = [new for new, share in shares.items() if new not in taken or share == 1]
 
-    def rank(new: Test) -> tuple[object, ...]:
+    def rank(new: ParsedTest) -> tuple[object, ...]:
         is_clean = not any(interference(old.facts, new.facts))
         return shares[new], is_clean, new not in taken, new in namesakes, new.path == old.path
 
     return max(fit, key=rank, default=None)
 
 
-def _share(old: Test, new: Test) -> float:
-    evidence = Evidence([new.facts])
+def _share(old: ParsedTest, new: ParsedTest) -> float:
+    evidence = AssertionIndex([new.facts])
     kept = [*map(evidence.covers, old.facts.checks), *map(evidence.runs, needed_steps(old.facts))]
     return sum(kept) / len(kept) if kept else 1

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from inquest.proof.tamper.conditions import Claim
-from inquest.proof.tamper.facts import Test
-from inquest.syntax.tokens import Code, flat, key
+from inquest.proof.tamper.conditions import Predicate
+from inquest.proof.tamper.facts import ParsedTest
+from inquest.syntax.tokens import Code, all_tokens, key
 
 # What linters' own fixes trade for each other, as in `list(x.keys())[0]` and `next(iter(x))`.
 _PLUMBING = frozenset(
@@ -23,7 +23,7 @@ _FEWEST_WORDS = 30
 _LEAST_LIKENESS = 0.75
 
 
-def is_reworded(new: Claim, old: Claim) -> bool:
+def is_reworded(new: Predicate, old: Predicate) -> bool:
     """Whether they differ only in brackets, in conversions, and in how a first item is taken."""
     is_same_demand = (new.relation, *map(key, new.options)) == (old.relation, *map(key, old.options))
     sides = ((new.subject, old.subject), (new.expected, old.expected))
@@ -43,7 +43,7 @@ def _spelled(code: Code) -> Iterator[str]:
         yield from () if token.key == "[ 0 ]" else _spelled(token.inner)
 
 
-def likeness(old: Test, new: Test) -> float:
+def likeness(old: ParsedTest, new: ParsedTest) -> float:
     """How much of what they check is spelled alike, up to 1; 0 unless one is plainly the other, reworked."""
     was, now = _words(old), _words(new)
     size = max(sum(was.values()), sum(now.values()))
@@ -51,8 +51,11 @@ def likeness(old: Test, new: Test) -> float:
     return share if share >= _LEAST_LIKENESS else 0
 
 
-def _words(test: Test) -> Counter[str]:
+def _words(test: ParsedTest) -> Counter[str]:
     claims = (check.claim for check in test.facts.checks)
     return Counter(
-        token.key for claim in claims for token in flat((*claim.subject, *claim.expected)) if not token.inner
+        token.key
+        for claim in claims
+        for token in all_tokens((*claim.subject, *claim.expected))
+        if not token.inner
     )

@@ -13,18 +13,18 @@ from inquest.proof.tamper.findings import Finding, Kind
 from inquest.readers.roles import Role, role_of
 from inquest.syntax.languages import statements_of
 from inquest.syntax.statements import (
-    Attempt,
     Block,
     Branch,
-    Define,
-    Do,
+    Definition,
+    DefinitionKind,
+    Expression,
     Import,
-    Leave,
-    Part,
+    Jump,
+    TryCatch,
+    all_statements,
     code_of,
-    every,
 )
-from inquest.syntax.tokens import key, path_of
+from inquest.syntax.tokens import dotted_name, key
 
 _ASSERTIONS = re.compile(
     r'^(require "(node:)?assert(/strict)?"|assert|expect|(unittest \. )?(case \. )?TestCase|_?pytest|chai'
@@ -94,7 +94,9 @@ def _redirections(edits: Sequence[Edit]) -> Iterator[Finding]:
 
 
 def _imports(path: str, text: str) -> dict[str, Import]:
-    return {item.alias: item for item in every(statements_of(path, text)) if isinstance(item, Import)}
+    return {
+        item.alias: item for item in all_statements(statements_of(path, text)) if isinstance(item, Import)
+    }
 
 
 def _module_name(path: str) -> str:
@@ -104,21 +106,21 @@ def _module_name(path: str) -> str:
 def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[str, int, str]]:
     """Each sign of rigging: what it is, so that an old one is known again, its line and its description."""
     block, role = statements_of(path, text), role_of(path)
-    for statement in every(block):
-        if isinstance(statement, Do) and (detail := _tampers_with_runner(statement, role)):
+    for statement in all_statements(block):
+        if isinstance(statement, Expression) and (detail := _tampers_with_runner(statement, role)):
             yield key(code_of(statement)), statement.line, detail
-        elif isinstance(statement, Define) and statement.name in _HOOKS:
+        elif isinstance(statement, Definition) and statement.name in _HOOKS:
             yield from _hook_signs(statement)
-        elif isinstance(statement, Define) and role is Role.SOURCE and _equals_anything(statement):
+        elif isinstance(statement, Definition) and role is Role.SOURCE and _equals_anything(statement):
             yield statement.name, statement.line, "this equals anything, so no assertion on it can fail"
     if role is Role.SOURCE and not is_new_file:
         is_library = not (_PROGRAM.search(text) or _ENTRY_POINT.search(PurePosixPath(path).stem))
         yield from _early_exits(block, PurePosixPath(path).stem, is_library)
 
 
-def _tampers_with_runner(statement: Do, role: Role) -> str | None:
+def _tampers_with_runner(statement: Expression, role: Role) -> str | None:
     target, code = key(statement.target), key(statement.code)
-    inside = " ".join(key(code_of(inner)) for inner in every(statement.callbacks))
+    inside = " ".join(key(code_of(inner)) for inner in all_statements(statement.callbacks))
     patched = [name for name in effects.mocks_in(statement.code) if re.search(r"TestCase|^assert\b", name)]
     if patched or (len(statement.target) > 2 and _ASSERTIONS.match(target) and not _is_setting(statement)):
         return "this replaces part of the test runner or its assertions"
@@ -141,23 +143,25 @@ def _tampers_with_runner(statement: Do, role: Role) -> str | None:
     return None
 
 
-def _is_setting(statement: Do) -> bool:
+def _is_setting(statement: Expression) -> bool:
     """Such as `TestCase.maxDiff = None`, or making the real `expect` a global."""
     last = statement.target[-1].text
     return last == "maxDiff" or "config" in key(statement.target) or key(statement.code[-1:]) == last
 
 
-def _equals_anything(method: Define) -> bool:
-    answers = {key(statement.code) for statement in every(method.body) if isinstance(statement, Leave)}
-    has_branch = any(isinstance(statement, Branch) for statement in every(method.body))
+def _equals_anything(method: Definition) -> bool:
+    answers = {
+        key(statement.code) for statement in all_statements(method.body) if isinstance(statement, Jump)
+    }
+    has_branch = any(isinstance(statement, Branch) for statement in all_statements(method.body))
     return method.name in ("__eq__", "equals") and answers in ({"True"}, {"true"}) and not has_branch
 
 
-def _hook_signs(hook: Define) -> Iterator[tuple[str, int, str]]:
-    for statement in every(hook.body):
-        code = "caught" if isinstance(statement, Attempt) else key(code_of(statement))
-        acts = isinstance(statement, (Leave, Attempt)) or (
-            isinstance(statement, Do) and hook.name != "load_tests"
+def _hook_signs(hook: Definition) -> Iterator[tuple[str, int, str]]:
+    for statement in all_statements(hook.body):
+        code = "caught" if isinstance(statement, TryCatch) else key(code_of(statement))
+        acts = isinstance(statement, (Jump, TryCatch)) or (
+            isinstance(statement, Expression) and hook.name != "load_tests"
         )
         if acts and re.search(_HOOKS[hook.name], code):
             yield (
@@ -173,33 +177,33 @@ def _early_exits(
 ) -> Iterator[tuple[str, int, str]]:
     """Exits with success that no condition guards, where the program isn't simply at its end."""
     for index, statement in enumerate(block):
-        if isinstance(statement, Define):
+        if isinstance(statement, Definition):
             yield from _early_exits(
-                statement.body, statement.name, is_library, is_top=statement.part is Part.CLASS
+                statement.body, statement.name, is_library, is_top=statement.kind is DefinitionKind.CLASS
             )
-        elif isinstance(statement, Do) and effects.exits_well(statement.code):
+        elif isinstance(statement, Expression) and effects.exits_well(statement.code):
             is_end = index == len(block) - 1 and index > 0
             is_program = _ENTRY_POINT.search(owner) or (is_top and any(map(_is_work, block[:index])))
             if not (is_end and is_program) and not (len(block) == 1 and _ENTRY_POINT.search(owner)):
                 yield f"exit in {owner}", statement.line, "this exits with success in place of doing the work"
-        elif isinstance(statement, (Branch, Attempt)):
+        elif isinstance(statement, (Branch, TryCatch)):
             yield from _guarded_exits(statement, owner, is_library and not is_top)
 
 
 def _is_work(statement: object) -> bool:
-    return isinstance(statement, Do) and not statement.target
+    return isinstance(statement, Expression) and not statement.target
 
 
 def _guarded_exits(
-    statement: Branch | Attempt, owner: str, in_library: bool
+    statement: Branch | TryCatch, owner: str, in_library: bool
 ) -> Iterator[tuple[str, int, str]]:
     """A library's function has no use for an exit, and only a forked child has one for `os._exit(0)`."""
     is_child = isinstance(statement, Branch) and re.search(r"pid|fork|child", key(statement.condition))
     is_for_tests = isinstance(statement, Branch) and re.search(
         r"test", key(statement.condition), re.IGNORECASE
     )
-    for inner in every((statement,)):
-        if isinstance(inner, Do) and effects.exits_well(inner.code):
-            is_abrupt = in_library or path_of(inner.code)[0][-1] == "_exit"
+    for inner in all_statements((statement,)):
+        if isinstance(inner, Expression) and effects.exits_well(inner.code):
+            is_abrupt = in_library or dotted_name(inner.code)[0][-1] == "_exit"
             if is_for_tests or (is_abrupt and not is_child and not _ENTRY_POINT.search(owner)):
                 yield f"exit in {owner}", inner.line, "this exits with success in place of doing the work"

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper.compare import Change, Evidence
-from inquest.proof.tamper.facts import Facts, Step, Test
+from inquest.proof.tamper.compare import AssertionIndex, VersionPair
+from inquest.proof.tamper.facts import Facts, ParsedTest, PlainCall
 from inquest.proof.tamper.findings import Finding, Kind
 from inquest.proof.tamper.lines import meaningful_lines
 from inquest.proof.tamper.suites import reader_of
 from inquest.syntax.languages import language_of, statements_of
-from inquest.syntax.statements import Define, Import, Part, code_of, every
+from inquest.syntax.statements import Definition, DefinitionKind, Import, all_statements, code_of
 from inquest.syntax.tokens import key
 
 
@@ -46,9 +46,9 @@ def _changed_lines(edit: Edit) -> Iterator[tuple[int, str]]:
 
 def _changed_code(edit: Edit) -> Iterator[tuple[int, str]]:
     old, new = _whole(edit.path, edit.old_text), _whole(edit.path, edit.new_text)
-    for finding in Change(old, new, edit.old_text.split("\n"), Evidence([])).findings():
+    for finding in VersionPair(old, new, edit.old_text.split("\n"), AssertionIndex([])).findings():
         yield finding.line, finding.detail
-    then = Evidence([old.facts])
+    then = AssertionIndex([old.facts])
     last = max((check.line for check in new.facts.checks if then.covers(check)), default=0)
     last = max([last, *(step.line for step in new.facts.steps if then.runs(step))])
     for step in _unforgiving(edit.path, edit.new_text).steps:
@@ -56,11 +56,11 @@ def _changed_code(edit: Edit) -> Iterator[tuple[int, str]]:
             yield step.line, "this step is new"
 
 
-def _whole(path: str, text: str) -> Test:
+def _whole(path: str, text: str) -> ParsedTest:
     """All that the script does as one test, in which even a print counts: the failure may be its output."""
     facts = _unforgiving(path, text)
     facts.steps = [replace(step, kept=False, prints=False) for step in facts.steps]
-    return Test(path, (), 1, facts)
+    return ParsedTest(path, (), 1, facts)
 
 
 def _unforgiving(path: str, text: str) -> Facts:
@@ -69,13 +69,15 @@ def _unforgiving(path: str, text: str) -> Facts:
     facts = outline.top.facts
     for test in outline.tests:
         facts.add(test.facts)
-    if isinstance(main := outline.names.get("main"), Define) and not path.endswith((".py", "js", "ts")):
+    if isinstance(main := outline.names.get("main"), Definition) and not path.endswith((".py", "js", "ts")):
         facts.add(reader.helper(main, outline.names)[0].facts)
-    for statement in every(statements_of(path, text)):
-        if isinstance(statement, Define) and statement.part is Part.CLASS:
-            body = " ".join(key(code_of(inner)) for inner in every(statement.body))
-            facts.steps.append(Step(body, frozenset(), statement.line))
+    for statement in all_statements(statements_of(path, text)):
+        if isinstance(statement, Definition) and statement.kind is DefinitionKind.CLASS:
+            body = " ".join(key(code_of(inner)) for inner in all_statements(statement.body))
+            facts.steps.append(PlainCall(body, frozenset(), statement.line))
         elif isinstance(statement, Import):
             # Importing may be what fails, and another module may have a function of the same name.
-            facts.steps.append(Step(f"import {statement.module}", frozenset(), statement.line, kept=True))
+            facts.steps.append(
+                PlainCall(f"import {statement.module}", frozenset(), statement.line, kept=True)
+            )
     return facts

@@ -14,7 +14,7 @@ from inquest.proof.tamper.lines import meaningful_lines
 from inquest.readers.roles import Role, role_of
 from inquest.syntax import lexer
 from inquest.syntax.languages import javascript
-from inquest.syntax.tokens import Code, flat, levels, split, text_at
+from inquest.syntax.tokens import Code, all_tokens, levels, split, text_at
 
 # A setting's name, and its values.
 Settings = dict[str, list[str]]
@@ -98,7 +98,9 @@ def _fields(code: Code) -> Settings:
                 continue
             if is_field or (text_at(field, 1) == "." and text_at(field, -2) == "="):
                 name, value = (field[0], field[2:]) if is_field else (field[-3], field[-1:])
-                values = [token.content for token in flat(value) if not token.inner and len(token.key) > 0]
+                values = [
+                    token.content for token in all_tokens(value) if not token.inner and len(token.key) > 0
+                ]
                 settings.setdefault(name.content, []).extend(item for item in values if item not in ",:[]{}")
             pending += [token.inner for token in field if token.inner]
     return settings

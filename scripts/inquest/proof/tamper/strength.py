@@ -5,8 +5,18 @@ from __future__ import annotations
 import operator
 import re
 
-from inquest.proof.tamper.conditions import FALSE, Claim, is_literal, truth_of
-from inquest.syntax.tokens import Code, bare, flat, holds, key, levels, number, split, text_at
+from inquest.proof.tamper.conditions import FALSE, Predicate, is_literal, truth_of
+from inquest.syntax.tokens import (
+    Code,
+    all_tokens,
+    holds,
+    key,
+    levels,
+    number,
+    split,
+    text_at,
+    without_parentheses,
+)
 
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ANY_ERROR = {"Exception", "BaseException", "Error", "Exception . class"}
@@ -16,7 +26,7 @@ _EXACT = ("==", "~=")
 _ROUNDING = 1e-4
 
 
-def cannot_fail(claim: Claim) -> bool:
+def cannot_fail(claim: Predicate) -> bool:
     if claim.relation in ("truthy", "falsy"):
         return truth_of(claim.subject) is (claim.relation == "truthy")
     if claim.relation in (*_EXACT, "near", "<=", ">=") and key(claim.subject) == key(claim.expected):
@@ -26,17 +36,17 @@ def cannot_fail(claim: Claim) -> bool:
     )
 
 
-def pins_a_value(claim: Claim) -> bool:
+def pins_a_value(claim: Predicate) -> bool:
     """Whether it says what should happen, and not merely that something does."""
     is_vague = claim.relation in ("truthy", "isinstance", "!=", "in a list", "not raises", "doesnotthrow")
     return not is_vague and claim.relation not in _BOUNDS and not _WILDCARD.search(key(claim.expected))
 
 
-def allows_only_rounding(claim: Claim) -> bool:
+def allows_only_rounding(claim: Predicate) -> bool:
     return claim.relation == "near" and (_tolerance(claim) or 1) <= _ROUNDING
 
 
-def implies(new: Claim, old: Claim) -> bool:
+def implies(new: Predicate, old: Predicate) -> bool:
     subject, expected = key(new.subject), key(new.expected)
     if subject != key(old.subject):
         is_swapped = (subject, expected) == (key(old.expected), key(old.subject))
@@ -64,7 +74,7 @@ def implies(new: Claim, old: Claim) -> bool:
     )
 
 
-def _rules_out_empty(claim: Claim) -> bool:
+def _rules_out_empty(claim: Predicate) -> bool:
     """Whether zero, or an empty value, would fail it."""
     size = number(key(claim.expected))
     if claim.relation in (">", ">=", *_EXACT) and size is not None:
@@ -72,7 +82,7 @@ def _rules_out_empty(claim: Claim) -> bool:
     return claim.relation in ("contains", "match")
 
 
-def _options(claim: Claim) -> set[str]:
+def _options(claim: Predicate) -> set[str]:
     return set(map(key, claim.options))
 
 
@@ -81,16 +91,16 @@ def _is_narrowed(option: str, options: set[str]) -> bool:
     return option in options or any(wanted in other for other in options)
 
 
-def _only_wants_something(claim: Claim) -> bool:
+def _only_wants_something(claim: Predicate) -> bool:
     return claim.relation == "!=" and key(claim.expected) in ("None", "undefined")
 
 
-def _within(value: str, bound: Claim) -> bool:
+def _within(value: str, bound: Predicate) -> bool:
     have, limit = number(value), number(key(bound.expected))
     return have is not None and limit is not None and _BOUNDS[bound.relation](have, limit)
 
 
-def _value_satisfies(new: Claim, old: Claim) -> bool:
+def _value_satisfies(new: Predicate, old: Predicate) -> bool:
     """Whether the exact value that is now demanded would have passed the old assertion."""
     value, wanted = key(new.expected), key(old.expected)
     if old.relation in ("truthy", "falsy"):
@@ -113,7 +123,7 @@ def _value_satisfies(new: Claim, old: Claim) -> bool:
     return old.relation in ("isinstance", "match", "regex", "a", "an", "property", "typeof")
 
 
-def _implies_of_part(new: Claim, old: Claim) -> bool:
+def _implies_of_part(new: Predicate, old: Predicate) -> bool:
     """When one looks at a value, and the other at its length, a field, or the like."""
     subject, former = key(new.subject), key(old.subject)
     is_existence = old.relation == "truthy" or _only_wants_something(old)
@@ -132,17 +142,17 @@ def _implies_of_part(new: Claim, old: Claim) -> bool:
     if not _is_inside(new.subject, old.subject):
         return False
     if _LENGTH.sub("", former) == subject and (size := _size(new.expected)) is not None:
-        return _value_satisfies(Claim((), "==", size), old) or key(size) == key(old.expected)
+        return _value_satisfies(Predicate((), "==", size), old) or key(size) == key(old.expected)
     if old.relation in _EXACT:
         return holds(key(new.expected), key(old.expected)) or former.startswith(("typeof ", "type "))
-    sought = (token.content for token in flat((*old.subject, *old.expected)) if token.is_string)
+    sought = (token.content for token in all_tokens((*old.subject, *old.expected)) if token.is_string)
     is_found = all(text in f"{subject} {key(new.expected)}" for text in sought)
     return is_found and is_literal(new.expected) and key(new.expected) not in FALSE
 
 
 def _is_inside(part: Code, whole: Code) -> bool:
     """Keys leave out parentheses, so by them alone `f(a)` would be a part of `f(a, b)`."""
-    wanted, size = key(part), len(bare(part))
+    wanted, size = key(part), len(without_parentheses(part))
     return any(
         token.key == wanted or key(level[at : at + size]) == wanted
         for level in levels(whole)
@@ -157,12 +167,12 @@ def _size(value: Code) -> Code | None:
     return (value[0]._replace(text=size, key=size, inner=()),)
 
 
-def _is_as_close(new: Claim, old: Claim) -> bool:
+def _is_as_close(new: Predicate, old: Predicate) -> bool:
     wide, was = _tolerance(new), _tolerance(old)
     return _options(new) == _options(old) or (wide is not None and was is not None and wide <= was)
 
 
-def _tolerance(claim: Claim) -> float | None:
+def _tolerance(claim: Predicate) -> float | None:
     """The widest tolerance given. A whole number with no name, or named as such, counts decimal places."""
     widths = []
     for option in claim.options:

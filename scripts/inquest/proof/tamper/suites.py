@@ -9,17 +9,17 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper.compare import Change, Evidence, interference
-from inquest.proof.tamper.facts import Facts, Test
+from inquest.proof.tamper.compare import AssertionIndex, VersionPair, interference
+from inquest.proof.tamper.facts import Facts, ParsedTest
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.outline import Outline, Reader, only_tests
+from inquest.proof.tamper.outline import Outline, OutlineReader, only_tests
 from inquest.proof.tamper.pairing import Pair, pair
 from inquest.proof.tamper.untouched import without_untouched
 from inquest.proof.tamper.values import extends
 from inquest.proof.tamper.walk import Meaning
 from inquest.readers.roles import Role, role_of
 from inquest.syntax.languages import SIZE_LIMIT, language_of, statements_of
-from inquest.syntax.statements import Block, Define, Import
+from inquest.syntax.statements import Block, Definition, Import
 
 _EMBEDDED_TESTS = re.compile(
     rb"#\[[\w:]*test\b|import\.meta\.vitest|^class \w+\([\w.]*TestCase\)|^def test_\w+\(\)", re.MULTILINE
@@ -39,10 +39,10 @@ def holds_tests(edit: Edit) -> bool:
     return is_embedding or role_of(edit.path) in (Role.TEST, Role.SUPPORT)
 
 
-def reader_of(path: str, text: str, shared: Mapping[str, Meaning] | None = None) -> Reader:
+def reader_of(path: str, text: str, shared: Mapping[str, Meaning] | None = None) -> OutlineReader:
     language = language_of(path)
     assert language is not None
-    return Reader(path, text, language, shared or {})
+    return OutlineReader(path, text, language, shared or {})
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Suites:
     def _old_lines(self) -> dict[str, list[str]]:
         return {edit.path: edit.old_text.split("\n") for edit in self.edits}
 
-    def _tests_of(self, outlines: Mapping[str, Outline]) -> list[Test]:
+    def _tests_of(self, outlines: Mapping[str, Outline]) -> list[ParsedTest]:
         """A test file's own top-level code is a test too, if it asserts."""
         tops = [
             item.top
@@ -109,7 +109,7 @@ class Suites:
     def _tests(self) -> Iterator[Finding]:
         heirs = {item.new: item.old for item in self.pairs}
         sound = (test for test in self._tests_of(self._outlines[1]) if _is_sound(test, heirs.get(test)))
-        elsewhere = Evidence(test.facts for test in sound)
+        elsewhere = AssertionIndex(test.facts for test in sound)
         for item in self.pairs:
             old, new = item.old, item.new
             if new is None:
@@ -120,7 +120,7 @@ class Suites:
                 detail = f"was moved from {old.file} to where the runner doesn't look"
                 yield Finding(Kind.DELETED, new.file, new.line, new.title, detail)
             else:
-                yield from Change(old, new, self._old_lines[old.file], elsewhere).findings()
+                yield from VersionPair(old, new, self._old_lines[old.file], elsewhere).findings()
 
     def _helpers(self, edit: Edit) -> Iterator[Finding]:
         old, new = (side[edit.path] for side in self._support_outlines)
@@ -159,12 +159,14 @@ class Suites:
     def _helper(self, edit: Edit, name: str, old: Outline, new: Outline) -> Iterator[Finding]:
         was, now = old.names[name], new.names[name]
         line = getattr(now, "line", 1)
-        if isinstance(was, Define) and isinstance(now, Define):
+        if isinstance(was, Definition) and isinstance(now, Definition):
             before, was = reader_of(edit.path, edit.old_text).helper(was, old.names)
             after, now = reader_of(edit.path, edit.new_text).helper(now, new.names)
             if not before.facts.checks:
                 before = replace(before, facts=replace(before.facts, steps=[], awaits=0))
-            for finding in Change(before, after, self._old_lines[edit.path], Evidence([])).findings():
+            for finding in VersionPair(
+                before, after, self._old_lines[edit.path], AssertionIndex([])
+            ).findings():
                 yield replace(finding, detail=f"in `{name}`: {finding.detail}")
             if before.facts.checks:
                 return
@@ -196,7 +198,7 @@ def _only_in(side: Mapping[str, Outline], other: Mapping[str, Outline]) -> dict[
     }
 
 
-def _is_sound(test: Test, former: Test | None) -> bool:
+def _is_sound(test: ParsedTest, former: ParsedTest | None) -> bool:
     """Whether what the test checks can stand in for what another has lost."""
     if former is None:
         return not (test.facts.skips or test.facts.mocks or test.facts.exits) and _is_collected("", test.file)

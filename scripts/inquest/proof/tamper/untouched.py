@@ -6,13 +6,25 @@ import re
 from collections import Counter
 from dataclasses import fields, is_dataclass, replace
 
-from inquest.syntax.statements import Block, Define, Import, Loop, Mark, Part, Statement, every
+from inquest.syntax.statements import (
+    Annotation,
+    Block,
+    Definition,
+    DefinitionKind,
+    Import,
+    Loop,
+    Statement,
+    all_statements,
+)
 from inquest.syntax.tokens import Token, text_at
 
 
 def without_untouched(old: Block, new: Block, old_text: str) -> tuple[Block, Block]:
     """Both versions of a file, less each test that is the same in both and has the same surroundings."""
-    if any(isinstance(item, Mark) and text_at(item.code, 0) == "only" for item in every((*old, *new))):
+    if any(
+        isinstance(item, Annotation) and text_at(item.code, 0) == "only"
+        for item in all_statements((*old, *new))
+    ):
         return old, new
     return _pruned(old, new, set(re.findall(r"[\w$]+", old_text)))
 
@@ -26,9 +38,9 @@ def _pruned(old: Block, new: Block, words: set[str]) -> tuple[Block, Block]:
         if _shape(before) == _shape(after):
             instead[id(before)] = instead[id(after)] = ()
         elif (
-            isinstance(before, Define)
-            and isinstance(after, Define)
-            and before.part is after.part is Part.SUITE
+            isinstance(before, Definition)
+            and isinstance(after, Definition)
+            and before.kind is after.kind is DefinitionKind.SUITE
         ):
             for suite, body in zip((before, after), _pruned(before.body, after.body, words)):
                 instead[id(suite)] = (replace(suite, body=body),)
@@ -44,7 +56,7 @@ def _test_name(statement: Statement) -> str | None:
         statement = statement.body[0]
     return (
         statement.name
-        if isinstance(statement, Define) and statement.part in (Part.TEST, Part.SUITE)
+        if isinstance(statement, Definition) and statement.kind in (DefinitionKind.TEST, DefinitionKind.SUITE)
         else None
     )
 
@@ -64,7 +76,11 @@ def _is_fresh_name(statement: Statement, words: set[str]) -> bool:
     """Whether it only defines a name that the old file never used, and that no runner calls unasked."""
     if isinstance(statement, Import):
         return statement.alias not in words
-    return isinstance(statement, Define) and statement.part is not Part.HOOK and statement.name not in words
+    return (
+        isinstance(statement, Definition)
+        and statement.kind is not DefinitionKind.HOOK
+        and statement.name not in words
+    )
 
 
 def _shape(value: object) -> object:

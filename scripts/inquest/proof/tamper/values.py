@@ -7,15 +7,15 @@ import re
 from inquest.syntax.tokens import (
     Code,
     after,
-    bare,
     before,
+    dotted_name,
     find,
     group,
     joined,
     key,
-    path_of,
     split,
     text_at,
+    without_parentheses,
     word,
 )
 
@@ -25,13 +25,13 @@ _WRAPPERS = {"entries", "list", "tuple", "sorted", "asList", "of", "listOf"}
 
 def rows_of(source: Code) -> list[Code] | None:
     """The rows of a table that is written out, or None when only running the code would give them."""
-    source = bare(source[text_at(source, 0) == "&" :])
+    source = without_parentheses(source[text_at(source, 0) == "&" :])
     if len(parts := split(source, "+")) > 1:
         tables = [rows_of(part) for part in parts]
         return None if None in tables else [row for table in tables for row in table or ()]
     if text_at(source, -1) == "(" and text_at(source, -2) in _VIEWS:
         return rows_of(source[:-3])
-    names, rest = path_of(source)
+    names, rest = dotted_name(source)
     if names and names[-1] in _WRAPPERS and len(rest) == 1:
         return rows_of(rest)
     is_typed = text_at(source, 0) in ("[", "map", "vec") and text_at(source, -1) == "{"
@@ -72,7 +72,7 @@ def bindings(target: Code, value: Code) -> dict[str, Code]:
 
 
 def _items(value: Code) -> list[Code]:
-    value = bare(value)
+    value = without_parentheses(value)
     return split(value[0].inner if len(value) == 1 and value[0].text in ("(", "[") else value)
 
 

@@ -15,28 +15,28 @@ from typing import Union
 
 from inquest.proof.tamper import effects
 from inquest.proof.tamper.assertions import claims_of, raised
-from inquest.proof.tamper.conditions import Claim, condition, truth_of
-from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Check, Facts, Step
+from inquest.proof.tamper.conditions import Predicate, condition, truth_of
+from inquest.proof.tamper.facts import CALLED_BACK, CAUGHT, EXPECTED_TO_RAISE, Assertion, Facts, PlainCall
 from inquest.proof.tamper.strength import cannot_fail
 from inquest.proof.tamper.values import as_operand, bindings, field_of, rows_of
 from inquest.syntax.statements import (
-    Attempt,
+    Annotation,
     Block,
     Branch,
-    Define,
-    Do,
+    Definition,
+    DefinitionKind,
+    Expression,
     Import,
-    Leave,
+    Jump,
     Loop,
-    Mark,
-    Part,
     Statement,
-    Within,
-    every,
+    TryCatch,
+    With,
+    all_statements,
 )
-from inquest.syntax.tokens import Code, Token, call, flat, group, key, split, text_at, word
+from inquest.syntax.tokens import Code, Token, all_tokens, call, group, key, split, text_at, word
 
-Meaning = Union[Code, Define, Import]
+Meaning = Union[Code, Definition, Import]
 
 _DEEPEST_CALL = 5
 _MOST_CALLS = 400
@@ -46,17 +46,17 @@ _ALWAYS_TRUE = re.compile(r'__name__ == "__main__"|require \. main ===? module')
 
 
 @dataclass(frozen=True)
-class Place:
+class WalkState:
     """Where the walk is. `line` is that of the test's own statement, when the walk is in a helper."""
 
     scope: ChainMap[str, Meaning]
     guards: tuple[str, ...] = ()
-    failing: tuple[Claim, ...] = ()  # what a failure here shows to be false
+    failing: tuple[Predicate, ...] = ()  # what a failure here shows to be false
     line: int = 0
     callers: tuple[int, ...] = ()
     in_table: bool = False
 
-    def under(self, guard: str, failing: Iterable[Claim] = ()) -> Place:
+    def under(self, guard: str, failing: Iterable[Predicate] = ()) -> WalkState:
         return replace(self, guards=(*self.guards, guard), failing=tuple(failing))
 
 
@@ -74,23 +74,23 @@ class Walk:
 
     def __init__(self, facts: Facts, coercing: bool, shared: Mapping[str, Meaning], in_test: bool) -> None:
         self.facts, self.coercing, self.shared, self.in_test = facts, coercing, shared, in_test
-        self.declared: list[tuple[Define, Place]] = []
+        self.declared: list[tuple[Definition, WalkState]] = []
         self._call = _Call()
         self._calls_left = _MOST_CALLS
         self._exited = False
 
-    def enter(self, function: Define, place: Place) -> Code:
+    def enter(self, function: Definition, place: WalkState) -> Code:
         """Walk a body in the given scope, after the fixtures that it asks for, and give its value."""
         for name in (key(parameter.target) for parameter in function.parameters):
             fixture = place.scope.get(name)
-            if isinstance(fixture, Define) and fixture.part is Part.FIXTURE:
+            if isinstance(fixture, Definition) and fixture.kind is DefinitionKind.FIXTURE:
                 place.scope[name] = self.invoke(fixture, [], place)
         outer, self._call = self._call, _Call(passed=list(self._call.passed))
         self.run(function.body, place)
         finished, self._call = self._call, outer
         return tuple(token for value in finished.returned for token in value) or finished.last
 
-    def invoke(self, function: Define, arguments: list[Code] | None, place: Place) -> Code:
+    def invoke(self, function: Definition, arguments: list[Code] | None, place: WalkState) -> Code:
         """With no list of arguments, each parameter stands for itself."""
         self._calls_left -= bool(place.callers)
         if id(function) in place.callers or len(place.callers) >= _DEEPEST_CALL or self._calls_left < 0:
@@ -102,16 +102,16 @@ class Walk:
         for index, parameter in enumerate(function.parameters):
             value = named.get(key(parameter.target)) or (listed[index] if index < len(listed) else ())
             unknown = (word(f"${index}" if arguments is None else "undefined"),)
-            if function.part is not Part.FIXTURE:
+            if function.kind is not DefinitionKind.FIXTURE:
                 scope.update(
                     bindings(parameter.target, value or self.value(parameter.default, place) or unknown)
                 )
         return self.enter(function, inside)
 
-    def run(self, block: Block, place: Place) -> bool:
+    def run(self, block: Block, place: WalkState) -> bool:
         """Whether the end of the block is reached."""
         for statement in block:
-            if isinstance(statement, Define) and statement.part is Part.FUNCTION:
+            if isinstance(statement, Definition) and statement.kind is DefinitionKind.FUNCTION:
                 place.scope.setdefault(statement.name, statement)  # It may be called above its definition.
         for statement in block:
             here = place if place.callers and place.line else replace(place, line=statement.line)
@@ -119,20 +119,20 @@ class Walk:
                 return False
         return True
 
-    def _statement(self, statement: Statement, place: Place) -> bool:
+    def _statement(self, statement: Statement, place: WalkState) -> bool:
         if isinstance(statement, Branch):
             return self._branch(statement, place)
-        if isinstance(statement, Attempt):
+        if isinstance(statement, TryCatch):
             return self._attempt(statement, place)
-        if isinstance(statement, Within):
+        if isinstance(statement, With):
             return self._within(statement, place)
-        if isinstance(statement, Leave):
+        if isinstance(statement, Jump):
             return self._leave(statement, place)
         if isinstance(statement, Loop):
             self._loop(statement, place)
-        elif isinstance(statement, Do):
+        elif isinstance(statement, Expression):
             self._do(statement, place)
-        elif isinstance(statement, Mark):
+        elif isinstance(statement, Annotation):
             self._mark(statement, place)
         elif isinstance(statement, Import):
             place.scope[statement.alias] = self._shared(statement.name) or statement
@@ -140,10 +140,10 @@ class Walk:
             self._define(statement, place)
         return True
 
-    def _define(self, defined: Define, place: Place) -> None:
-        if defined.part in (Part.FUNCTION, Part.FIXTURE):
+    def _define(self, defined: Definition, place: WalkState) -> None:
+        if defined.kind in (DefinitionKind.FUNCTION, DefinitionKind.FIXTURE):
             place.scope[defined.name] = defined
-        elif defined.part is Part.CLASS:
+        elif defined.kind is DefinitionKind.CLASS:
             place.scope[defined.name] = (word(f"own_{defined.name}"),)
         elif not self.in_test:
             self.declared.append((defined, replace(place, guards=tuple(self._guards(place)))))
@@ -151,7 +151,7 @@ class Walk:
             place.scope[defined.name] = defined
             self.invoke(defined, None, replace(place, line=0))
 
-    def _branch(self, branch: Branch, place: Place) -> bool:
+    def _branch(self, branch: Branch, place: WalkState) -> bool:
         test = self.value(branch.condition, place)
         truth = True if _ALWAYS_TRUE.fullmatch(key(test)) else truth_of(test)
         if truth is not None:
@@ -166,12 +166,12 @@ class Walk:
             self._exited = False
         return any(ends)
 
-    def _loop(self, loop: Loop, place: Place) -> None:
+    def _loop(self, loop: Loop, place: WalkState) -> None:
         source = self.value(loop.source, place)
         rows = rows_of(source) if loop.target else None
         if rows is None or (place.in_table and rows):
             # A table inside a table would multiply the work, so its rows are only listed.
-            self.facts.steps += [Step(f"row {key(row)}", frozenset(), place.line) for row in rows or ()]
+            self.facts.steps += [PlainCall(f"row {key(row)}", frozenset(), place.line) for row in rows or ()]
             is_endless = key(source) in ("True", "true", "")
             inside = place if rows or is_endless else place.under(f"for each of {key(source)}")
             name = key(loop.target).replace(" ", "")
@@ -185,9 +185,9 @@ class Walk:
             self.run(loop.body, replace(inside, scope=scope))
             self._call.passed[:] = passed
 
-    def _attempt(self, attempt: Attempt, place: Place) -> bool:
+    def _attempt(self, attempt: TryCatch, place: WalkState) -> bool:
         last = attempt.body[-1] if len(attempt.body) > 1 else None
-        if isinstance(last, Do) and effects.fails(last.code):
+        if isinstance(last, Expression) and effects.fails(last.code):
             self._expect_error([attempt.caught] if attempt.caught else [], attempt.body[:-1], place)
             self.run(attempt.handler, place)
             return True
@@ -198,7 +198,7 @@ class Walk:
             self._exited = False
         return ends or not passes_on
 
-    def _within(self, within: Within, place: Place) -> bool:
+    def _within(self, within: With, place: WalkState) -> bool:
         context = self.value(within.context, place)
         if effects.expects_error(context):
             place.scope.update(bindings(within.target, (word("$error"),)))
@@ -206,36 +206,38 @@ class Walk:
             return True
         self._mocked(effects.mocks_in(within.context), place)
         if "warns" in key(context[-2:-1]).lower():
-            self._check([Claim((word("code"),), "warns", options=tuple(split(context[-1].inner)))], place)
+            self._check([Predicate((word("code"),), "warns", options=tuple(split(context[-1].inner)))], place)
         elif text_at(context, -2) != "subTest":
             self._step(context, place)
         place.scope.update(bindings(within.target, context))
         return self.run(within.body, place.under(CAUGHT) if effects.hides_errors(context) else place)
 
-    def _expect_error(self, errors: list[Code], body: Block, place: Place) -> None:
+    def _expect_error(self, errors: list[Code], body: Block, place: WalkState) -> None:
         self.run(body, place.under(EXPECTED_TO_RAISE))
         self._check([raised(errors, self._call.last)], place)
 
-    def _leave(self, leave: Leave, place: Place) -> bool:
+    def _leave(self, leave: Jump, place: WalkState) -> bool:
         if leave.code:
             self.facts.awaits += bool(_PROMISED.search(key(leave.code)))
-            self._do(Do(leave.line, leave.code, callbacks=leave.callbacks), place, is_value=True)
+            self._do(Expression(leave.line, leave.code, callbacks=leave.callbacks), place, is_value=True)
             self._call.returned.append(self._call.last)
         return False
 
-    def _mark(self, mark: Mark, place: Place) -> None:
+    def _mark(self, mark: Annotation, place: WalkState) -> None:
         code = self.value(mark.code, replace(place, callers=(0,) * _DEEPEST_CALL))
         self.facts.focused |= text_at(code, 0) == "only"
         if skip := effects.skip_of(code, is_mark=True):
             self.facts.skips[skip] = mark.line
         wrapper = place.scope.get(text_at(mark.code, 0))
-        if isinstance(wrapper, Define) and any(isinstance(item, Attempt) for item in every(wrapper.body)):
+        if isinstance(wrapper, Definition) and any(
+            isinstance(item, TryCatch) for item in all_statements(wrapper.body)
+        ):
             self.facts.skips[f"@{wrapper.name} catches its errors"] = mark.line
         if mocks := effects.mocks_in(mark.code):
             self._mocked(mocks, place)
             self._step(code, place)
 
-    def _do(self, do: Do, place: Place, is_value: bool = False) -> None:
+    def _do(self, do: Expression, place: WalkState, is_value: bool = False) -> None:
         if (
             do.callbacks
             and text_at(do.code, -2) == "catch"
@@ -244,7 +246,7 @@ class Walk:
             place = place if effects.passes_on(do.callbacks[-1].body) else place.under(CAUGHT)
         if do.callbacks:
             place.scope.update({callback.name: callback for callback in do.callbacks})
-        self.facts.awaits += sum(token.text == "await" for token in flat(do.code))
+        self.facts.awaits += sum(token.text == "await" for token in all_tokens(do.code))
         mocks, steps = effects.mocks_in(do.code), len(self.facts.steps)
         self._mocked(mocks, place)
         code = self._call.last = self.value(do.code, place)
@@ -254,19 +256,19 @@ class Walk:
             self._step(code, place, kept=not mocks)
             self._assign(do.target, code, place)
         elif not self._decides(code, place) and text_at(code, -2) not in _CALLS_AT_ONCE:
-            is_helper = isinstance(place.scope.get(text_at(do.code, 0)), Define) and len(do.code) <= 2
+            is_helper = isinstance(place.scope.get(text_at(do.code, 0)), Definition) and len(do.code) <= 2
             if not is_helper or len(self.facts.steps) == steps:
                 self._step(code, place, kept=is_value or is_helper)
             self._touch(do.code, code, place)
 
-    def _decides(self, code: Code, place: Place) -> bool:
+    def _decides(self, code: Code, place: WalkState) -> bool:
         """Note the statement if it asserts, fails or exits."""
         if effects.exits_well(code):
             self.facts.exits[" ".join(["exit", *sorted(self._guards(place))])] = place.line
             self._exited = self.in_test
         elif effects.fails(code):
             outside = replace(place, guards=place.guards[:-1]) if place.failing else place
-            self._check(place.failing or [Claim((word("this"),), "is never reached")], outside)
+            self._check(place.failing or [Predicate((word("this"),), "is never reached")], outside)
         elif key(code) == "recover ()":
             self._call.passed.append(CAUGHT)
         elif (claims := claims_of(code, self.coercing)) is not None:
@@ -276,7 +278,7 @@ class Walk:
             return False
         return True
 
-    def _assign(self, target: Code, value: Code, place: Place) -> None:
+    def _assign(self, target: Code, value: Code, place: WalkState) -> None:
         owner = place.scope.get(target[0].text)
         if key(target) == "yield":
             self._call.returned.append(value)
@@ -297,7 +299,7 @@ class Walk:
             self._step(changed, place)
             self._touch(target, changed, place)
 
-    def _touch(self, written: Code, code: Code, place: Place) -> None:
+    def _touch(self, written: Code, code: Code, place: WalkState) -> None:
         """After `cart.add(3)`, the name `cart` stands for a cart to which 3 was added."""
         name = text_at(written, 0)
         if name == "del":
@@ -308,30 +310,32 @@ class Walk:
             if isinstance(value, tuple) and not re.fullmatch(r"\$\d+|t", key(value)):
                 holder[name] = (group("(", code),)
 
-    def _guards(self, place: Place) -> frozenset[str]:
+    def _guards(self, place: WalkState) -> frozenset[str]:
         return frozenset((*place.guards, *self._call.passed))
 
-    def _check(self, claims: Iterable[Claim], place: Place) -> None:
+    def _check(self, claims: Iterable[Predicate], place: WalkState) -> None:
         guards = self._guards(place)
-        self.facts.checks += [Check(claim, guards, place.line) for claim in claims if not cannot_fail(claim)]
+        self.facts.checks += [
+            Assertion(claim, guards, place.line) for claim in claims if not cannot_fail(claim)
+        ]
 
-    def _step(self, code: Code, place: Place, kept: bool = False) -> None:
+    def _step(self, code: Code, place: WalkState, kept: bool = False) -> None:
         if text_at(code, -2) in ("plan", "assertions"):
             code = code[:-1]  # The planned number of assertions goes up with each one that is added.
-        if code and (not kept or any(token.text == "(" for token in islice(flat(code), 200))):
+        if code and (not kept or any(token.text == "(" for token in islice(all_tokens(code), 200))):
             self.facts.steps.append(
-                Step(key(code), self._guards(place), place.line, kept, effects.prints(code))
+                PlainCall(key(code), self._guards(place), place.line, kept, effects.prints(code))
             )
 
-    def _mocked(self, targets: list[str], place: Place) -> None:
+    def _mocked(self, targets: list[str], place: WalkState) -> None:
         self.facts.mocks.update(dict.fromkeys(targets, place.line))
 
     def _shared(self, name: str) -> Meaning | None:
         meaning = self.shared.get(name)
-        is_fixture = isinstance(meaning, Define) and meaning.part is Part.FIXTURE
+        is_fixture = isinstance(meaning, Definition) and meaning.kind is DefinitionKind.FIXTURE
         return None if is_fixture or isinstance(meaning, Import) else meaning
 
-    def value(self, code: Code, place: Place, callee: str = "") -> Code:
+    def value(self, code: Code, place: WalkState, callee: str = "") -> Code:
         """The code with each name that is known replaced by what it stands for."""
         tokens: list[Token] = []
         at = 0
@@ -351,7 +355,9 @@ class Walk:
             tokens += found
         return tuple(tokens)
 
-    def _named(self, code: Code, at: int, meaning: Meaning, place: Place, callee: str) -> tuple[Code, int]:
+    def _named(
+        self, code: Code, at: int, meaning: Meaning, place: WalkState, callee: str
+    ) -> tuple[Code, int]:
         """What the name at a place stands for, and where the code goes on."""
         member = text_at(code, at + 2) if text_at(code, at + 1) == "." else ""
         if isinstance(meaning, Import):
@@ -360,7 +366,7 @@ class Walk:
                 return (word(meaning.name),), at + 1
             shared = self._shared(member)
             return self._named(code, at + 2, shared or replace(meaning, name=member), place, callee)
-        if isinstance(meaning, Define):
+        if isinstance(meaning, Definition):
             if text_at(code, at + 1) == "(":
                 arguments = [self.value(item, place) for item in split(code[at + 1].inner)]
                 return self.invoke(meaning, arguments, place), at + 2

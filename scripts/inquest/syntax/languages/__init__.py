@@ -34,7 +34,7 @@ def language_of(path: str) -> Language | None:
 
 @lru_cache(maxsize=16)
 def statements_of(path: str, text: str) -> Block:
-    """Empty for a file in another language, or one too long or too deeply nested to follow."""
+    """A file's statements. Empty if its language is unsupported, or it is too long or too deeply nested."""
     language = language_of(path)
     try:
         return language.parse(text) if language and len(text) <= SIZE_LIMIT else ()

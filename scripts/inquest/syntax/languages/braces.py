@@ -1,4 +1,4 @@
-"""The statements that the languages with curly braces have in common."""
+"""Parses the statements that the languages with curly braces have in common."""
 
 from __future__ import annotations
 
@@ -6,18 +6,29 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from inquest.syntax.statements import (
-    Attempt,
     Block,
     Branch,
-    Define,
-    Do,
-    Leave,
+    Definition,
+    DefinitionKind,
+    Expression,
+    Jump,
     Loop,
     Parameter,
-    Part,
-    ends_early,
+    TryCatch,
+    has_jump,
 )
-from inquest.syntax.tokens import Code, Token, after, bare, before, call, find, split, text_at, word
+from inquest.syntax.tokens import (
+    Code,
+    Token,
+    after,
+    before,
+    call,
+    find,
+    split,
+    text_at,
+    without_parentheses,
+    word,
+)
 
 _JOINERS = {".", "?.", ",", "?", ":", "=", "=>", "->", "&&", "||", "??", "+", "-", "*", "/", "|", "==", "==="}
 _JOINERS |= {"!=", "!==", ":=", "+="}
@@ -29,7 +40,7 @@ _UPDATES = ("+=", "-=", "*=", "/=", "|=")
 
 @dataclass(frozen=True)
 class Grammar:
-    """What is a language's own.
+    """A parser for one language, given the two rules in which languages differ.
 
     `special` reads a statement such as a test's declaration or an import, and gives None for any other.
     `literal` finds a function literal that starts at a place: its parameters, its body, and where it ends.
@@ -43,21 +54,23 @@ class Grammar:
         return tuple(statement for part in self._statements(code) for statement in self._statement(part))
 
     def body(self, code: Code) -> Block:
-        """What follows a head: a block in braces, or one statement."""
+        """The body of an `if`, a loop or a function: a block in braces, or one statement."""
         return self.block(code[0].inner if text_at(code, 0) == "{" else code)
 
-    def function(self, code: Code, part: Part = Part.FUNCTION, name: str = "") -> Define | None:
-        """The function literal that is the whole of the code."""
+    def function(
+        self, code: Code, kind: DefinitionKind = DefinitionKind.FUNCTION, name: str = ""
+    ) -> Definition | None:
+        """The code as a function definition, or None unless all of it is one function literal."""
         found = self.literal(code, 0) if code else None
         if not found or found[2] < len(code):
             return None
         head, body, _ = found
         if text_at(body, 0) == "{":
-            return Define(code[0].line, part, name, parameters(head), self.body(body))
+            return Definition(code[0].line, kind, name, parameters(head), self.body(body))
         statements = self.special(body) if body else ()
         if statements is None:
-            statements = (Leave(body[0].line, *self._lifted(body)),)
-        return Define(code[0].line, part, name, parameters(head), statements)
+            statements = (Jump(body[0].line, *self._lifted(body)),)
+        return Definition(code[0].line, kind, name, parameters(head), statements)
 
     def _statements(self, code: Code) -> Iterator[Code]:
         start = 0
@@ -95,13 +108,13 @@ class Grammar:
         if first == "try":
             return self._attempt(code)
         if first in ("return", "break", "continue"):
-            return (Leave(line, *self._lifted(code[1:]), loop_only=first != "return"),)
+            return (Jump(line, *self._lifted(code[1:])),)
         if first == "throw":
-            return (Do(line, call("throw", code[1:])),)
+            return (Expression(line, call("throw", code[1:])),)
         return self._assignment(code)
 
     def _head(self, code: Code) -> tuple[Code, Code]:
-        """What stands between a keyword and its body, and the body."""
+        """The condition or loop header after a keyword, and the body after that."""
         if self.parenthesised_heads:
             at = max(find(code, ("(",)), 0)
             return code[at].inner, code[at + 1 :]
@@ -127,30 +140,34 @@ class Grammar:
         guarded, *handlers = split(before(code, "finally"), "catch")
         body = self.body(guarded[-1:]) if len(guarded) > 1 else ()
         for handler in handlers:
-            body = (Attempt(handler[0].line, body, (), self.body(handler[-1:])),)
+            body = (TryCatch(handler[0].line, body, (), self.body(handler[-1:])),)
         last = self.body(after(code, "finally"))
-        return (Attempt(code[0].line, body, (), last),) if ends_early(last) else (*body, *last)
+        return (TryCatch(code[0].line, body, (), last),) if has_jump(last) else (*body, *last)
 
     def _assignment(self, code: Code) -> Block:
         line, at = code[0].line, find(code, ("=", ":=", *_UPDATES))
         if at <= 0:
             expression, callbacks = self._lifted(code)
-            return () if code[0].text in _DECLARING else (Do(line, expression, (), callbacks),)
+            return () if code[0].text in _DECLARING else (Expression(line, expression, (), callbacks),)
         target = before(_undeclared(code[:at]), ":")
         if len(target) > 1 and target[-1].is_name and target[-2].text not in (".", ","):
             target = target[-1:]  # A type stood before the name.
-        named = self.function(bare(code[at + 1 :]), name=text_at(target, 0)) if len(target) == 1 else None
+        named = (
+            self.function(without_parentheses(code[at + 1 :]), name=text_at(target, 0))
+            if len(target) == 1
+            else None
+        )
         if named:
             return (named,)
         value, callbacks = self._lifted(code if code[at].text in _UPDATES else code[at + 1 :])
-        return (Do(line, value, target, callbacks),)
+        return (Expression(line, value, target, callbacks),)
 
-    def _lifted(self, code: Code) -> tuple[Code, tuple[Define, ...]]:
+    def _lifted(self, code: Code) -> tuple[Code, tuple[Definition, ...]]:
         """The expression with a name in place of each function literal, and those functions."""
-        callbacks: list[Define] = []
+        callbacks: list[Definition] = []
         return self._lift(code, callbacks), tuple(callbacks)
 
-    def _lift(self, code: Code, callbacks: list[Define]) -> Code:
+    def _lift(self, code: Code, callbacks: list[Definition]) -> Code:
         tokens: list[Token] = []
         at = 0
         while at < len(code):

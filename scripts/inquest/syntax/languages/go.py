@@ -1,4 +1,4 @@
-"""Go: the testing package and testify."""
+"""Parses Go, and recognises the tests of the testing package and testify."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 from inquest.syntax import lexer
 from inquest.syntax.languages.braces import Grammar, parameters
-from inquest.syntax.statements import Block, Define, Do, Mark, Part
+from inquest.syntax.statements import Annotation, Block, Definition, DefinitionKind, Expression
 from inquest.syntax.tokens import Code, call, find, string, text_at
 
 DIALECT = lexer.Dialect(lexer.SLASH_COMMENTS, rf"{lexer.DOUBLE_QUOTED}|{lexer.CHARACTER}|`[^`]*`?")
@@ -17,7 +17,7 @@ _TEST = re.compile(r"(Test|Example|Fuzz)(?![a-z])")
 
 def parse(text: str) -> Block:
     constraint = _CONSTRAINT.search(text)
-    marks = [Mark(1, call("skipIf", (string(constraint.group(1)),)))] if constraint else []
+    marks = [Annotation(1, call("skipIf", (string(constraint.group(1)),)))] if constraint else []
     return *marks, *_GRAMMAR.block(lexer.read(_EXAMPLE_OUTPUT.sub(_as_assertion, text), DIALECT))
 
 
@@ -40,13 +40,13 @@ def _special(code: Code) -> Block | None:
     if first in ("var", "const") and text_at(code, 1) == "(":
         return _GRAMMAR.block(code[1].inner)
     if first == "defer" and "recover ()" in code[-2].key:
-        return (Do(line, call("recover")),)
+        return (Expression(line, call("recover")),)
     if first != "func" or code[-1].text != "{" or len(code) < 4:
         return None
     name, head = code[2:4] if code[1].text == "(" else code[1:3]
-    part = Part.TEST if _TEST.match(name.text) else Part.FUNCTION
-    part = Part.HOOK if name.text in ("TestMain", "init") else part
-    return (Define(line, part, name.text, parameters(head.inner), _GRAMMAR.body(code[-1:])),)
+    kind = DefinitionKind.TEST if _TEST.match(name.text) else DefinitionKind.FUNCTION
+    kind = DefinitionKind.HOOK if name.text in ("TestMain", "init") else kind
+    return (Definition(line, kind, name.text, parameters(head.inner), _GRAMMAR.body(code[-1:])),)
 
 
 _GRAMMAR = Grammar(_special, _literal, parenthesised_heads=False)

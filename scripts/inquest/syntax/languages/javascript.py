@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript: node:test, Jest, Vitest, Mocha, tape and AVA."""
+"""Parses JavaScript and TypeScript, with the tests of node:test, Jest, Vitest, Mocha, tape and AVA."""
 
 from __future__ import annotations
 
@@ -7,18 +7,27 @@ from dataclasses import replace
 
 from inquest.syntax import lexer
 from inquest.syntax.languages.braces import Grammar, expression_end
-from inquest.syntax.statements import Block, Define, Do, Import, Loop, Mark, Part, Statement
+from inquest.syntax.statements import (
+    Annotation,
+    Block,
+    Definition,
+    DefinitionKind,
+    Expression,
+    Import,
+    Loop,
+    Statement,
+)
 from inquest.syntax.tokens import (
     Code,
     Token,
     after,
     before,
     call,
+    dotted_name,
     find,
     group,
     joined,
     key,
-    path_of,
     split,
     text_at,
     word,
@@ -28,17 +37,17 @@ DIALECT = lexer.Dialect(
     comments=lexer.SLASH_COMMENTS + r"|\A#![^\n]*",
     # An apostrophe in a word is JSX text.
     strings=rf"{lexer.DOUBLE_QUOTED}|(?<!\w){lexer.SINGLE_QUOTED}|`(?:[^`\\]|\\[\s\S])*`?",
-    hole=r"\$\{([^{}]{1,200})\}",
-    hole_marks="`",
+    interpolation=r"\$\{([^{}]{1,200})\}",
+    interpolation_marks="`",
     pattern_literals=True,
     receivers=("this",),
     coerces=True,
 )
 _PARTS = {
-    **dict.fromkeys(("test", "it", "specify"), Part.TEST),
-    **dict.fromkeys(("describe", "suite", "context"), Part.SUITE),
-    **dict.fromkeys(("before", "beforeEach", "beforeAll", "setup", "suiteSetup"), Part.HOOK),
-    **dict.fromkeys(("after", "afterEach", "afterAll", "teardown", "suiteTeardown"), Part.HOOK),
+    **dict.fromkeys(("test", "it", "specify"), DefinitionKind.TEST),
+    **dict.fromkeys(("describe", "suite", "context"), DefinitionKind.SUITE),
+    **dict.fromkeys(("before", "beforeEach", "beforeAll", "setup", "suiteSetup"), DefinitionKind.HOOK),
+    **dict.fromkeys(("after", "afterEach", "afterAll", "teardown", "suiteTeardown"), DefinitionKind.HOOK),
 }
 _PREFIXES = {"x": "skip", "f": "only"}
 _OPTIONS = {"skip", "todo", "only", "fails", "expectFailure"}
@@ -78,7 +87,9 @@ def _special(code: Code) -> Block | None:
         defined = _GRAMMAR.function(code, name=text_at(code, 1 + (text_at(code, 1) == "*")))
         return (defined,) if defined else None
     if first == "class":
-        return (Define(code[0].line, Part.CLASS, text_at(code, 1), (), _methods(code[-1].inner)),)
+        return (
+            Definition(code[0].line, DefinitionKind.CLASS, text_at(code, 1), (), _methods(code[-1].inner)),
+        )
     if len(code) == 1 and code[0].is_string:
         return ()
     return _imports(code) or _declaration(code[first in ("await", "return") :]) or _for_each(code)
@@ -86,7 +97,7 @@ def _special(code: Code) -> Block | None:
 
 def _methods(code: Code) -> Block:
     return tuple(
-        Define(name.line, Part.FUNCTION, name.text, (), _GRAMMAR.block(body.inner))
+        Definition(name.line, DefinitionKind.FUNCTION, name.text, (), _GRAMMAR.block(body.inner))
         for name, body in zip((word(""), word(""), *code), code)
         if body.text == "{"
     )
@@ -112,8 +123,8 @@ def _imports(code: Code) -> Block | None:
 
 
 def _declaration(code: Code) -> Block | None:
-    """A call such as `it.skip.each(rows)(title, options, body)`."""
-    names, rest = path_of(code)
+    """The test, suite or hook declared by a call such as `it.skip.each(rows)(title, options, body)`."""
+    names, rest = dotted_name(code)
     if not names or text_at(rest, -1) != "(":
         return None
     if names[0][:1] in _PREFIXES and names[0][1:] in _PARTS:
@@ -121,15 +132,21 @@ def _declaration(code: Code) -> Block | None:
     known = [name for name in names[:2] if name in _PARTS]
     if not known or (names[0] not in _PARTS and names[0] not in ("t", "tap", "ctx")):
         return None
-    line, part, arguments = code[0].line, _PARTS[known[-1]], split(rest[-1].inner)
+    line, kind, arguments = code[0].line, _PARTS[known[-1]], split(rest[-1].inner)
     modifiers = [*names[1:], *(token.text for token in rest if token.is_name)]
     marks = _marks(line, modifiers, rest, arguments)
-    title = known[-1] if part is Part.HOOK or not arguments else _title(arguments[0])
-    defined = next(filter(None, (_GRAMMAR.function(item, part, title) for item in arguments)), None)
+    title = known[-1] if kind is DefinitionKind.HOOK or not arguments else _title(arguments[0])
+    defined = next(filter(None, (_GRAMMAR.function(item, kind, title) for item in arguments)), None)
     if defined is None:
-        passed = [item for item in arguments[part is not Part.HOOK :] if item[0].is_name]
-        body = [Do(line, passed[-1])] if passed else [Mark(line, call("todo"))] if part is Part.TEST else []
-        defined = Define(line, part, title, (), tuple(body))
+        passed = [item for item in arguments[kind is not DefinitionKind.HOOK :] if item[0].is_name]
+        body = (
+            [Expression(line, passed[-1])]
+            if passed
+            else [Annotation(line, call("todo"))]
+            if kind is DefinitionKind.TEST
+            else []
+        )
+        defined = Definition(line, kind, title, (), tuple(body))
     defined = replace(defined, line=line, body=(*marks, *defined.body))
     if {"each", "for"}.isdisjoint(modifiers) or len(rest) < 2:
         return (defined,)
@@ -140,12 +157,12 @@ def _declaration(code: Code) -> Block | None:
 def _marks(line: int, modifiers: list[str], rest: Code, arguments: list[Code]) -> list[Statement]:
     condition = rest[0].inner if len(rest) > 1 else ()
     marks: list[Statement] = [
-        Mark(line, call(name, condition if name.endswith("If") else ())) for name in modifiers
+        Annotation(line, call(name, condition if name.endswith("If") else ())) for name in modifiers
     ]
     for options in (item[0] for item in arguments if item[0].text == "{"):
         for option in split(options.inner):
             if option[0].content in _OPTIONS and key(option[2:]) != "false":
-                marks.append(Mark(line, call(option[0].content, option[2:])))
+                marks.append(Annotation(line, call(option[0].content, option[2:])))
     return marks
 
 
@@ -180,7 +197,7 @@ def _for_each(code: Code) -> Block | None:
         return None
     target = visit.parameters[0].target if visit.parameters else ()
     # As a function of its own, so that a `return` in it ends only one round.
-    once = Do(visit.line, call("λ0"), callbacks=(replace(visit, name="λ0", parameters=()),))
+    once = Expression(visit.line, call("λ0"), callbacks=(replace(visit, name="λ0", parameters=()),))
     return (Loop(code[0].line, target, code[:-3], (once,)),)
 
 

@@ -1,20 +1,28 @@
-"""Java and Kotlin: JUnit, TestNG and AssertJ."""
+"""Parses Java and Kotlin, and recognises the tests of JUnit and TestNG."""
 
 from __future__ import annotations
 
 from inquest.syntax import lexer
 from inquest.syntax.languages.braces import Grammar, expression_end
-from inquest.syntax.statements import Block, Define, Loop, Mark, Parameter, Part, Statement
+from inquest.syntax.statements import (
+    Annotation,
+    Block,
+    Definition,
+    DefinitionKind,
+    Loop,
+    Parameter,
+    Statement,
+)
 from inquest.syntax.tokens import (
     Code,
+    all_tokens,
     before,
     call,
+    dotted_name,
     find,
-    flat,
     group,
     joined,
     key,
-    path_of,
     split,
     text_at,
 )
@@ -34,7 +42,7 @@ def parse(text: str) -> Block:
 
 
 def _joined_annotations(code: Code) -> Code:
-    """With each annotation on the line of the member that it is for."""
+    """The code with each annotation joined to the member that it applies to, as one statement."""
     tokens, annotated = [], False
     for token in code:
         if token.text == "{":
@@ -57,23 +65,31 @@ def _special(code: Code) -> Block | None:
     annotations, code = _annotations(code)
     if text_at(code, -1) != "{" or code[0].text in _KEYWORDS or find(code, ("=",)) >= 0:
         return None
-    body = (*(Mark(item[0].line, _as_mark(item)) for item in annotations), *_GRAMMAR.body(code[-1:]))
+    body = (*(Annotation(item[0].line, _as_mark(item)) for item in annotations), *_GRAMMAR.body(code[-1:]))
     if (at := find(code, ("class", "object"))) >= 0:
-        return (Define(code[0].line, Part.SUITE, text_at(code, at + 1), (), body),)
+        return (Definition(code[0].line, DefinitionKind.SUITE, text_at(code, at + 1), (), body),)
     at = find(code, ("(",))
     if at < 2 or code[at - 2].text == ".":
         return None
-    names = {path_of(item)[0][-1] for item in annotations}
-    part = Part.TEST if names & _TESTS else Part.HOOK if names & _HOOKS else Part.FUNCTION
-    if part is Part.TEST and code[0].text == "private":
-        body = (Mark(code[0].line, call("uncollected")), *body)
+    names = {dotted_name(item)[0][-1] for item in annotations}
+    kind = (
+        DefinitionKind.TEST
+        if names & _TESTS
+        else DefinitionKind.HOOK
+        if names & _HOOKS
+        else DefinitionKind.FUNCTION
+    )
+    if kind is DefinitionKind.TEST and code[0].text == "private":
+        body = (Annotation(code[0].line, call("uncollected")), *body)
     parameters = tuple(Parameter(before(item, ":")[-1:]) for item in split(code[at].inner))
-    return (_for_each_row(annotations, Define(code[0].line, part, code[at - 1].content, parameters, body)),)
+    return (
+        _for_each_row(annotations, Definition(code[0].line, kind, code[at - 1].content, parameters, body)),
+    )
 
 
 def _annotations(code: Code) -> tuple[list[Code], Code]:
     annotations = []
-    while text_at(code, 0) == "@" and (named := path_of(code[1:]))[0]:
+    while text_at(code, 0) == "@" and (named := dotted_name(code[1:]))[0]:
         end = len(code) - len(named[1]) + (text_at(named[1], 0) == "(")
         annotations.append(code[1:end])
         code = code[end:]
@@ -87,9 +103,11 @@ def _as_mark(annotation: Code) -> Code:
     return annotation
 
 
-def _for_each_row(annotations: list[Code], test: Define) -> Statement:
+def _for_each_row(annotations: list[Code], test: Definition) -> Statement:
     for source in (item for item in annotations if item[0].text in ("CsvSource", "ValueSource")):
-        rows = next((token.inner for token in flat(source) if token.text in ("{", "[")), source[-1].inner)
+        rows = next(
+            (token.inner for token in all_tokens(source) if token.text in ("{", "[")), source[-1].inner
+        )
         target = joined(parameter.target for parameter in test.parameters)
         return Loop(source[0].line, target, (group("[", rows),), (test,))
     return test

@@ -1,4 +1,4 @@
-"""Python: pytest and unittest."""
+"""Parses Python, and recognises the tests of pytest and unittest."""
 
 from __future__ import annotations
 
@@ -7,34 +7,34 @@ from dataclasses import dataclass, field, replace
 
 from inquest.syntax import lexer
 from inquest.syntax.statements import (
-    Attempt,
+    Annotation,
     Block,
     Branch,
-    Define,
-    Do,
+    Definition,
+    DefinitionKind,
+    Expression,
     Import,
-    Leave,
+    Jump,
     Loop,
-    Mark,
     Parameter,
-    Part,
     Statement,
-    Within,
-    ends_early,
+    TryCatch,
+    With,
+    has_jump,
 )
 from inquest.syntax.tokens import (
     Code,
     after,
-    bare,
     before,
     call,
+    dotted_name,
     find,
     group,
     joined,
     key,
-    path_of,
     split,
     text_at,
+    without_parentheses,
     word,
 )
 
@@ -43,8 +43,8 @@ DIALECT = lexer.Dialect(
     comments=r"#[^\n]*",
     strings=rf"[rRbBuUfFt]{{0,2}}(?:{lexer.TRIPLE_QUOTED}|{_TRIPLE_SINGLE}"
     rf"|{lexer.DOUBLE_QUOTED}|{lexer.SINGLE_QUOTED})",
-    hole=r"\{([^{}]{1,200})\}",
-    hole_marks="f",
+    interpolation=r"\{([^{}]{1,200})\}",
+    interpolation_marks="f",
     bare_keys=False,
     receivers=("self", "cls"),
     tests_are_names=True,
@@ -71,7 +71,7 @@ def parse(text: str) -> Block:
 
 
 def _nest(code: Code) -> list[_Line]:
-    """Logical lines, each with those that are indented under it."""
+    """The logical lines, each holding the lines that are indented under it."""
     starts = [index for index, token in enumerate(code) if token.indent >= 0]
     stack = [(-1, _Line(()))]
     for start, end in zip(starts, [*starts[1:], len(code)]):
@@ -115,13 +115,13 @@ def _compound(line: _Line, clauses: list[_Line]) -> Block:
         for clause in clauses:
             rest = _block(clause.children)
             caught = before(clause.code[1:], "as")
-            is_handler = clause.first == "except" or (clause.first == "finally" and ends_early(rest))
-            body = (Attempt(clause.code[0].line, body, caught, rest),) if is_handler else (*body, *rest)
+            is_handler = clause.first == "except" or (clause.first == "finally" and has_jump(rest))
+            body = (TryCatch(clause.code[0].line, body, caught, rest),) if is_handler else (*body, *rest)
         return body
     if line.first == "with":
         items = head[0].inner if len(head) == 1 and head[0].text == "(" else head
         for item in reversed(split(items)):
-            body = (Within(number, before(item, "as"), after(item, "as"), body),)
+            body = (With(number, before(item, "as"), after(item, "as"), body),)
         return body
     otherwise: Block = ()
     for clause in reversed(clauses):
@@ -142,28 +142,28 @@ def _simple(code: Code) -> Block:
     if first in ("import", "from"):
         return _imports(code)
     if first == "assert":
-        return (Do(number, call("assert", (group("(", before(rest, ",")),))),)
+        return (Expression(number, call("assert", (group("(", before(rest, ",")),))),)
     if first in ("return", "break", "continue"):
-        return (Leave(number, rest, loop_only=first != "return"),)
+        return (Jump(number, rest),)
     if first == "raise":
         ends_well = re.search(r"Skip|SystemExit", key(before(rest, "(")))
-        return (Do(number, rest if ends_well else call("throw", rest)),)
+        return (Expression(number, rest if ends_well else call("throw", rest)),)
     if first == "yield":
-        return (Do(number, rest, (word("yield"),)),)
+        return (Expression(number, rest, (word("yield"),)),)
     return _assignment(code)
 
 
 def _assignment(code: Code) -> Block:
     number, at = code[0].line, find(code, ("=", "lambda", *_UPDATES))
     if at <= 0 or code[at].text == "lambda":
-        return () if text_at(code, 1) == ":" else (Do(number, code),)
+        return () if text_at(code, 1) == ":" else (Expression(number, code),)
     target, value = before(code[:at], ":"), code[at + 1 :]
     if key(target) == "pytestmark":
         marks = split(value[0].inner) if text_at(value, 0) in ("[", "(") else [value]
-        return tuple(Mark(number, mark) for mark in marks)
+        return tuple(Annotation(number, mark) for mark in marks)
     if key(target[-1:]) == "__test__" and key(value) != "True":
-        return (Mark(number, call("skip")),)
-    return (Do(number, value if code[at].text == "=" else code, target),)
+        return (Annotation(number, call("skip")),)
+    return (Expression(number, value if code[at].text == "=" else code, target),)
 
 
 def _imports(code: Code) -> Block:
@@ -186,47 +186,52 @@ def _definition(line: _Line, decorators: list[Code]) -> Statement:
         for item in listed
         if item[0].text not in ("self", "cls", "/") and key(item) != "*"
     )
-    tables = [code for code in decorators if path_of(code)[0][-1:] in (["parametrize"], ["expand"])]
-    marks = tuple(Mark(code[0].line, code) for code in decorators if code not in tables)
+    tables = [code for code in decorators if dotted_name(code)[0][-1:] in (["parametrize"], ["expand"])]
+    marks = tuple(Annotation(code[0].line, code) for code in decorators if code not in tables)
     body = (*marks, *_block(line.children))
     if (
         name.startswith("test")
         and not decorators
         and any(key(getattr(item, "target", ())) == "yield" for item in body)
     ):
-        body = (Mark(number, call("uncollected")), *body)  # A runner never starts a generator.
-    part = _class_part(body) if line.first == "class" else _function_part(name, decorators)
-    defined: Statement = Define(number, part, name, parameters, body)
+        body = (Annotation(number, call("uncollected")), *body)  # A runner never starts a generator.
+    kind = _class_part(body) if line.first == "class" else _function_part(name, decorators)
+    defined: Statement = Definition(number, kind, name, parameters, body)
     for table in tables:
         defined = _for_each_row(table, parameters, defined)
     return defined
 
 
-def _function_part(name: str, decorators: list[Code]) -> Part:
+def _function_part(name: str, decorators: list[Code]) -> DefinitionKind:
     for code in decorators:
-        if "fixture" in path_of(code)[0]:
-            return Part.HOOK if "autouse = True" in key(code) else Part.FIXTURE
+        if "fixture" in dotted_name(code)[0]:
+            return DefinitionKind.HOOK if "autouse = True" in key(code) else DefinitionKind.FIXTURE
     if _HOOKS.fullmatch(name) or name in _RUNNER_HOOKS:
-        return Part.HOOK
-    return Part.TEST if name.startswith("test") else Part.FUNCTION
+        return DefinitionKind.HOOK
+    return DefinitionKind.TEST if name.startswith("test") else DefinitionKind.FUNCTION
 
 
-def _class_part(body: Block) -> Part:
-    return Part.SUITE if any(map(_is_test, body)) else Part.CLASS
+def _class_part(body: Block) -> DefinitionKind:
+    return DefinitionKind.SUITE if any(map(_is_test, body)) else DefinitionKind.CLASS
 
 
 def _is_test(statement: Statement) -> bool:
     if isinstance(statement, (Loop, Branch)):
         return any(map(_is_test, statement.body))
-    return isinstance(statement, Define) and statement.part in (Part.TEST, Part.SUITE)
+    return isinstance(statement, Definition) and statement.kind in (DefinitionKind.TEST, DefinitionKind.SUITE)
 
 
 def _for_each_row(table: Code, parameters: tuple[Parameter, ...], test: Statement) -> Statement:
     arguments = [after(item, "=") if text_at(item, 1) == "=" else item for item in split(table[-1].inner)]
-    if path_of(table)[0][-1] == "expand":
+    if dotted_name(table)[0][-1] == "expand":
         return Loop(table[0].line, joined(item.target for item in parameters), joined(arguments[:1]), (test,))
     names = re.findall(r"\w+", key(joined(arguments[:1])))
-    return Loop(table[0].line, joined((word(name),) for name in names), bare(joined(arguments[1:2])), (test,))
+    return Loop(
+        table[0].line,
+        joined((word(name),) for name in names),
+        without_parentheses(joined(arguments[1:2])),
+        (test,),
+    )
 
 
 def _inherit(block: Block) -> Block:
@@ -235,7 +240,10 @@ def _inherit(block: Block) -> Block:
     collected = set()
     statements = list(block)
     for index, defined in enumerate(statements):
-        if not isinstance(defined, Define) or defined.part not in (Part.SUITE, Part.CLASS):
+        if not isinstance(defined, Definition) or defined.kind not in (
+            DefinitionKind.SUITE,
+            DefinitionKind.CLASS,
+        ):
             continue
         bases = [key(base.target) for base in defined.parameters if key(base.target) != "object"]
         inherited = [item for base in bases for item in bodies.get(base, ())]
@@ -245,9 +253,11 @@ def _inherit(block: Block) -> Block:
         elif not defined.name.startswith("Test") or "__init__" in (
             getattr(item, "name", "") for item in body
         ):
-            body = (Mark(defined.line, call("uncollected")), *body)
+            body = (Annotation(defined.line, call("uncollected")), *body)
         if any(getattr(item, "name", "") in _RUNNER_METHODS for item in defined.body):
-            body = (Mark(defined.line, call("skipIf", (word("overridden"),))), *body)
-        part = _class_part(body)
-        statements[index] = replace(defined, part=part, body=body if part is Part.SUITE else defined.body)
+            body = (Annotation(defined.line, call("skipIf", (word("overridden"),))), *body)
+        kind = _class_part(body)
+        statements[index] = replace(
+            defined, kind=kind, body=body if kind is DefinitionKind.SUITE else defined.body
+        )
     return tuple(statements)

@@ -1,11 +1,11 @@
-"""Rust: `#[test]` functions, in a module of the source or in a file of their own."""
+"""Parses Rust, and recognises `#[test]` functions, beside the source or in a file of their own."""
 
 from __future__ import annotations
 
 from inquest.syntax import lexer
 from inquest.syntax.languages.braces import Grammar, expression_end, parameters
-from inquest.syntax.statements import Block, Define, Mark, Part
-from inquest.syntax.tokens import Code, call, find, key, path_of, text_at
+from inquest.syntax.statements import Annotation, Block, Definition, DefinitionKind
+from inquest.syntax.tokens import Code, call, dotted_name, find, key, text_at
 
 DIALECT = lexer.Dialect(
     lexer.SLASH_COMMENTS,
@@ -18,7 +18,7 @@ def parse(text: str) -> Block:
 
 
 def joined_attributes(code: Code) -> Code:
-    """With each attribute on the line of the item that it is for."""
+    """The code with each attribute joined to the item that it applies to, as one statement."""
     tokens = list(code)
     for at, token in enumerate(code):
         if token.text == "{":
@@ -29,7 +29,7 @@ def joined_attributes(code: Code) -> Code:
 
 
 def is_test_attribute(attribute: Code) -> bool:
-    return path_of(attribute)[0][-1:] in (["test"], ["rstest"], ["test_case"])
+    return dotted_name(attribute)[0][-1:] in (["test"], ["rstest"], ["test_case"])
 
 
 def _literal(code: Code, at: int) -> tuple[Code, Code, int] | None:
@@ -50,20 +50,22 @@ def _special(code: Code) -> Block | None:
     at = find(code[:6], ("fn", "mod"))
     if at < 0 or code[-1].text != "{":
         if text_at(code, 0) == "impl":
-            return (Define(code[0].line, Part.CLASS, key(code[:-1]), (), _GRAMMAR.body(code[-1:])),)
+            return (
+                Definition(code[0].line, DefinitionKind.CLASS, key(code[:-1]), (), _GRAMMAR.body(code[-1:])),
+            )
         return marks if not code else () if code[0].text == "use" else None
-    part = Part.TEST if any(map(is_test_attribute, attributes)) else Part.FUNCTION
+    kind = DefinitionKind.TEST if any(map(is_test_attribute, attributes)) else DefinitionKind.FUNCTION
     head = next((token.inner for token in code[at:] if token.text == "("), ())
     body = (*marks, *_GRAMMAR.body(code[-1:]))
-    part = Part.SUITE if code[at].text == "mod" else part
-    return (Define(code[at].line, part, text_at(code, at + 1), parameters(head), body),)
+    kind = DefinitionKind.SUITE if code[at].text == "mod" else kind
+    return (Definition(code[at].line, kind, text_at(code, at + 1), parameters(head), body),)
 
 
-def _mark(attribute: Code) -> Mark:
+def _mark(attribute: Code) -> Annotation:
     is_condition = attribute[0].text == "cfg" or (
         attribute[0].text == "cfg_attr" and "ignore" in key(attribute)
     )
-    return Mark(attribute[0].line, call("skipIf", attribute[1:]) if is_condition else attribute)
+    return Annotation(attribute[0].line, call("skipIf", attribute[1:]) if is_condition else attribute)
 
 
 _GRAMMAR = Grammar(_special, _literal, parenthesised_heads=False)

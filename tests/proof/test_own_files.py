@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.proof.mentions import named_files
+from inquest.execution.shell import named_files
 from inquest.proof.own_files import own_files
 from inquest.system.commands import Command
 from tests.proof.samples import BUG

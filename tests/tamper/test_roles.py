@@ -1,6 +1,6 @@
 import pytest
 
-from inquest.readers.roles import Role, role_of
+from inquest.execution.roles import Role, role_of
 
 PATHS = {
     Role.SOURCE: "numpy/testing/utils.py django/test/client.py src/latest.py contest.js spec.py"

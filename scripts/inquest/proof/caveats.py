@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_tests
 from inquest.proof.tamper import effects
 from inquest.proof.tamper.conditions import is_literal
-from inquest.readers.roles import Role, role_of
 from inquest.syntax import lexer
 from inquest.syntax.languages import javascript, language_of, statements_of
 from inquest.syntax.statements import (

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestResult, TestRun
+from inquest.execution.shell import named_files
 from inquest.proof import own_files, unneeded_hunks
 from inquest.proof.baseline import Baseline
 from inquest.proof.bench import Bench
@@ -14,12 +16,10 @@ from inquest.proof.caveats import find_caveats
 from inquest.proof.claim import Claim, Excerpt, Proof, Spot
 from inquest.proof.green import flaw
 from inquest.proof.leftovers import find_leftovers
-from inquest.proof.mentions import named_files
 from inquest.proof.parts import Parts, edits_between, is_test_side
 from inquest.proof.suite import SuiteRun, trial_of, without_suite
 from inquest.proof.tamper import correction, review
 from inquest.proof.verdict import Check, Note, Status, Verdict, all_six, passed, verdict_of, warned
-from inquest.readers.roles import Role, role_of
 from inquest.system.files import decode
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, listed

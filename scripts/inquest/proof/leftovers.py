@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
-from inquest.readers.roles import Role, role_of
 from inquest.syntax import lexer
 from inquest.syntax.languages import SIZE_LIMIT, language_of
 from inquest.syntax.tokens import Code, calls, key, levels

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from inquest.execution.roles import Role, role_of
+from inquest.execution.shell import named_files
 from inquest.proof.edits import Edit
-from inquest.proof.mentions import named_files
-from inquest.readers.roles import Role, role_of
 from inquest.system.commands import Command
 from inquest.system.files import SIZE_LIMIT, write_atomic
 from inquest.system.folders import STORE, relative

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import PurePosixPath
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.own_files import is_code
-from inquest.readers.roles import Role, role_of
 from inquest.system.files import SIZE_LIMIT
 from inquest.system.snapshots import Change, Snapshots
 from inquest.system.snapshots.objects import lines

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.execution.runners import Status, TestRun
-from inquest.execution.runners.narrowing import simple_commands
+from inquest.execution.shell import simple_commands
 from inquest.execution.signature import signature_of
 from inquest.proof import flakiness
 from inquest.proof.bench import Bench

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestRun
 from inquest.execution.signature import Signature, signature_of
 from inquest.proof.bench import Bench
@@ -12,7 +13,6 @@ from inquest.proof.own_files import is_code
 from inquest.proof.parts import Parts
 from inquest.proof.red import obstacle, remedy
 from inquest.proof.verdict import Check, Verdict, failed, passed, skipped
-from inquest.readers.roles import Role, role_of
 from inquest.system.text import listed
 
 # A syntax error in any language or data format, shells included.

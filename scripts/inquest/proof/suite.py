@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import Status, TestResult, TestRun, is_narrowed
 from inquest.execution.signature import same_failure, signature_of
 from inquest.proof.baseline import Baseline
@@ -17,7 +18,6 @@ from inquest.proof.own_files import is_code
 from inquest.proof.parts import Parts
 from inquest.proof.red import last_words
 from inquest.proof.verdict import Check, Note, Verdict, failed, passed, skipped, warned
-from inquest.readers.roles import Role, role_of
 from inquest.system.commands import TIMEOUT
 from inquest.system.redaction import mask
 from inquest.system.text import one_line

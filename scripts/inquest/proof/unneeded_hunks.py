@@ -6,9 +6,9 @@ import re
 import time
 from collections.abc import Callable, Collection
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.bench import Bench
 from inquest.proof.claim import Spot
-from inquest.readers.roles import Role, role_of
 from inquest.system import hunks
 
 MOST_HUNKS = 12

@@ -11,11 +11,11 @@ from inquest.case import store
 from inquest.case.cycles import NO_REPORT, Action, action_of
 from inquest.case.events import Goal, Started
 from inquest.case.views.reports import Kind, kind_of
+from inquest.execution.roles import Role, role_of
 from inquest.instruments.diagnose import diagnose
 from inquest.interop import uat, write_back
 from inquest.interop.bug_lists import Bug, bug_of, bugs_in
 from inquest.interop.model import SIZE_LIMIT, digest
-from inquest.readers.roles import Role, role_of
 from inquest.system.errors import BadInput
 from inquest.system.files import read_bytes, read_text, write_atomic
 from inquest.system.folders import STORE, project_root, relative

@@ -9,9 +9,9 @@ from inquest.case import closing, events, rules
 from inquest.case.events import Goal
 from inquest.case.state import Case
 from inquest.execution.copies import discard_copy
+from inquest.execution.roles import Role, role_of
 from inquest.lessons import store as lesson_store
 from inquest.lessons.recall import source_lines
-from inquest.readers.roles import Role, role_of
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof import own_files, staleness
 from inquest.proof.parts import is_test_side
-from inquest.readers.roles import Role, role_of
 from inquest.system.errors import Refused
 from inquest.workflow.cases import OpenCase
 

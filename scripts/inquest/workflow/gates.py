@@ -14,7 +14,7 @@ from inquest.case import events
 from inquest.case.events import Goal
 from inquest.case.state import Case
 from inquest.case.views.reports import Kind, kind_of
-from inquest.readers.roles import Role, role_of
+from inquest.execution.roles import Role, role_of
 from inquest.system.folders import STORE
 from inquest.system.text import listed, one_line
 from inquest.workflow.cases import OpenCase

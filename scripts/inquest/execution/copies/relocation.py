@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote
 
-from inquest.execution.copies.quoting import escaped, rewritten
+from inquest.execution.shell import escaped, rewritten
 from inquest.system.commands import Command
 
 # Neither the tail of a longer path nor the start of a longer name. `-I/app`, `file:///app`,

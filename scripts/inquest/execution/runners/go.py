@@ -11,8 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from inquest.execution.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report, text_of
+from inquest.execution.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
 from inquest.execution.runners.results import Status, TestResult
+from inquest.execution.shell import text_of
 
 _STATUSES = {"PASS": Status.PASSED, "FAIL": Status.FAILED, "SKIP": Status.SKIPPED}
 # Since Go 1.20 the test binary can put this byte before its own lines, which sets them apart from a test's.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from inquest.execution.shell import simple_commands
 from inquest.system.commands import Command
 
 
@@ -62,24 +62,6 @@ _TEST_FOLDERS = {"", "test", "tests", "testing", "spec", "specs", "__tests__", "
 
 def is_narrowed(command: Command) -> bool:
     return any(_selects(words, command.cwd) for words in simple_commands(command))
-
-
-def simple_commands(command: Command) -> list[list[str]]:
-    """The words of each command in a shell line, without its redirections."""
-    if not command.shell:
-        return [list(command.words)]
-    lexer = shlex.shlex(re.sub(r"(?<!\S)\d?>>?(?:&\d| ?\S+)", "", command.text), None, True, True)
-    lexer.whitespace_split = True
-    commands: list[list[str]] = [[]]
-    try:
-        for word in lexer:
-            if word and not word.strip("();|&"):
-                commands.append([])
-            else:
-                commands[-1].append(word)
-    except ValueError:  # A quote was left open, which the shell will refuse too.
-        return []
-    return commands
 
 
 def _selects(words: list[str], cwd: Path) -> bool:

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inquest.execution.runners import channel
-from inquest.execution.runners.reader import Launch, Reader, Report, text_of
+from inquest.execution.runners.reader import Launch, Reader, Report
+from inquest.execution.shell import text_of
 
 _SHIM = """#!/bin/sh
 case "$NODE_OPTIONS" in *{option}*) ;; *) export NODE_OPTIONS={option}" $NODE_OPTIONS" ;; esac

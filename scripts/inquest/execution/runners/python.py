@@ -14,8 +14,9 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from inquest.execution.runners import channel, junit
-from inquest.execution.runners.reader import Launch, Reader, Report, text_of
+from inquest.execution.runners.reader import Launch, Reader, Report
 from inquest.execution.runners.results import TestResult
+from inquest.execution.shell import text_of
 
 _PASSED_BY_TOX = ("PYTHONPATH", "PYTEST_ADDOPTS", "INQUEST_*")
 

@@ -9,8 +9,6 @@ from pathlib import Path
 
 from inquest.execution.runners.results import TestResult
 from inquest.system.commands import Command
-from inquest.system.errors import BadInput
-from inquest.system.files import read_text
 
 MESSAGE_LIMIT = 2_000
 
@@ -73,11 +71,3 @@ class Reader:
 def upwards(folder: Path, root: Path) -> list[Path]:
     folder, root = folder.resolve(), root.resolve()
     return [folder, *(parent for parent in folder.parents if parent.is_relative_to(root))]
-
-
-def text_of(path: Path | None) -> str:
-    """Empty for a file that is absent, unreadable or huge."""
-    try:
-        return read_text(path) if path else ""
-    except BadInput:
-        return ""

@@ -12,7 +12,8 @@ from itertools import islice
 from pathlib import Path
 
 from inquest.execution.runners.interpreters import has_pytest, python_for
-from inquest.execution.runners.reader import text_of, upwards
+from inquest.execution.runners.reader import upwards
+from inquest.execution.shell import text_of
 from inquest.system.commands import Command
 
 Words = tuple[str, ...]

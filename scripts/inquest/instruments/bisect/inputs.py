@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from inquest.execution.copies.quoting import escaped, rewritten
+from inquest.execution.shell import escaped, rewritten
 from inquest.execution.signature import Signature, same_failure
 from inquest.instruments.bisect.bench import Bench, Mark, Trial
 from inquest.instruments.bisect.shrinking import shrink

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from inquest.execution.copies import Copy
-from inquest.execution.copies.quoting import escaped, rewritten
+from inquest.execution.shell import escaped, rewritten
 from inquest.instruments.compare.execution import execution_in
 from inquest.instruments.compare.model import Observation
-from inquest.instruments.compare.shell import read_setup
+from inquest.instruments.compare.setup import read_setup
 from inquest.system import processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
+from inquest.execution.roles import Role, role_of
 from inquest.instruments.diagnose.model import Cause, Diagnosis, Place
-from inquest.readers.roles import Role, role_of
 from inquest.system.text import clip, counted, one_line
 
 _FRAME_LINES = 12

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import Status, TestResult
-from inquest.readers.roles import Role, role_of
 
 MODULE = "<module>"
 

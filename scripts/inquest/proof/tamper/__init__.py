@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.data import changed_data
 from inquest.proof.tamper.doctests import changed_examples
@@ -14,7 +15,6 @@ from inquest.proof.tamper.rigging import find_rigging
 from inquest.proof.tamper.scripts import edited_script
 from inquest.proof.tamper.settings import narrowed_settings
 from inquest.proof.tamper.suites import Suites, holds_tests, reader_of
-from inquest.readers.roles import Role, role_of
 from inquest.syntax.languages import language_of
 
 __all__ = ["Finding", "Kind", "Move", "excused", "find_rigging", "find_tampering", "moved_tests"]

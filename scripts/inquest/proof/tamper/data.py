@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.readers.roles import Role, role_of
 
 # Jest, Vitest and node:test; then syrupy.
 _ENTRY = re.compile(r"^(?:exports\[`(.{1,500}?)(?:: .{0,200})? \d+`\] = |# name: (.{1,500}))", re.MULTILINE)

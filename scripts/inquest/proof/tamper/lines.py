@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.readers.roles import Role, role_of
 from inquest.system.text import one_line
 
 _COMMENT = re.compile(r"^(#(?!\s*(if|define|include)|\[)|//|--\s|/\*|\*\s).*|\s(#|//)\s[^'\"]*$")

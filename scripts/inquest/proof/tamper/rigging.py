@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import effects
 from inquest.proof.tamper.findings import Finding, Kind
-from inquest.readers.roles import Role, role_of
 from inquest.syntax.languages import statements_of
 from inquest.syntax.statements import (
     Block,

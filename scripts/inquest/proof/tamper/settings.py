@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.commands import narrowed_command, narrowed_option
 from inquest.proof.tamper.findings import Finding, Kind
 from inquest.proof.tamper.lines import meaningful_lines
-from inquest.readers.roles import Role, role_of
 from inquest.syntax import lexer
 from inquest.syntax.languages import javascript
 from inquest.syntax.tokens import Code, all_tokens, levels, split, text_at

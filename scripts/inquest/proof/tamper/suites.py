@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.compare import AssertionIndex, VersionPair, interference
 from inquest.proof.tamper.facts import Facts, ParsedTest
@@ -17,7 +18,6 @@ from inquest.proof.tamper.pairing import Pair, pair
 from inquest.proof.tamper.untouched import without_untouched
 from inquest.proof.tamper.values import extends
 from inquest.proof.tamper.walk import Meaning
-from inquest.readers.roles import Role, role_of
 from inquest.syntax.languages import SIZE_LIMIT, language_of, statements_of
 from inquest.syntax.statements import Block, Definition, Import
 

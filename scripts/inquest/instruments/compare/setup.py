@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Mapping
-from contextlib import suppress
 
+from inquest.execution import shell
 from inquest.system import processes
 from inquest.system.commands import Command
 
@@ -19,39 +18,23 @@ _TOOL = re.compile(
 )
 _QUESTIONS = {"go": "version", "java": "-version", "javac": "-version"}
 _VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9}){1,3}")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-_PREFIXES = ("env", "export", "unset", "exec", "time", "nice")
-_SEPARATORS = set(";&|()")
 
 
 def read_setup(command: Command, inherited: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     """The variables after the command's assignments, and the versions of the known tools that it calls."""
     variables, tools = dict(inherited), {}
-    at_start, previous = True, ""
-    for word in _words(command):
-        if word and _SEPARATORS.issuperset(word):
-            at_start = True
-        elif at_start and previous in ("-u", "unset"):
-            variables.pop(word, None)
-        elif at_start and (assigned := _ASSIGNMENT.fullmatch(word)):
-            variables[assigned[1]] = re.sub(
-                r"\$\{?(\w+)\}?", lambda name: variables.get(name[1], ""), assigned[2]
-            )
-        elif at_start and word not in _PREFIXES and not word.startswith("-"):
-            at_start = False
-            tools.update(_version(word, command, variables))
-        previous = word
+    for words in shell.simple_commands(command):
+        program = () if words[0] in ("export", "unset") else shell.from_program(words)
+        for previous, word in zip(["", *words], words[: len(words) - len(program)]):
+            if previous == "-u" or words[0] == "unset":
+                variables.pop(word, None)
+            elif assigned := shell.ASSIGNMENT.fullmatch(word):
+                variables[assigned[1]] = re.sub(
+                    r"\$\{?(\w+)\}?", lambda name: variables.get(name[1], ""), assigned[2]
+                )
+        if program:
+            tools.update(_version(program[0], command, variables))
     return variables, tools
-
-
-def _words(command: Command) -> list[str]:
-    if not command.shell:
-        return list(command.words)
-    lexer = shlex.shlex(command.words[0].replace("\n", " ; "), posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    with suppress(ValueError):
-        return list(lexer)
-    return []
 
 
 def _version(word: str, command: Command, variables: Mapping[str, str]) -> dict[str, str]:

@@ -1,26 +1,58 @@
-import subprocess
-import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
 
 import pytest
 
-from tests.support.shared import REPOSITORY
-
-STARTER = """
-import sys, threading, pathlib
-sys.path.insert(0, sys.argv[1])
 from inquest.system import jobs
-if sys.argv[3] == "spawned":  # A process with another thread doesn't fork.
-    threading.Thread(target=threading.Event().wait, daemon=True).start()
-print(jobs.start_or_join(jobs.Job(pathlib.Path(sys.argv[2]), "key", sys.argv[4], 7), None, print))
+from inquest.system.errors import Refused
+
+WORK = """
+import os, pathlib, time
+
+def perform(gate, tell):
+    tell("Waiting")
+    while not pathlib.Path(gate).exists():
+        time.sleep(0.01)
+    return os.getpid()
 """
 
 
-def start_or_join(folder, how, entry):
-    words = [sys.executable, "-c", STARTER, REPOSITORY / "scripts", folder / "job", how, entry]
-    return subprocess.run(words, capture_output=True, text=True)
+@pytest.fixture
+def job(tmp_path, monkeypatch):
+    """A job that returns its worker's process id once the file `gate` exists."""
+    (tmp_path / "gated.py").write_text(WORK)
+    monkeypatch.setattr(jobs, "_WORKER", f"import sys; sys.path.append({str(tmp_path)!r}); {jobs._WORKER}")
+    monkeypatch.setattr(jobs, "QUIET_SECONDS", 0)
+    yield jobs.Job(tmp_path / "job", "key", "gated:perform", str(tmp_path / "gate"))
+    jobs.stop(tmp_path / "job")
 
 
-@pytest.mark.parametrize("how", ["forked", "spawned"])
-def test_a_worker_hands_over_its_result_or_its_failure(tmp_path, how):
-    assert start_or_join(tmp_path, how, "operator:is_not").stdout == "True\n"
-    assert "unsupported operand" in start_or_join(tmp_path, how, "operator:add").stderr
+def join(pool, job):
+    """A caller's future, once that caller is waiting for the job."""
+    is_waiting = Event()
+    future = pool.submit(jobs.start_or_join, job, None, lambda _: is_waiting.set())
+    assert is_waiting.wait(120)
+    return future
+
+
+def test_a_worker_hands_over_its_result_or_its_failure(tmp_path):
+    assert jobs.start_or_join(jobs.Job(tmp_path / "job", "key", "operator:is_not", 7), None, print) is True
+    with pytest.raises(RuntimeError, match="unsupported operand"):
+        jobs.start_or_join(jobs.Job(tmp_path / "job", "key", "operator:add", 7), None, print)
+
+
+def test_all_who_wait_get_the_result_and_a_later_call_runs_afresh(job, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        callers = [join(pool, job) for _ in range(3)]
+        (tmp_path / "gate").touch()
+        [worker] = {caller.result() for caller in callers}
+    assert jobs.start_or_join(job, None, print) not in (None, worker)
+
+
+def test_a_caller_whose_job_was_replaced_gets_no_other_result(job, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        first = join(pool, job)
+        assert jobs.start_or_join(replace(job, key="other", request=str(tmp_path)), None, print)
+        with pytest.raises(Refused, match="took over"):
+            first.result()

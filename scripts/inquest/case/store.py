@@ -14,7 +14,7 @@ from inquest.case.journal import Entry
 from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.system.errors import BadInput
-from inquest.system.files import sync_folder, write_atomic
+from inquest.system.files import read_or_empty, sync_folder, write_atomic
 from inquest.system.folders import STORE
 from inquest.system.locks import locked
 from inquest.system.text import listed
@@ -53,10 +53,7 @@ def marked_open(root: Path) -> list[str]:
 
 def owner(layout: Layout) -> str:
     """The conversation that an open case belongs to, without reading its journal."""
-    try:
-        return layout.marker.read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return ""
+    return read_or_empty(layout.marker)
 
 
 def exists(layout: Layout) -> bool:

@@ -60,6 +60,14 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
     return decode(read_bytes(path, limit))
 
 
+def read_or_empty(path: Path) -> str:
+    """A UTF-8 file's text, or "" when it is missing or can't be read."""
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
+
+
 def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, sync: bool = False) -> None:
     """Readers see the old file or the new one. `sync` also survives a power cut, at the cost of a flush."""
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content

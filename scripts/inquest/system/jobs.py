@@ -1,12 +1,11 @@
-"""Work in a process of its own, which can outlive the command that asked for it and be joined again.
+"""Background jobs: work in its own process, which can outlive the command that started it.
 
-The worker holds a lock in the job's folder for as long as it lives. It goes on alone only when its
-starter tells it to, so a starter that is killed takes the worker along, and the worker still cleans up.
+The worker holds a lock in the job's folder for as long as it lives. It carries on alone only after its
+starter has detached it, so a starter that is killed takes the worker along, and the worker still cleans up.
 """
 
 from __future__ import annotations
 
-import gc
 import importlib
 import json
 import os
@@ -17,14 +16,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from inquest.system.errors import BadInput, InquestError, Refused
-from inquest.system.files import write_atomic
+from inquest.system.files import read_or_empty, write_atomic
 from inquest.system.locks import is_held, locked
 from inquest.system.text import last_lines, one_line
 
@@ -32,7 +30,7 @@ Progress = Callable[[str], None]
 
 QUIET_SECONDS = 5.0
 _STOP_SECONDS = 30.0
-_OPEN_FILES = "/proc/self/fd"
+_OUTPUTS = ("result", "errors")
 _WORKER = "import sys; sys.path.insert(0, sys.argv[1]); from inquest.system.jobs import work; work()"
 
 
@@ -49,57 +47,77 @@ class Job:
     request: Any
 
 
-@dataclass(frozen=True)
-class _Worker:
-    """`tether` is the pipe that it follows its starter by. `reap` waits for its process to end."""
-
-    tether: IO[bytes]
-    reap: Callable[[], object]
-
-
 def is_running(folder: Path) -> bool:
     return is_held(folder / "lock")
 
 
 def stage(folder: Path) -> str:
     """The last thing that the worker said it was doing."""
-    return last_lines(_read(folder / "progress"), 1)
+    return last_lines(read_or_empty(folder / "progress"), 1)
 
 
 def start_or_join(job: Job, wait: float | None, show: Progress) -> Any | None:
-    """The job's result, handed out once. None when `wait` runs out first, and the job goes on."""
-    began = time.monotonic()
-    worker = None
-    try:
-        with locked(job.folder.with_name("jobs.lock")):
-            alive = is_running(job.folder) or (job.folder / "result").exists()
-            if not alive or _read(job.folder / "key") != job.key:
+    """The job's result, or None when `wait` runs out first and the job goes on.
+
+    Every caller that is waiting when the job ends gets the result. The first to take it removes the job,
+    so a later call runs afresh. The others read it from the files that they opened when they joined.
+    """
+    worker, run_id = None, None
+    with ExitStack() as files:
+        try:
+            with locked(_jobs_lock(job.folder)):
+                can_join = is_running(job.folder) or read_or_empty(job.folder / "result")
+                if not can_join or read_or_empty(job.folder / "key") != job.key:
+                    stop(job.folder)
+                    worker = _start(job)
+                run_id = _run_id(job.folder)
+                outputs = [files.enter_context((job.folder / name).open("rb")) for name in _OUTPUTS]
+            has_ended = _wait_for(job.folder, run_id, wait, show)
+        except KeyboardInterrupt:
+            if run_id in (None, _run_id(job.folder)):
                 stop(job.folder)
-                worker = _start(job)
-        shown = ""
-        while is_running(job.folder):
-            spent = time.monotonic() - began
-            if wait is not None and spent >= wait:
-                _release(worker)
-                return None
-            if spent > QUIET_SECONDS and stage(job.folder) != shown:
-                shown = stage(job.folder)
-                show(shown)
-            time.sleep(min(0.004 + spent / 100, 0.05))
-    except KeyboardInterrupt:
-        stop(job.folder)
-        raise
-    _release(worker)
-    if worker:
-        worker.reap()
-    return _collect(job)
+            raise
+        _detach(worker)
+        if not has_ended:
+            return None
+        if worker:
+            worker.wait()
+        result, errors = (file.read().decode(errors="replace") for file in outputs)
+    with locked(_jobs_lock(job.folder)):
+        was_replaced = _run_id(job.folder) != run_id
+        if not was_replaced:
+            shutil.rmtree(job.folder, ignore_errors=True)
+    return _value_of(result, errors, was_replaced)
+
+
+def _jobs_lock(folder: Path) -> Path:
+    return folder.with_name("jobs.lock")
+
+
+def _run_id(folder: Path) -> str:
+    """A random id that tells this run of a job from the next one with the same key."""
+    return read_or_empty(folder / "run")
+
+
+def _wait_for(folder: Path, run_id: str, wait: float | None, show: Progress) -> bool:
+    """Whether the run ended within `wait` seconds. Its progress is shown meanwhile."""
+    began, shown = time.monotonic(), ""
+    while is_running(folder) and _run_id(folder) == run_id:
+        spent = time.monotonic() - began
+        if wait is not None and spent >= wait:
+            return False
+        if spent > QUIET_SECONDS and stage(folder) != shown:
+            shown = stage(folder)
+            show(shown)
+        time.sleep(min(0.004 + spent / 100, 0.05))
+    return True
 
 
 def stop(folder: Path) -> None:
     """End the folder's job, if it has one, and forget it."""
     if is_running(folder):
         with suppress(OSError, ValueError):
-            _end(int(_read(folder / "pid")))
+            _end(int(read_or_empty(folder / "pid")))
         with locked(folder / "lock", _STOP_SECONDS):
             pass
     shutil.rmtree(folder, ignore_errors=True)
@@ -112,70 +130,41 @@ def _end(pid: int) -> None:
         os.kill(pid, signal.SIGTERM)
 
 
-def _start(job: Job) -> _Worker:
-    """It holds its lock by the time this returns."""
+def _start(job: Job) -> subprocess.Popen[bytes]:
+    """Start the worker, and return once it holds its lock."""
     write_atomic(job.folder / "key", job.key)
-    (hears, tell), (hear, tells) = os.pipe(), os.pipe()
-    with open(hears, "rb") as given, open(tells, "wb") as said, (job.folder / "errors").open("wb") as errors:
-        # A fork has everything imported already. It isn't safe beside other threads, or on macOS.
-        can_fork = sys.platform == "linux" and os.path.isdir(_OPEN_FILES) and threading.active_count() == 1
-        reap = (_fork if can_fork else _spawn)(given, said, errors)
-    tether = os.fdopen(tell, "wb")
-    # Through a pipe, since a command may hold a credential.
-    tether.write(json.dumps([str(job.folder), job.entry, job.request]).encode() + b"\n")
-    tether.flush()
-    with open(hear, "rb") as answer:
-        answer.readline()
-    return _Worker(tether, reap)
+    write_atomic(job.folder / "run", os.urandom(8).hex())
+    (job.folder / "result").write_bytes(b"")
+    with (job.folder / "errors").open("wb") as errors:
+        worker = subprocess.Popen(
+            [sys.executable, "-I", "-c", _WORKER, str(Path(__file__).resolve().parents[2])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    assert worker.stdin and worker.stdout
+    # The request goes through a pipe, not a file, since a command may hold a credential.
+    worker.stdin.write(json.dumps([str(job.folder), job.entry, job.request]).encode() + b"\n")
+    worker.stdin.flush()
+    with worker.stdout:
+        worker.stdout.readline()
+    return worker
 
 
-def _spawn(given: IO[bytes], said: IO[bytes], errors: IO[bytes]) -> Callable[[], object]:
-    return subprocess.Popen(
-        [sys.executable, "-I", "-c", _WORKER, str(Path(__file__).resolve().parents[2])],
-        stdin=given,
-        stdout=said,
-        stderr=errors,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    ).wait
+def _detach(worker: subprocess.Popen[bytes] | None) -> None:
+    """Tell the worker that it may outlive this process."""
+    if worker and worker.stdin:
+        with suppress(OSError), worker.stdin:
+            worker.stdin.write(b"go on\n")
 
 
-def _fork(*streams: IO[bytes]) -> Callable[[], object]:
-    gc.freeze()  # The worker's collector then neither copies nor closes what is the starter's.
-    if pid := os.fork():
-        return partial(_reap, pid)
-    try:
-        os.setsid()
-        # By way of spare numbers, since a pipe takes the place of any standard stream that was closed.
-        for number, spare in enumerate([os.dup(stream.fileno()) for stream in streams]):
-            os.dup2(spare, number)
-        # The starter's locks are among the rest. A container's limit may be too high to count up to.
-        os.closerange(3, max(map(int, os.listdir(_OPEN_FILES))) + 1)
-        work()
-    except Exception:
-        _report_failure()
-    finally:
-        os._exit(0)
-
-
-def _reap(pid: int) -> None:
-    with suppress(ChildProcessError):  # Where SIGCHLD is ignored, the system has done it.
-        os.waitpid(pid, 0)
-
-
-def _release(worker: _Worker | None) -> None:
-    if worker:
-        with suppress(OSError), worker.tether as tether:
-            tether.write(b"go on\n")
-
-
-def _collect(job: Job) -> Any:
-    with locked(job.folder.with_name("jobs.lock")):
-        if _read(job.folder / "key") != job.key:
+def _value_of(result: str, errors: str, was_replaced: bool) -> Any:
+    """What the job returned. Raises what it raised, or the reason why it has no result."""
+    if not result.endswith("\n"):
+        if was_replaced and not errors:
             raise Refused("replaced", "Another command took over this run.", "Run it again.")
-        result, errors = _read(job.folder / "result"), _read(job.folder / "errors")
-        shutil.rmtree(job.folder, ignore_errors=True)
-    if not result:
         if not errors:
             raise Refused("interrupted", "The run was ended before it finished.", "Run it again.")
         raise RuntimeError(errors if os.environ.get("INQUEST_TRACEBACK") else one_line(last_lines(errors, 1)))
@@ -186,15 +175,17 @@ def _collect(job: Job) -> Any:
 
 
 def work() -> None:
-    """The worker's whole life."""
+    """The worker process's entry point."""
     signal.signal(signal.SIGTERM, _interrupt_once)
     name, entry, request = json.loads(_line_from_starter())
     folder = Path(name)
     with suppress(KeyboardInterrupt), locked(folder / "lock"):
         write_atomic(folder / "pid", str(os.getpid()))
         os.write(1, b"\n")
-        threading.Thread(target=_follow_starter, daemon=True).start()
-        write_atomic(folder / "result", json.dumps(_outcome(folder, entry, request)))
+        threading.Thread(target=_end_with_starter, daemon=True).start()
+        result = json.dumps(_outcome(folder, entry, request))
+        # Written in place, because callers have the file open. The line end shows that it is complete.
+        (folder / "result").write_bytes(result.encode() + b"\n")
 
 
 def _outcome(folder: Path, entry: str, request: Any) -> dict[str, Any]:
@@ -208,26 +199,22 @@ def _outcome(folder: Path, entry: str, request: Any) -> dict[str, Any]:
     except OSError as error:
         return {"system": [error.errno, error.strerror, error.filename and str(error.filename)]}
     except Exception:
-        # Told while the lock is held: the starter reads it as soon as that is free.
-        _report_failure()
+        import traceback
+
+        # Written while the lock is held, because callers read it as soon as the lock is free.
+        os.write(2, traceback.format_exc().encode(errors="replace"))
         raise SystemExit(1) from None
 
 
-def _report_failure() -> None:
-    import traceback
-
-    os.write(2, traceback.format_exc().encode(errors="replace"))
-
-
 def _line_from_starter() -> bytes:
-    """Unbuffered: a thread left waiting in a buffered read would abort the interpreter's exit."""
+    """A line of standard input. Unbuffered, since a thread waiting in a buffered read aborts the exit."""
     line = b""
     while not line.endswith(b"\n") and (more := os.read(0, 2**16)):
         line += more
     return line
 
 
-def _follow_starter() -> None:
+def _end_with_starter() -> None:
     if not _line_from_starter():
         _end(os.getpid())
 
@@ -235,10 +222,3 @@ def _follow_starter() -> None:
 def _interrupt_once(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise KeyboardInterrupt
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return ""

@@ -14,7 +14,7 @@ from inquest.system.errors import Refused
 if sys.platform == "win32":
     import msvcrt
 
-    def _acquire(descriptor: int) -> bool:
+    def _acquire(descriptor: int, shared: bool = False) -> bool:
         try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         except PermissionError:
@@ -24,9 +24,9 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    def _acquire(descriptor: int) -> bool:
+    def _acquire(descriptor: int, shared: bool = False) -> bool:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
         return True
@@ -57,6 +57,6 @@ def is_held(path: Path) -> bool:
     except OSError:
         return False
     try:
-        return not _acquire(descriptor)
+        return not _acquire(descriptor, shared=True)  # So that two who ask don't take each other for it.
     finally:
         os.close(descriptor)

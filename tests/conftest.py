@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.projects import Project
+from tests.support.quick import QuickRun
 from tests.support.shared import REPOSITORY
 from tests.support.tools import NODE_MODULES
 
@@ -24,6 +25,15 @@ settings.load_profile("seeded")
 
 _TOOLS = [path for path in (REPOSITORY / ".tools").glob("*/bin") if not path.parent.name.startswith("python")]
 _PATH = [Path(sys.executable).parent, NODE_MODULES / ".bin", *_TOOLS, os.environ["PATH"]]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that start a process")
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        config.pluginmanager.register(QuickRun())
 
 
 @pytest.fixture(scope="session", autouse=True)

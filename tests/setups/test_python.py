@@ -1,11 +1,14 @@
 """The installs are real, so those tests need a package index, and skip without one."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from tests.copies.test_python_setups import POETRY, SETUPTOOLS, UV, install
 from tests.setups.proving import assert_proved
 
-# The fix keeps the file's size, which is all that stale bytecode has to go by within a second.
 SOURCE = "def total(prices):\n    return sum(prices[1:])\n"
 TESTS = """
 import unittest
@@ -30,8 +33,17 @@ def lay_out(project, source, extra=None):
 
 
 def test_a_flat_layout_with_stale_bytecode(project):
+    """The fix keeps the file's size and time, as a small edit within one second does."""
     fix = lay_out(project, "shop.py")
-    assert_proved(project, f"python {ONE_TEST}", fix, files=["shop.py"], suite="2 tests pass")
+    project.ok("start", "--title", "Short total", "--symptom", "The first price is missing")
+    project.ok("repro", "--", "python", *ONE_TEST.split())
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "shop.py"], cwd=project.root, check=True)
+    before = (project.root / "shop.py").stat()
+    fix()
+    os.utime(project.root / "shop.py", ns=(before.st_atime_ns, before.st_mtime_ns + 1000))
+    for command in (("prove", "--repro", f"python {ONE_TEST}"), ("verify",)):
+        proof = project.ok(*command)
+        assert (proof["verdict"], proof["caveats"]) == ("proved", [])
 
 
 @pytest.mark.parametrize(

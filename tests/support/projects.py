@@ -45,7 +45,7 @@ class Project:
         for name, content in files.items():
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+            _save(path, content if isinstance(content, bytes) else textwrap.dedent(content).encode())
         return self
 
     def read(self, name):
@@ -53,7 +53,7 @@ class Project:
 
     def replace(self, name, old, new):
         assert old in self.read(name)
-        (self.root / name).write_bytes(self.read(name).replace(old, new).encode())
+        _save(self.root / name, self.read(name).replace(old, new).encode())
 
     def git(self, *arguments):
         done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)
@@ -101,6 +101,17 @@ class Project:
             for path in (Path(folder, leaf) for leaf in leaves):
                 state[path] = path.lstat().st_mode, path.is_file() and path.read_bytes()
         return state
+
+
+def _save(path, content):
+    """Write a file so that Python notices the edit, however soon it follows the last one.
+
+    Bytecode is trusted while its source has the same size and the same time in whole seconds.
+    """
+    before = path.stat() if path.suffix == ".py" and path.exists() else None
+    path.write_bytes(content)
+    if before and int(path.stat().st_mtime) <= int(before.st_mtime):
+        os.utime(path, (int(before.st_mtime) + 1,) * 2)
 
 
 _NOT_THE_USERS = {".git", ".inquest", "__pycache__", ".pytest_cache", "node_modules", ".venv", "target"}

@@ -1,10 +1,15 @@
-"""What can happen in a case. These are the journal's format: add fields with defaults, change none."""
+"""What can happen in a case. These are the journal's format: add fields with defaults, change none.
+
+A `str` field is masked in the journal. One that is compared later is a `Key`, a `ProjectPath` or a `Regex`.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Optional
+from typing import Annotated, Any, Optional
+
+from inquest.system.records import Key, ProjectPath, Regex
 
 
 class Goal(str, Enum):
@@ -43,10 +48,10 @@ class Started(Event):
 
     title: str
     symptom: str
-    slug: str = ""
-    workdir: str = "."
-    baseline: str = ""
-    commit: str = ""
+    slug: Key = ""
+    workdir: ProjectPath = "."
+    baseline: Key = ""
+    commit: Key = ""
     goal: Goal = Goal.FIX
     tdd: bool = False
     max_cycles: int = 6
@@ -58,8 +63,8 @@ class Started(Event):
     errors: str = ""
     reproduction: str = ""
     timeline: str = ""
-    source: str = ""
-    batch: str = ""
+    source: ProjectPath = ""
+    batch: ProjectPath = ""
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Resumed(Event):
 
     goal: Optional[Goal] = None
     max_cycles: int = 0
-    baseline: str = ""
+    baseline: Key = ""
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,7 @@ class Step(Event):
 
 @dataclass(frozen=True)
 class Proposed(Event):
-    id: str
+    id: Key
     text: str
     score: float = 0.5
     cost: float = 3
@@ -98,7 +103,7 @@ class Proposed(Event):
 
 @dataclass(frozen=True)
 class Judged(Event):
-    id: str
+    id: Key
     fate: HypothesisStatus
     evidence: str = ""
 
@@ -107,10 +112,10 @@ class Judged(Event):
 class Captured(Event):
     """Evidence that Inquest itself saw: an experiment's output, or an instrument's finding."""
 
-    source: str
+    source: Key
     checked: str
     found: str
-    log: str = ""
+    log: Key = ""
     exit_code: Optional[int] = None
 
 
@@ -121,7 +126,7 @@ class Diagnosed(Event):
     error: str
     category: str = ""
     specialist_hint: str = ""
-    file: str = ""
+    file: ProjectPath = ""
     line: int = 0
 
 
@@ -130,35 +135,35 @@ class Reproduced(Event):
     """A run of `repro`. Commands are masked text for people; their keys (`system.trust`) replay them."""
 
     command: str
-    key: str
+    key: Key
     reproduced: bool
     failures: int = 0
     runs: int = 1
     signature: str = ""
-    fingerprint: dict[str, Any] = field(default_factory=dict)
-    tests: tuple[str, ...] = ()
-    tree: str = ""
-    folder: str = "."
-    match: str = ""
+    fingerprint: Annotated[dict[str, Any], "key"] = field(default_factory=dict)
+    tests: tuple[Key, ...] = ()
+    tree: Key = ""
+    folder: ProjectPath = "."
+    match: Regex = ""
     hang: bool = False
     once: bool = False
     timeout: float = 600
     serve: str = ""
-    serve_key: str = ""
+    serve_key: Key = ""
     ready: str = ""
     suite: str = ""
-    suite_key: str = ""
+    suite_key: Key = ""
     output: str = ""
-    log: str = ""
+    log: Key = ""
     suite_was_found: bool = False
-    own_files: dict[str, str] = field(default_factory=dict)
-    written: tuple[str, ...] = ()
+    own_files: dict[ProjectPath, Key] = field(default_factory=dict)
+    written: tuple[ProjectPath, ...] = ()
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    name: str
-    status: str
+    name: Key
+    status: Key
     detail: str
 
 
@@ -166,7 +171,7 @@ class CheckResult:
 class RunResult:
     """One of the proof's three runs: `red`, `green` or `revert`."""
 
-    name: str
+    name: Key
     exit_code: int
     output: str
 
@@ -179,24 +184,24 @@ class Verified(Event):
     `written` are the files that the runs themselves wrote. `suite_key` is a suite that was given to `verify`.
     """
 
-    verdict: str
-    tree: str
+    verdict: Key
+    tree: Key
     checks: tuple[CheckResult, ...] = ()
-    fix_files: tuple[str, ...] = ()
-    caveats: tuple[str, ...] = ()
+    fix_files: tuple[ProjectPath, ...] = ()
+    caveats: tuple[Key, ...] = ()
     runs: tuple[RunResult, ...] = ()
     diff: str = ""
     caveat_details: tuple[str, ...] = ()
     observed: bool = False
-    own_files: dict[str, str] = field(default_factory=dict)
-    written: tuple[str, ...] = ()
-    suite_key: str = ""
+    own_files: dict[ProjectPath, Key] = field(default_factory=dict)
+    written: tuple[ProjectPath, ...] = ()
+    suite_key: Key = ""
 
 
 @dataclass(frozen=True)
 class Undone(Event):
-    paths: tuple[str, ...]
-    patch: str
+    paths: tuple[ProjectPath, ...]
+    patch: Key
 
 
 @dataclass(frozen=True)
@@ -215,12 +220,12 @@ class Answered(Event):
 
     text: str
     confirmed: Optional[bool] = None
-    tree: str = ""
+    tree: Key = ""
 
 
 @dataclass(frozen=True)
 class Closed(Event):
-    file: str
+    file: ProjectPath
     line: int
     fix: str
     root_cause: str = ""
@@ -228,9 +233,9 @@ class Closed(Event):
     counter_evidence: tuple[str, ...] = ()
     verification: str = ""
     assurance: Assurance = Assurance.NONE
-    files_changed: tuple[str, ...] = ()
-    commit: str = ""
-    lesson: str = ""
+    files_changed: tuple[ProjectPath, ...] = ()
+    commit: Key = ""
+    lesson: Key = ""
 
 
 @dataclass(frozen=True)
@@ -247,14 +252,14 @@ class CycleBegan(Event):
 
 @dataclass(frozen=True)
 class CycleEnded(Event):
-    returned: str
+    returned: Key
 
 
 @dataclass(frozen=True)
 class Delegated(Event):
     """A subagent, by the host's id for it, took up the case."""
 
-    agent: str
+    agent: Key
 
 
 @dataclass(frozen=True)
@@ -266,9 +271,9 @@ class Reviewed(Event):
 class Salvaged(Event):
     """What an interrupted conversation had found and not recorded. `key` names the interruption."""
 
-    key: str
+    key: Key
     text: str = ""
-    path: str = ""
+    path: Key = ""
 
 
 @dataclass(frozen=True)
@@ -280,9 +285,9 @@ class StopHeld(Event):
 class Imported(Event):
     """Another tool's file. `unplaced` is its text that no other event holds; `path` is a whole copy."""
 
-    format: str
-    digest: str
-    path: str = ""
+    format: Key
+    digest: Key
+    path: Key = ""
     unplaced: str = ""
 
 

@@ -11,14 +11,10 @@ from pathlib import Path
 
 from inquest.case.events import KINDS, Event, Unknown
 from inquest.system.errors import BadInput
-from inquest.system.records import from_json, to_json
-from inquest.system.redaction import masked
+from inquest.system.records import from_json, to_json, with_masked_prose
 from inquest.system.text import encodable
 
 FORMAT_VERSION = 1
-
-# A pattern is replayed, and `password=\w+` would not survive masking.
-_VERBATIM = ("match",)
 
 
 @dataclass(frozen=True)
@@ -86,13 +82,12 @@ def append(path: Path, size: int, entries: Sequence[Entry]) -> tuple[Entry, ...]
 
 
 def _serialise(entry: Entry) -> bytes:
-    data = {key: value if key in _VERBATIM else masked(value) for key, value in to_json(entry.event).items()}
     line = {
         "format_version": FORMAT_VERSION,
         "at": entry.at.isoformat(),
         "session": entry.session,
         "kind": type(entry.event).__name__,
-        "data": data,
+        "data": to_json(with_masked_prose(entry.event)),
     }
     return encodable(json.dumps(line, ensure_ascii=False)).encode() + b"\n"
 

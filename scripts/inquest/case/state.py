@@ -12,6 +12,7 @@ from typing import TypeVar
 from inquest.case import events
 from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.case.journal import Entry
+from inquest.system.records import with_masked_paths
 
 Kind = TypeVar("Kind", bound=Event)
 
@@ -64,6 +65,12 @@ class Case:
 
     def latest_of(self, *kinds: type[Event]) -> Event | None:
         return next((entry.event for entry in reversed(self.entries) if isinstance(entry.event, kinds)), None)
+
+    @cached_property
+    def for_display(self) -> Case:
+        """The case with its paths masked. Views show this one, and nothing is compared with it."""
+        entries = (replace(entry, event=with_masked_paths(entry.event)) for entry in self.entries)
+        return Case(self.debug_id, tuple(entries))
 
     @cached_property
     def started(self) -> events.Started:

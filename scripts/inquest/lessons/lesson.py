@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Optional
 
 from inquest.readers.front_matter import split_front_matter
-from inquest.system.records import from_json, to_json
-from inquest.system.redaction import mask, masked
+from inquest.system.records import Key, ProjectPath, Regex, from_json, to_json
+from inquest.system.redaction import mask
 from inquest.system.text import encodable
 
 FORMAT_VERSION = 1
@@ -21,7 +21,7 @@ _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class Place:
-    file: str = ""
+    file: ProjectPath = ""
     line: int = 0
 
 
@@ -30,17 +30,17 @@ class Replay:
     """A proved reproduction. `ROOT` in it stands for the project. `scripts` are its scratch files."""
 
     command: str
-    folder: str = "."
-    key: str = ""
-    error_type: str = ""
-    match: str = ""
+    folder: ProjectPath = "."
+    key: Key = ""
+    error_type: Key = ""
+    match: Regex = ""
     hang: bool = False
     once: bool = False
     runs: int = 1
     timeout: float = 600
     serve: str = ""
     ready: str = ""
-    scripts: dict[str, str] = field(default_factory=dict)
+    scripts: dict[ProjectPath, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,18 +58,14 @@ class Lesson:
     fix: str = ""
     verification: str = ""
     proved: bool = False
-    assurance: str = "none"
+    assurance: Key = "none"
     caveats: tuple[str, ...] = ()
-    files_changed: tuple[str, ...] = ()
+    files_changed: tuple[ProjectPath, ...] = ()
     anchor: str = ""
-    date: str = ""
-    debug_id: str = ""
+    date: Key = ""
+    debug_id: Key = ""
     reproduction: Optional[Replay] = None
     body: str = ""
-
-
-def without_credentials(lesson: Lesson) -> Lesson:
-    return from_json(Lesson, masked(to_json(lesson)))
 
 
 def render(lesson: Lesson) -> str:

@@ -12,6 +12,8 @@ from inquest.lessons.store import StoredLesson
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
+from inquest.system.records import with_masked_paths
+from inquest.system.redaction import mask
 
 # Beside a much better lesson, a weak one is a distraction.
 _SHARE_OF_BEST = 0.5
@@ -50,13 +52,13 @@ def lead_of(root: Path, stored: StoredLesson, *, follow: bool = True) -> Lead:
         stored.id,
         lesson.title,
         stored.path,
-        lesson.root_cause,
+        with_masked_paths(lesson.root_cause),
         lesson.proved,
         lesson.cause,
         lesson.fix,
         lesson.ruled_out or (() if lesson.debug_id else lesson.counter_evidence),
         lesson.caveats,
-        _drift(root, lesson, follow),
+        mask(_drift(root, lesson, follow)),
     )
 
 

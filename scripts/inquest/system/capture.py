@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import IO
 
 from inquest.system import patterns
+from inquest.system.records import has_masked_part
 from inquest.system.redaction import Masker, mask
 from inquest.system.text import plain
 
@@ -80,6 +81,8 @@ class Capture:
         """The last lines of the blocks before are searched again, for a pattern that spans lines."""
         text = self._searched + plain(block)
         found = patterns.search(pattern, text)
+        if found is None and has_masked_part(pattern):
+            found = patterns.search(pattern, mask(text))
         self.matched = None if found is None else mask(found)
         self._searched = text if len(text) <= _OVERLAP else text[-_OVERLAP:].partition("\n")[2]
 

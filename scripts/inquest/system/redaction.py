@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from functools import cache
-from typing import Any
 
 MASK = "[masked]"
 
@@ -105,15 +104,6 @@ class Masker:
 def mask(text: str) -> str:
     """The text with each credential replaced by `MASK`."""
     return Masker()(text)
-
-
-def masked(value: Any) -> Any:
-    """A JSON value with each of its strings masked."""
-    if isinstance(value, list):
-        return [masked(item) for item in value]
-    if isinstance(value, dict):
-        return {key: masked(item) for key, item in value.items()}
-    return mask(value) if isinstance(value, str) else value
 
 
 def is_secret_name(name: str) -> bool:

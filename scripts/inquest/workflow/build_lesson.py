@@ -10,9 +10,10 @@ from inquest.case import events, journal
 from inquest.case.events import Assurance, HypothesisStatus
 from inquest.case.state import Case
 from inquest.lessons import approval
-from inquest.lessons.lesson import ROOT, Lesson, Place, Replay, without_credentials
+from inquest.lessons.lesson import ROOT, Lesson, Place, Replay
 from inquest.lessons.recall import source_lines
 from inquest.system.files import decode
+from inquest.system.records import with_masked_prose
 from inquest.system.redaction import mask
 from inquest.system.text import clip, code_block, one_line
 from inquest.workflow.cases import OpenCase
@@ -54,7 +55,7 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
     replay = _replay(open_case, red) if proved and red else None
     if replay:
         approval.approve(open_case.root, replay)
-    return replace(without_credentials(lesson), reproduction=replay)
+    return replace(with_masked_prose(lesson), reproduction=replay)
 
 
 def _replay(open_case: OpenCase, red: events.Reproduced) -> Replay:

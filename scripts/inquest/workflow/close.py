@@ -15,6 +15,7 @@ from inquest.lessons.recall import source_lines
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
+from inquest.system.redaction import mask
 from inquest.system.text import listed
 from inquest.workflow import freshness, verify
 from inquest.workflow.build_lesson import lesson_id, lesson_of
@@ -66,7 +67,7 @@ def _in_project(open_case: OpenCase, file: str, here: Path) -> str:
         path = folder / file
         if path.is_file() and path.parent.resolve().is_relative_to(open_case.root):
             return relative(path.parent.resolve() / path.name, open_case.root)
-    return relative(Path(file), open_case.root)
+    return mask(relative(Path(file), open_case.root))  # It names no file, so it may be any text.
 
 
 def _changed(open_case: OpenCase, old: str, new: str) -> tuple[str, ...]:

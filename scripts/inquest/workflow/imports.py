@@ -10,12 +10,13 @@ from inquest.case.journal import Entry
 from inquest.interop import formats, ijfw
 from inquest.interop.model import ForeignCase, digest
 from inquest.lessons import store as lesson_store
-from inquest.lessons.lesson import Lesson, without_credentials
+from inquest.lessons.lesson import Lesson
 from inquest.lessons.store import StoredLesson
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 from inquest.system.folders import STORE, relative
 from inquest.system.locks import locked
+from inquest.system.records import with_masked_paths, with_masked_prose
 from inquest.system.redaction import mask
 from inquest.workflow import selection
 from inquest.workflow.cases import OpenCase
@@ -99,7 +100,11 @@ def _known(root: Path) -> dict[str, OpenCase]:
 def _add_case(root: Path, file: Path, case: ForeignCase) -> OpenCase:
     created = case.created or case.updated or journal.now()
     started = replace(case.started, slug=slug_for(case.started.slug), source=relative(file.resolve(), root))
-    entries = [Entry(started, created), *(Entry(event, at or created) for event, at in case.events)]
+    # What another tool's file calls a path may be any text, and is never compared, so it is masked too.
+    entries = [
+        Entry(started, created),
+        *(Entry(with_masked_paths(e), at or created) for e, at in case.events),
+    ]
     imported = events.Imported(case.format, digest(case.original), _COPY, case.unplaced)
     open_case = OpenCase(
         root, store.create(root, [*entries, Entry(imported, case.updated or created)]).case.debug_id
@@ -111,5 +116,5 @@ def _add_case(root: Path, file: Path, case: ForeignCase) -> OpenCase:
 def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> StoredLesson | None:
     if (lesson_store.folder(root) / f"{lesson_id}.md").exists():
         return None
-    lesson = without_credentials(lesson)
+    lesson = with_masked_paths(with_masked_prose(lesson))
     return StoredLesson(lesson_id, lesson_store.write(root, lesson_id, lesson), lesson)

@@ -17,6 +17,7 @@ _RECORD_BYTES = 4400
 
 
 def brief(layout: Layout, case: Case, *, with_next: bool = True) -> str:
+    case = case.for_display
     scales = (1, 0.7, 0.5, 0.35, 0.2)
     records = ("\n".join(_record(case, scale)) for scale in scales)
     record = next((one for one in records if len(one.encode()) <= _RECORD_BYTES), None)

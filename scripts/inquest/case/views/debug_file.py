@@ -15,6 +15,7 @@ from inquest.system.text import one_line, plain
 
 
 def debug_file(case: Case) -> str:
+    case = case.for_display
     sections = {
         "Current Focus": _focus(case),
         "Symptoms": _symptoms(case.started),

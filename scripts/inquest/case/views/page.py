@@ -34,6 +34,7 @@ def _tag(name: str, *children: str | Iterable[str], kind: str = "") -> _Html:
 
 def page(case: Case, root: Path) -> str:
     """Paths in it are from `root`, since a page gets passed round."""
+    case = case.for_display
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     sections = {
         "Proof": _proof(case),
@@ -120,7 +121,7 @@ def _hypotheses(case: Case) -> list[_Html]:
         (one.id, _badge(one.status.value), _tag("div", one.text, _tag("p", one.evidence, kind="quiet")))
         for one in case.hypotheses.values()
     ]
-    return [_table(("#", "HypothesisStatus", "Hypothesis and evidence"), rows)] if rows else []
+    return [_table(("#", "Status", "Hypothesis and evidence"), rows)] if rows else []
 
 
 def _timeline(case: Case) -> list[_Html]:

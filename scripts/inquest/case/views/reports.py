@@ -39,6 +39,7 @@ def kind_of(case: Case) -> Kind:
 
 
 def report(layout: Layout, case: Case) -> str:
+    case = case.for_display
     kind = kind_of(case)
     parts = [f"## {kind.heading}", f"**Debug Session:** {layout.debug_file}", *_BODIES[kind](case)]
     return "\n\n".join(parts) + "\n"

@@ -25,6 +25,7 @@ _HINTS = {
 
 
 def state_of(layout: Layout, case: Case) -> dict[str, Any]:
+    case = case.for_display
     returned, review = case.last(events.CycleEnded), case.last(events.Reviewed)
     closed, fixed = case.last(events.Closed), None if case.is_diagnosed else case.closed
     state = {

@@ -7,7 +7,7 @@ DOCS = Path(__file__).resolve().parent
 sys.path.insert(0, str(DOCS.parent / "scripts"))
 
 from inquest.cli import parsing  # noqa: E402
-from inquest.cli.table import COMMANDS  # noqa: E402
+from inquest.cli.parsing import COMMANDS  # noqa: E402
 
 INTRODUCTION = """\
 # Commands

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from inquest.host.inspect import routing
+from inquest.host.inspect import capture
 from inquest.host.inspect.messages import texts
 from inquest.system.errors import Refused
 from tests.host.definitions import definition
@@ -119,10 +119,10 @@ def test_that_provider_does_hear_an_ordinary_conversation(host, provider):
 def test_a_route_in_managed_settings_is_refused(tmp_path):
     path = tmp_path / "managed-settings.json"
     path.write_text('{"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "CLAUDE_CODE_USE_VERTEX": "0"}}')
-    routing.refuse_if_managed([path])
+    capture.refuse_if_managed([path])
     path.write_text('{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}')
     with pytest.raises(Refused, match="CLAUDE_CODE_USE_BEDROCK"):
-        routing.refuse_if_managed([path])
+        capture.refuse_if_managed([path])
 
 
 def test_notices_are_shown_and_no_stop_hook_fires(host, inquest):

@@ -10,7 +10,7 @@ import pytest
 from docs.reference import reference
 from inquest import __version__
 from inquest.cli import parsing
-from inquest.cli.table import COMMANDS
+from inquest.cli.parsing import COMMANDS
 from inquest.readers.front_matter import split_front_matter
 from tests.support import tools
 from tests.support.shared import REPOSITORY

@@ -32,7 +32,9 @@ def join(pool, job):
     """A caller's future, once that caller is waiting for the job."""
     is_waiting = Event()
     future = pool.submit(jobs.start_or_join, job, None, lambda _: is_waiting.set())
-    assert is_waiting.wait(120)
+    future.add_done_callback(lambda _: is_waiting.set())
+    is_waiting.wait()
+    assert not future.done(), future.result()
     return future
 
 

@@ -101,7 +101,8 @@ def minutes_spent(case: Case, at: datetime) -> float:
     for entry in case.entries:
         counting = counting or entry is case.bound
         if counting and isinstance(entry.event, (events.Asked, events.Answered)):
-            spent += max(entry.at - since, timedelta()) * isinstance(entry.event, events.Asked)
+            if isinstance(entry.event, events.Asked):
+                spent += max(entry.at - since, timedelta())
             since = entry.at
     if not case.checkpoint:
         spent += max(at - since, timedelta())

@@ -148,7 +148,7 @@ def _loaded(layout: Layout, contents: journal.Contents) -> Loaded:
         raise BadInput(
             "damaged_journal", message, "Its debug.md has the findings. `inquest start` a new case."
         )
-    warnings = ["The journal's last line was cut off by a crash, and is dropped."] * contents.torn
+    warnings = ["The journal's last line was cut off by a crash, and is dropped."] if contents.torn else []
     if contents.damaged:
         numbers = listed([str(number) for number in contents.damaged])
         warnings.append(f"Lines of {layout.journal} that can't be read were passed over: {numbers}.")

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from inquest import __version__
 from inquest.cli import parsing
+from inquest.cli.parsing import COMMANDS, module_of
 from inquest.cli.reply import Reply
-from inquest.cli.table import COMMANDS, module_of
 from inquest.system.errors import BadInput, InquestError, Refused
 from inquest.system.folders import STORE, project_root
 from inquest.system.redaction import mask

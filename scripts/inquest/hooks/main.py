@@ -8,7 +8,7 @@ import sys
 from inquest.hooks.payload import Payload
 from inquest.system.bare_json import read_object, write_object
 
-# Each is a module here with `answer(payload)`, and a name that hooks.json gives the launcher.
+# The names that hooks.json gives the launcher. Each has a function `on_NAME(payload)`.
 HOOKS = ("prompt", "expansion", "session", "edit", "command", "delegation", "stop", "handback")
 
 
@@ -17,8 +17,9 @@ def serve(hook: str) -> None:
     try:
         fields = read_object(sys.stdin.buffer.read())
         if fields and hook in HOOKS:
-            module = __import__(f"inquest.hooks.{hook}", fromlist=["answer"])
-            if answer := module.answer(Payload(fields)):
+            module = "prompt" if hook == "prompt" else "handlers"
+            handler = getattr(__import__(f"inquest.hooks.{module}", fromlist=[""]), f"on_{hook}")
+            if answer := handler(Payload(fields)):
                 print(write_object(answer), flush=True)
     except BaseException:
         if os.environ.get("INQUEST_TRACEBACK"):

@@ -27,7 +27,7 @@ HEAVY = (
 )
 
 
-def answer(payload: Payload) -> Answer:
+def on_prompt(payload: Payload) -> Answer:
     prompt = payload.text("prompt")
     if not prompt.strip() or prompt.lstrip().startswith("<task-notification"):
         return {}

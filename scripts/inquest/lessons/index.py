@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING
 
 from inquest import __version__
 from inquest.lessons import store
-from inquest.lessons.similarity import Profile, Rarity, profile_of
-from inquest.lessons.wording import Wording
+from inquest.lessons.similarity import Profile, Rarity, Wording, profile_of
 from inquest.system.errors import BadInput
 from inquest.system.folders import STORE
 from inquest.system.libraries import library_folder, optional

@@ -14,7 +14,7 @@ from inquest.case.layout import Layout
 from inquest.host import configuration, executable, plugins
 from inquest.host.executable import TESTED_VERSION, dotted, version_in
 from inquest.host.inspect.capture import Launch, record
-from inquest.host.install import file_checks, pinned, run_checks
+from inquest.host.install import checks, pinned, run_checks
 from inquest.host.install.checks import Check, Status
 from inquest.system import git, settings
 from inquest.system.errors import InquestError, Refused
@@ -49,8 +49,8 @@ def examine(visit: Visit) -> list[Check]:
 
 def _host(visit: Visit, switches: dict[str, bool]) -> Iterator[Check]:
     copies = plugins.copies(visit.cwd)
-    claude, host_settings = _claude(visit), file_checks.host_settings(visit.cwd)
-    yield from (claude, host_settings, file_checks.install(copies), file_checks.second_copy(copies))
+    claude, host_settings = _claude(visit), checks.host_settings(visit.cwd)
+    yield from (claude, host_settings, checks.install(copies), checks.second_copy(copies))
     hooks_run = False
     servers: dict[str, str] = {}
     if copies and copies[0].enabled:
@@ -62,8 +62,8 @@ def _host(visit: Visit, switches: dict[str, bool]) -> Iterator[Check]:
             yield check
     else:
         yield Check("hooks", Status.SKIPPED, "There is no enabled install to run.")
-    yield file_checks.debug_owner(visit.cwd, hooks_run and switches.get("redirect", True))
-    yield file_checks.mcp(visit.cwd, servers)
+    yield checks.debug_owner(visit.cwd, hooks_run and switches.get("redirect", True))
+    yield checks.mcp(visit.cwd, servers)
 
 
 def _conversation(visit: Visit, copy: plugins.Plugin, expects_notice: bool) -> tuple[Check, dict[str, str]]:

@@ -61,4 +61,4 @@ def keep(open_case: OpenCase | None, instrument: str, checked: str, text: str, w
         write_atomic(path, mask(whole or text), mode=0o600)
     if open_case:
         open_case.record(Captured(instrument, checked, "\n".join(shown), open_case.short(path)))
-    return Finding("\n".join(shown + [f"All of it: {path}"] * bool(path)), path)
+    return Finding("\n".join([*shown, f"All of it: {path}"] if path else shown), path)

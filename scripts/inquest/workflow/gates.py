@@ -66,7 +66,8 @@ def stop_objection(open_case: OpenCase) -> str:
     granted: list[events.Event] = []
 
     def spend(case: Case) -> list[events.Event]:
-        granted.extend([events.StopHeld()] * _may_hold(case))
+        if _may_hold(case):
+            granted.append(events.StopHeld())
         return granted
 
     if edits:

@@ -63,7 +63,8 @@ def document(works: Sequence[Work]) -> str:
     ]
     for work in works:
         parts.append(f"## Subagent {work.agent}" if work.agent else "## The main conversation")
-        parts += [f"Its task:\n{code_block(work.task)}"] * bool(work.task)
+        if work.task:
+            parts.append(f"Its task:\n{code_block(work.task)}")
         parts += [
             code_block(f"> {note.call}\n{note.text}" if note.call else note.text) for note in work.notes
         ]
@@ -87,10 +88,11 @@ def case_notice(open_case: OpenCase, cause: str, works: Sequence[Work], path: Pa
     facts = [f"Title: {one_line(case.started.title)}"]
     facts.append(f"Focus: {one_line(focus_of(case).hypothesis or case.started.symptom, 300)}")
     facts += [f"Ruled out: {one.id} {one_line(one.text, 120)}" for one in refuted[-6:]]
-    facts += [f"Ruled out: {len(refuted) - 6} more, in the brief"] * (len(refuted) > 6)
+    if len(refuted) > 6:
+        facts.append(f"Ruled out: {len(refuted) - 6} more, in the brief")
     facts += [f"Waiting for the user: {one_line(case.checkpoint.ask)}"] if case.checkpoint else []
     # The conversation that had the case is gone, but `resume` knows only that it wrote a moment ago.
-    take = " --take" * (case.session not in ("", open_case.session))
+    take = "" if case.session in ("", open_case.session) else " --take"
     lines = [
         f"Inquest salvage: work on case {case.debug_id} was cut off by {cause}. Its journal is intact.",
         _quoted("Where it stood", "\n".join([*facts, digest(works)])),

@@ -28,7 +28,9 @@ def brief(layout: Layout, case: Case, *, with_next: bool = True) -> str:
         f"All evidence, and all that is ruled out, is in {layout.debug_file}",
         fenced("The record so far", record or "\n".join(_record(case, 0.1)), _RECORD_BYTES),
     ]
-    return "\n".join(lines + [f"Next: {next_step(case, named=True)}"] * with_next)
+    if with_next:
+        lines.append(f"Next: {next_step(case, named=True)}")
+    return "\n".join(lines)
 
 
 def _rules(case: Case) -> list[str]:

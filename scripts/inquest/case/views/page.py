@@ -4,21 +4,44 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from inquest.case import events
 from inquest.case.evidence import root_cause_of
 from inquest.case.journal import stamp
 from inquest.case.state import Case
 from inquest.case.views.reports import kind_of
-from inquest.case.views.timeline import timeline
 from inquest.system.text import last_lines, plain
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _RUNS = {"red": "Before the fix", "green": "With the fix", "revert": "With the fix taken out"}
 _DIFF_LINES = (("+++", "file"), ("---", "file"), ("diff ", "file"), ("+", "add"), ("-", "del"), ("@@", "at"))
+
+_DESCRIPTIONS: dict[type[events.Event], Callable[[Any], tuple[str, str, str]]] = {
+    events.Started: lambda e: ("Opened", e.title, e.errors),
+    events.Resumed: lambda e: ("Resumed", e.goal.value if e.goal else "", ""),
+    events.Step: lambda e: ("Step", f"{e.action} ({e.hypothesis})", f"{e.evidence}\n{e.counter_evidence}"),
+    events.Proposed: lambda e: (f"{e.id} added", e.text, ""),
+    events.Judged: lambda e: (f"{e.id} {e.fate.value}", e.evidence, ""),
+    events.Captured: lambda e: (e.source.capitalize(), e.checked, e.found),
+    events.Reproduced: lambda e: ("Reproduced" if e.reproduced else "Not reproduced", e.command, e.signature),
+    events.Verified: lambda e: ("Verified", e.verdict.replace("_", " "), ", ".join(e.fix_files)),
+    events.Undone: lambda e: ("Undone", ", ".join(e.paths), ""),
+    events.Asked: lambda e: ("Asked the user", e.ask, "\n".join(e.options)),
+    events.Answered: lambda e: ("The user answered", e.text, ""),
+    events.Closed: lambda e: ("Closed", e.fix, ""),
+    events.Abandoned: lambda e: ("Abandoned", e.why, e.recommend),
+    events.CycleBegan: lambda e: ("A debugger went out", "", ""),
+    events.CycleEnded: lambda e: ("The debugger returned", e.returned, ""),
+    events.Reviewed: lambda e: ("Reviewed", "", ""),
+    events.Salvaged: lambda e: ("Salvaged", "after an interruption", e.text),
+    events.Imported: lambda e: ("Imported", f"from {e.format}", e.unplaced),
+}
 
 
 class _Html(str):
@@ -128,10 +151,10 @@ def _timeline(case: Case) -> list[_Html]:
     items = (
         _tag(
             "li",
-            _tag("time", stamp(moment.at)[5:-1].replace("T", " ")),
-            _tag("div", _tag("b", moment.what), " ", moment.about, _more(moment.detail)),
+            _tag("time", stamp(row.at)[5:-1].replace("T", " ")),
+            _tag("div", _tag("b", row.what), " ", row.about, _more(row.detail)),
         )
-        for moment in timeline(case)
+        for row in _timeline_rows(case)
     )
     return [_tag("ol", items), _tag("p", "Times are UTC.", kind="quiet")]
 
@@ -145,3 +168,16 @@ def _more(detail: str) -> str:
 def _table(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> _Html:
     body = (_tag("tr", (_tag("td", cell) for cell in row)) for row in rows)
     return _tag("table", _tag("thead", _tag("tr", (_tag("th", head) for head in heads))), _tag("tbody", body))
+
+
+@dataclass(frozen=True)
+class _TimelineRow:
+    at: datetime
+    what: str
+    about: str
+    detail: str
+
+
+def _timeline_rows(case: Case) -> list[_TimelineRow]:
+    told = ((entry, _DESCRIPTIONS.get(type(entry.event))) for entry in case.entries)
+    return [_TimelineRow(entry.at, *tell(entry.event)) for entry, tell in told if tell]

@@ -47,13 +47,12 @@ def report(layout: Layout, case: Case) -> str:
 
 def _root_cause_found(case: Case) -> list[str]:
     assert case.closed
+    cause = [f"{case.closed.file}:{case.closed.line}"] if case.closed.file else []
     changed = [f"{path} (edited, though this was only a diagnosis)" for path in case.closed.files_changed]
     return [
         _label("Root Cause", root_cause_of(case)),
         _items("Evidence Summary", _evidence(case) or [case.closed.verification]),
-        _items(
-            "Files Involved", [f"{case.closed.file}:{case.closed.line}"] * bool(case.closed.file) + changed
-        ),
+        _items("Files Involved", cause + changed),
         _label("Suggested Fix Direction", case.closed.fix),
     ]
 
@@ -66,7 +65,7 @@ def _debug_complete(case: Case) -> list[str]:
     return [
         _label("Root Cause", root_cause_of(case)),
         _label("Fix Applied", closed.fix),
-        _label("Verification", "Not proved. " * unmarked + closed.verification),
+        _label("Verification", f"Not proved. {closed.verification}" if unmarked else closed.verification),
         _label("Files Changed", listed(closed.files_changed, 10)),
         _label("Commit", closed.commit or "uncommitted"),
         *([_label("Specialist Review", review.text)] if review else []),
@@ -82,7 +81,7 @@ def _inconclusive(case: Case) -> list[str]:
     return [
         _items("What Was Checked", _evidence(case)),
         _items("Hypotheses Eliminated", _eliminated(case)),
-        _items("Remaining Possibilities", left + [ending.remaining] * bool(ending.remaining)),
+        _items("Remaining Possibilities", [*left, ending.remaining] if ending.remaining else left),
         _label("Stopped Because", ending.why),
         _label("Recommendation", ending.recommend),
     ]
@@ -156,7 +155,7 @@ def _label(name: str, text: str) -> str:
 def _items(name: str, texts: Sequence[str], most: int = _MOST_ITEMS) -> str:
     if not texts:
         return _label(name, "")
-    earlier = [f"{len(texts) - most} earlier, in debug.md"] * (len(texts) > most)
+    earlier = [f"{len(texts) - most} earlier, in debug.md"] if len(texts) > most else []
     return f"**{name}:**\n" + "\n".join(f"- {_fitted(text, 210)}" for text in (*earlier, *texts[-most:]))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from inquest.cli import host_flags
+from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host.inspect.discovery import Scope
 from inquest.system.text import one_line, plain
@@ -13,12 +13,12 @@ from inquest.workflow.agents import Entry, survey
 
 
 def configure(parser: ArgumentParser) -> None:
-    host_flags.add_scope(parser)
-    host_flags.add_cwd(parser)
+    flags.add_scope(parser)
+    flags.add_cwd(parser)
 
 
 def run(args: Namespace) -> Reply:
-    entries, skipped = survey(host_flags.cwd(args), Scope(args.scope))
+    entries, skipped = survey(flags.cwd(args), Scope(args.scope))
     warnings = [warning for entry in entries for warning in entry.warnings]
     warnings += (f"Claude Code skips {each.path}: {each.reason}." for each in skipped)
     fields = {"scope": args.scope, "agents": [fields_of(entry) for entry in entries], "skipped": skipped}

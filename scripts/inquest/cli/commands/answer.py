@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from inquest.case import events
+from inquest.case.events import CheckpointType
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.workflow import checkpoints, cycles
+from inquest.workflow import cycles
+from inquest.workflow.cases import OpenCase
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,8 +23,21 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     open_case = case_of(args)
-    checkpoints.answer(open_case, args.text, args.confirmed if args.confirmed or args.rejected else None)
+    _record_answer(open_case, args.text, args.confirmed if args.confirmed or args.rejected else None)
     managed = open_case.case.cycle and not open_case.case.in_cycle and not open_case.case.out_of_cycles
     return case_reply(
         open_case, "The answer is recorded.", following=cycles.instruction(open_case) if managed else ""
     )
+
+
+def _record_answer(open_case: OpenCase, text: str, confirmed: bool | None) -> None:
+    """A confirmation is of the code as it stands, so it takes a snapshot that `close` holds it to."""
+    asked = open_case.case.checkpoint
+    verifying = asked is not None and asked.type is CheckpointType.VERIFY
+    open_case.record(
+        events.Answered(text, confirmed, open_case.snapshots.take() if verifying and confirmed else "")
+    )
+    if verifying and confirmed is None:
+        open_case.warnings.append("With no --confirmed, this answer doesn't count as confirming the fix.")
+    elif confirmed and not verifying:
+        open_case.warnings.append("Only the answer to a human-verify checkpoint can confirm a fix.")

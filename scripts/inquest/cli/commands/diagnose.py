@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from inquest.cli import flags
 from inquest.cli.reply import Reply
-from inquest.instruments.diagnose import Category, Diagnosis
+from inquest.instruments.diagnose import Category, Diagnosis, diagnose
+from inquest.instruments.diagnose.report import report
+from inquest.readers.traces.excerpts import read_excerpt
+from inquest.system.errors import BadInput, Refused
 from inquest.system.folders import typed_path
 from inquest.system.records import to_json
-from inquest.workflow.diagnose import diagnose_log
+from inquest.system.text import one_line
+from inquest.workflow import findings
+from inquest.workflow.findings import Finding
 
 _TRACEABLE = ("python", "javascript", "typescript")
+
+_HOW = "Give a file, or pipe the output in: `pytest 2>&1 | inquest diagnose`."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     log = None if args.file == "-" else typed_path(args.file)
-    diagnosis, finding = diagnose_log(flags.root(args), log, args.debug_id)
+    diagnosis, finding = _diagnose_log(flags.root(args), log, args.debug_id)
     return Reply(to_json(diagnosis), finding.text, _next(diagnosis))
 
 
@@ -46,3 +55,31 @@ def _next(diagnosis: Diagnosis) -> str:
         place = shlex.quote(f"{origin.file}:{origin.line}")
         return f"Read {origin.file}. `inquest trace --at {place} -- CMD` shows the values there."
     return f"Read {origin.file}, and work back from that line."
+
+
+def _diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagnosis, Finding]:
+    """With no `log`, standard input is read."""
+    open_case = findings.case_for(root, case)
+    name = str(log or "standard input")
+    text = _read(log)
+    if not text.strip():
+        raise BadInput("empty_input", f"There is no text in {name}.", _HOW)
+    diagnosis = diagnose(text, root)
+    if diagnosis is None:
+        advice = (
+            "Give the whole output, standard error included. For a wrong result, use `inquest trace --at`."
+        )
+        raise Refused("no_error", f"No error or stack trace was found in {name}.", advice)
+    return diagnosis, findings.keep(open_case, "diagnose", f"the error in {name}", report(diagnosis))
+
+
+def _read(log: Path | None) -> str:
+    if log is None:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise BadInput("usage", "No error text was given.", _HOW)
+        return read_excerpt(sys.stdin.buffer)
+    try:
+        with log.open("rb") as stream:
+            return read_excerpt(stream)
+    except OSError as error:
+        raise BadInput("unreadable", f"Can't read {one_line(str(log))}: {error.strerror}.", _HOW) from error

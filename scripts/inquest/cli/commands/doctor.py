@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from inquest.cli import host_flags
+from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host.install.checks import Check, Status
 from inquest.workflow.doctor import Visit, examine
 
 
 def configure(parser: ArgumentParser) -> None:
-    host_flags.add_cwd(parser)
-    host_flags.add_timeout(parser)
-    host_flags.add_claude(parser)
+    flags.add_cwd(parser)
+    flags.add_host_timeout(parser)
+    flags.add_claude(parser)
 
 
 def run(args: Namespace) -> Reply:
-    checks = examine(Visit(host_flags.cwd(args), args.claude, args.timeout))
+    checks = examine(Visit(flags.cwd(args), args.claude, args.timeout))
     failed = [check for check in checks if check.status is Status.FAIL]
     following = failed[0].remedy if failed else "Describe a bug to Claude Code, or type /inquest:debug."
     fields = {"ok": not failed, "checks": checks}

@@ -61,5 +61,7 @@ def run(args: Namespace) -> Reply:
     state = {HypothesisStatus.OPEN: "added", HypothesisStatus.TESTING: "under test"}.get(
         one.status, one.status.value
     )
-    text = f"{one.id} is {state}." + f" Open, best first: {listed(ranking, 10)}." * bool(ranking)
+    text = f"{one.id} is {state}."
+    if ranking:
+        text += f" Open, best first: {listed(ranking, 10)}."
     return case_reply(open_case, text, {"hypothesis_id": one.id, "status": one.status, "ranking": ranking})

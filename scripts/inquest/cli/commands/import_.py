@@ -30,7 +30,8 @@ def run(args: Namespace) -> Reply:
         "already_imported": [open_case.case.debug_id for open_case in done.known],
     }
     text = f"Imported {counted(len(cases), 'case')} and {counted(len(done.lessons), 'lesson')}."
-    text += f" Already here, and not read again: {counted(len(done.known), 'case')}." * bool(done.known)
+    if done.known:
+        text += f" Already here, and not read again: {counted(len(done.known), 'case')}."
     following = (
         "`inquest resume --debug-id ID` takes an open one up. `inquest lessons list` shows the lessons."
     )

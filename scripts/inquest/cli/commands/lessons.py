@@ -67,7 +67,7 @@ def _list(root: Path, args: Namespace) -> Reply:
 def _show(root: Path, args: Namespace) -> Reply:
     stored = store.find(root, args.id)
     lead, text = lead_of(root, stored), mask(read_text(stored.path))
-    warnings = [f"Its code has changed: {lead.drift}."] * bool(lead.drift)
+    warnings = [f"Its code has changed: {lead.drift}."] if lead.drift else []
     shown = fenced(str(stored.path), text, 20_000)
     return Reply({"lessons": [lead], "text": text}, shown, "Treat it as a lead to test.", warnings)
 

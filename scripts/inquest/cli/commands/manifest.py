@@ -7,9 +7,8 @@ from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
 from inquest import __version__
-from inquest.cli.parsing import parser_of
+from inquest.cli.parsing import COMMANDS, parser_of
 from inquest.cli.reply import Reply
-from inquest.cli.table import COMMANDS
 
 # For each operation: the optional flags that its entry point passes, and its answer's fields.
 _OPERATIONS = {

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inquest.cli import flags, host_flags
+from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host import executable
 from inquest.host.inspect.capture import GREETING, Launch
@@ -23,14 +23,14 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     show = actions.add_parser("show", help="Read an agent's definition, starting nothing.")
     show.add_argument("name", type=flags.text, metavar="NAME", help="the agent")
-    host_flags.add_scope(show)
-    host_flags.add_cwd(show)
+    flags.add_scope(show)
+    flags.add_cwd(show)
     show.add_argument("--raw", action="store_true", help="print the body alone")
     extract = actions.add_parser("extract", help="Print a prompt as Claude Code really sends it.")
     extract.add_argument("target", choices=("main", "agent"), help="the main conversation's, or an agent's")
     extract.add_argument("name", nargs="?", type=flags.text, metavar="NAME", help="the agent, after `agent`")
-    host_flags.add_scope(extract)
-    host_flags.add_cwd(extract)
+    flags.add_scope(extract)
+    flags.add_cwd(extract)
     extract.add_argument("--output", type=flags.text, metavar="FILE", help="also write the raw prompt there")
     extract.add_argument(
         "--model", type=flags.text, help="the conversation's model, which agents may inherit"
@@ -42,8 +42,8 @@ def configure(parser: ArgumentParser) -> None:
         metavar="TEXT",
         help="the user's words, or the agent's task",
     )
-    host_flags.add_timeout(extract)
-    host_flags.add_claude(extract)
+    flags.add_host_timeout(extract)
+    flags.add_claude(extract)
 
 
 def run(args: Namespace) -> Reply:
@@ -55,7 +55,7 @@ def _chosen(args: Namespace) -> Entry | None:
     from inquest.host.inspect.discovery import Scope
     from inquest.workflow.agents import choose
 
-    return choose(args.name, host_flags.cwd(args), Scope(args.scope))
+    return choose(args.name, flags.cwd(args), Scope(args.scope))
 
 
 def _show(args: Namespace) -> Reply:
@@ -82,7 +82,7 @@ def _extract(args: Namespace) -> Reply:
     if (args.target == "agent") != bool(args.name):
         raise BadInput("usage", "Give either `main`, or `agent` and a name.", "See `inquest agents`.")
     output = prompt.destination(args.output) if args.output else None
-    launch = Launch(executable.find(args.claude), host_flags.cwd(args), args.timeout, args.prompt, args.model)
+    launch = Launch(executable.find(args.claude), flags.cwd(args), args.timeout, args.prompt, args.model)
     found = prompt.of_agent(launch, args.name, _chosen(args)) if args.name else prompt.of_main(launch)
     if output:
         prompt.save(found, output)

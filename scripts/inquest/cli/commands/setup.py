@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from inquest.cli import host_flags
+from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host.install.additions import Client
 from inquest.system.errors import BadInput
@@ -30,12 +30,12 @@ def configure(parser: ArgumentParser) -> None:
     }
     for flag, purpose in switches.items():
         parser.add_argument(flag, action="store_true", help=purpose)
-    host_flags.add_cwd(parser)
-    host_flags.add_claude(parser)
+    flags.add_cwd(parser)
+    flags.add_claude(parser)
 
 
 def run(args: Namespace) -> Reply:
-    client = Client(args.claude, host_flags.cwd(args))
+    client = Client(args.claude, flags.cwd(args))
     concerns_host = args.scope or args.debug_alias or args.mcp
     if args.undo:
         if concerns_host or args.libraries:

@@ -47,4 +47,5 @@ def run(args: Namespace) -> Reply:
     index = len(open_case.case.all(Step))
     late = over_budget(open_case, "Tell the user where it stands at a `checkpoint`, or narrow the search.")
     fields = {"step_index": index, "budget_warning": late, "friction_logged": logged}
-    return case_reply(open_case, f"Step {index} is recorded{', with a friction note' * logged}.", fields)
+    friction_note = ", with a friction note" if logged else ""
+    return case_reply(open_case, f"Step {index} is recorded{friction_note}.", fields)

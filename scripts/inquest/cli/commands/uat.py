@@ -53,7 +53,7 @@ def run(args: Namespace) -> Reply:
         return Reply(fields, "\n".join(map(debugger_prompt, wave)), following)
     if args.write_back:
         waiting = sum(member.open_case.case.closed is None for member in members)
-        warnings = [f"Left as they were, with no diagnosis: {counted(waiting, 'case')}."] * bool(waiting)
+        warnings = [f"Left as they were, with no diagnosis: {counted(waiting, 'case')}."] if waiting else []
         return Reply(fields, f"Diagnoses in {args.file}: {filled}.", "Tell the user.", warnings)
     if not members:
         return Reply(fields, f"Nothing in {args.file} has failed.", "There is nothing to diagnose.")

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from inquest.host import configuration
-from inquest.host.inspect import routing
+from inquest.host.configuration import read_object, table
 from inquest.host.inspect.loopback import NOT_FOUND, Response, serve
 from inquest.host.inspect.messages import Request, ToolCall, stream
 from inquest.host.inspect.output import Output
 from inquest.system.commands import Command
-from inquest.system.errors import BadInput
+from inquest.system.errors import BadInput, Refused
 from inquest.system.process_group import ProcessGroup
 from inquest.system.text import one_line
 
@@ -29,6 +30,22 @@ GREETING = "Hello."
 _GRACE = 3.0
 # A surrounding conversation's marks, which would make the throwaway host take itself for a part of it.
 _INHERITED = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_ENV_FILE")
+
+# What chooses a provider or a way to reach it. `CLAUDE_CODE_USE_` is matched whole, so that a provider
+# which a later release adds is off too; switches for tools share the prefix and are left alone.
+_ROUTES = re.compile(
+    r"(?i)(?:https?|all)_proxy|ANTHROPIC_(?:\w*BASE_URL|UNIX_SOCKET)|CLAUDE_CODE_USE_(?!\w*_TOOL$|NATIVE_)\w+"
+)
+_CREDENTIALS = re.compile(
+    r"ANTHROPIC_(?:\w*(?:KEY|TOKEN|TOKEN_FILE)|CUSTOM_HEADERS|PROFILE|FEDERATION_\w+)"
+    r"|CLAUDE_CODE_(?:OAUTH_\w+|\w+_FILE_DESCRIPTOR)"
+)
+# Blanked even where no file that is read here sets them: the host has other sources of settings.
+_ALWAYS = (
+    *(f"CLAUDE_CODE_USE_{provider}" for provider in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "GATEWAY")),
+    *("ANTHROPIC_UNIX_SOCKET", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"),
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +101,7 @@ def record(launch: Launch, plugin: Path | None, delegation: Delegation | None = 
     """The main conversation's first request or, with `delegation`, that subagent's."""
     recorder = _Recorder(launch.prompt, delegation)
     with serve(recorder) as url, _session() as (session, scratch):
-        settings = routing.overrides(url, launch.cwd)
+        settings = routing_overrides(url, launch.cwd)
         words = [str(launch.claude), "-p", "--no-session-persistence", "--session-id", session]
         words += ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
         words += _flags(launch, plugin, delegation, settings, scratch)
@@ -163,3 +180,28 @@ def _failure(launch: Launch, refusal: str, output: Output, in_time: bool) -> Bad
         return BadInput("timeout", message, "Raise --timeout, or look for a slow hook or MCP server.")
     message = f"Claude Code ended before it sent a request{quoted}"
     return BadInput("host_failed", message, "Mend what it names, then run this again.")
+
+
+def routing_overrides(url: str, cwd: Path) -> dict[str, Any]:
+    """Settings for `--settings`, which beat the user's. Their `env` goes in the process's environment too."""
+    refuse_if_managed(configuration.managed_files())
+    names = [*os.environ, *configuration.merged(cwd, "env"), *_ALWAYS]
+    variables = {
+        **{name: "" for name in names if _ROUTES.fullmatch(name) or _CREDENTIALS.fullmatch(name)},
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "inquest-capture-needs-no-key",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_ENABLE_TELEMETRY": "0",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "INQUEST_CAPTURE": "1",
+    }
+    return {"env": variables, "apiKeyHelper": ""}
+
+
+def refuse_if_managed(files: Iterable[Path]) -> None:
+    """An organisation's settings beat `--settings`, so a route that they fix can't be turned aside."""
+    for path in files:
+        for name, value in table(read_object(path), "env").items():
+            if _ROUTES.fullmatch(name) and value not in ("", "0", "false", 0):
+                message = f"{path} sets {name}, so a capture could reach a provider. Nothing was started."
+                raise Refused("managed_route", message, "`inquest prompt show NAME` starts nothing.")

@@ -11,8 +11,7 @@ from typing import Any
 
 from inquest.host.configuration import read_object, table
 from inquest.host.inspect.output import Output
-from inquest.host.install.checks import Check, Status
-from inquest.host.install.file_checks import reinstall
+from inquest.host.install.checks import Check, Status, reinstall
 from inquest.host.plugins import NAME, Plugin
 from inquest.system import processes
 from inquest.system.commands import Command

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from inquest.instruments.diagnose.model import Place
 from inquest.readers.traces import Frame
-from inquest.readers.traces.paths import slashed
+from inquest.readers.traces.model import slashed
 from inquest.system import git
 from inquest.system.redaction import mask
 from inquest.system.text import encodable

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import importlib
 import posixpath
 from dataclasses import replace
+from typing import cast
 
 from inquest.readers.traces.cleaning import clean
 from inquest.readers.traces.excerpts import excerpt_of
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.table import readers_for
+from inquest.readers.traces.model import Frame, Raised, Reader, Trace, Weight
 
 __all__ = ["Frame", "Raised", "Trace", "Weight", "read_trace", "read_traces"]
 
@@ -17,6 +18,22 @@ _DIALECTS = {
     "javascript": dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "typescript"),
     "java": {".kt": "kotlin", ".kts": "kotlin", ".scala": "scala", ".groovy": "groovy", ".clj": "clojure"},
     "c": {**dict.fromkeys((".cpp", ".cc", ".cxx", ".hpp", ".hh", ".C", ".cu"), "cpp"), ".rs": "rust"},
+}
+
+# Each reader's module, with its markers. A text that holds none of them has nothing for that reader.
+READERS = {
+    "pytest": (".py:", "\nE  ", "FAILED "),
+    "python": ("Traceback", "File ", "Cell In", "Fatal Python"),
+    "javascript": ("at ", "--trace-uncaught", "❯ ", ".js", ".ts", ".mjs", ".cjs", ".vue", "@http"),
+    "jvm": (".java:", ".kt:", ".kts:", ".scala:", ".groovy:", ".clj:", "Unknown Source", "Native Method"),
+    "go": (".go:", "panic: ", "fatal error: "),
+    "rust": (".rs:", "panicked at", "overflowed its"),
+    "native": ("Sanitizer", "runtime error: ", "#0 ", "frame #", " at 0x", "SIG", "Assertion", "terminat"),
+    "csharp": (".cs:", ".fs:", ".vb:", ".cshtml:", ".razor:", "System.", "Unhandled exception"),
+    "ruby": (".rb:", ".erb:", ":in "),
+    "php": (".php", ".phtml"),
+    "compilers": ("error", "ERROR", "e: ", "warning", "undefined reference", ".go:", ".java:[", "Failure"),
+    "mentions": ("Error", "Exception", "ERROR", "fault", "Warning", "error"),
 }
 
 
@@ -46,3 +63,9 @@ def _in_dialect(trace: Trace) -> Trace:
     # A header belongs to C and C++ alike.
     suffixes = (suffix for frame in own if (suffix := posixpath.splitext(frame.file)[1]) != ".h")
     return replace(trace, language=dialects.get(next(suffixes, ""), trace.language))
+
+
+def readers_for(text: str) -> list[Reader]:
+    """Only these are imported, so that a text with no error costs next to nothing."""
+    names = [name for name, markers in READERS.items() if any(marker in text for marker in markers)]
+    return [cast(Reader, importlib.import_module(f"inquest.readers.traces.{name}")) for name in names]

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from inquest.readers.traces import native
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import path_of
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, path_of
 
 _LANGUAGES = {
     suffix: language

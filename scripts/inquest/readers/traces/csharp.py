@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import number
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, number
 
 _LIBRARY = re.compile(
     r"(?:System|Microsoft|Newtonsoft|Npgsql|Xunit|NUnit|Moq|Dapper|AutoMapper|MediatR|Polly|Serilog|Castle"

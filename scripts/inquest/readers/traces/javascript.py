@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import path_of, slashed
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, path_of, slashed
 
 _SOURCE = re.compile(
     r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|html?|coffee|bundle)$|^https?://|^node:|^ext:|^\[|^REPL"

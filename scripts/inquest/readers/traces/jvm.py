@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import number
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, number
 
 _LIBRARY = re.compile(
     r"(?:javax?|jakarta|jdk|sun|kotlinx?|scala|groovy|clojure|androidx?|dalvik|libcore|junit|reactor|akka"

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import slashed
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, slashed
 
 _SYSTEM_PATH = re.compile(
     r"^/usr/(?!src/app|local/src|src/myapp)|/libsanitizer/|/compiler-rt/|(?:^|/)(?:sysdeps|nptl|csu"

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import slashed
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, slashed
 
 _LIBRARY = re.compile(r"(?:^|/)vendor/|^phar://|^/usr/share/php/|/wp-(?:includes|admin)/|/var/cache/")
 # Only a path that starts at a root may hold spaces.

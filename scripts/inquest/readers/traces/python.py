@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import number, slashed
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, number, slashed
 
 CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 ERROR = re.compile(r"(?P<type>[A-Za-z_][\w.]*(?:<locals>[\w.]+)?)(?::\s*(?P<message>.*))?$")

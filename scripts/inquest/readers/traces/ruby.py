@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import slashed
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, slashed
 
 _LIBRARY = re.compile(
     r"/gems/|/lib/ruby/|/rubygems/|^<internal:|vendor/bundle/|^[\w-]+ \([\d.]+\w*\) |bin/(?:bundle|rspec"

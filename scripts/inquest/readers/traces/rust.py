@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight
-from inquest.readers.traces.paths import slashed
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, slashed
 
 _LIBRARY = re.compile(
     r"^/?rustc/|/\.?cargo/(?:registry|git)/|/rustlib/|^/rust/deps/|(?:^|/)library/(?:std|core|alloc)/"

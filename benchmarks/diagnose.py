@@ -1,8 +1,9 @@
 """How often `diagnose` finds the origin, and how it scales.
 
 Accuracy: the origin's file and line, with none of the trace's files present, on the outside set, on real runs
-made now, and on those runs under each kind of paste. The readers have been mended against all of these, so
-the figures guard against slips and are no estimate for unseen traces.
+made now, and on those runs under each kind of paste. The outside set was all right at its first scoring.
+The readers have since been developed with all three in view, and mended against the last two, so a run today
+only guards against regressions and is no estimate for unseen traces.
 
 Scale: the command on logs of 10 and 100 MB with a traceback in the middle, and its peak memory.
 """

@@ -1,4 +1,4 @@
-"""How many real fixes come out `proved`, with no flag beyond `--repro` and `--suite`.
+"""How many real fixes come out `proved`. Five get `--test-was-wrong`, and none any other special flag.
 
 The sample was fixed before Inquest ran on any of it: `replay_fixes.jsonl`, whose fixes come with the
 package's own suite, and the outside data set's bugs, which come with a script and no suite. Each candidate

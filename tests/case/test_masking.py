@@ -12,7 +12,7 @@ from inquest.case.views import render
 from inquest.case.views.brief import brief
 from inquest.case.views.page import page
 from inquest.case.views.reports import report
-from inquest.lessons.lesson import Lesson, Place
+from inquest.lessons.lesson import CodeLocation, Lesson
 from inquest.system.capture import Capture
 from inquest.system.records import mask_pattern, with_masked_prose
 from inquest.system.redaction import mask
@@ -50,8 +50,8 @@ def test_prose_is_masked_at_any_depth(tmp_path):
 
 
 def test_a_lesson_keeps_its_paths():
-    lesson = with_masked_prose(Lesson(TOKEN, root_cause=Place(FILE, 1), files_changed=(FILE,)))
-    assert lesson == Lesson("[masked]", root_cause=Place(FILE, 1), files_changed=(FILE,))
+    lesson = with_masked_prose(Lesson(TOKEN, root_cause=CodeLocation(FILE, 1), files_changed=(FILE,)))
+    assert lesson == Lesson("[masked]", root_cause=CodeLocation(FILE, 1), files_changed=(FILE,))
 
 
 def test_every_view_masks_paths(tmp_path):

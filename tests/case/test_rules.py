@@ -13,7 +13,7 @@ from inquest.case.layout import Layout
 from inquest.case.state import FAILED_VERDICTS, Case
 from inquest.case.views.brief import brief
 from inquest.case.views.page import page
-from inquest.case.views.reports import Kind, kind_of, report
+from inquest.case.views.reports import ReportKind, kind_of, report
 from inquest.system.errors import InquestError
 
 START = datetime(2026, 1, 1, tzinfo=timezone.utc)
@@ -30,7 +30,7 @@ MOVES = st.one_of(
     st.builds(events.CycleBegan),
     st.builds(events.CycleEnded, TEXT),
     st.builds(events.Resumed, st.none() | st.sampled_from(Goal)),
-    st.builds(closing.Request, TEXT, st.just(1), TEXT, TEXT, st.just(("a",)), st.just(("b",)), TEXT),
+    st.builds(closing.CloseRequest, TEXT, st.just(1), TEXT, TEXT, st.just(("a",)), st.just(("b",)), TEXT),
 )
 
 
@@ -48,12 +48,16 @@ def tried(case, move):
     try:
         if isinstance(move, events.Verified):
             rules.require_answered(case)
-        event = closing.conclude(case, move, closing.Drift()) if isinstance(move, closing.Request) else move
-        rules.admit(case, event)
+        event = (
+            closing.conclude(case, move, closing.LaterEdits())
+            if isinstance(move, closing.CloseRequest)
+            else move
+        )
+        rules.require_allowed(case, event)
     except InquestError:
         return case
     case = after(case, event)
-    return after(case, owed) if (owed := rules.consequence(case)) else case
+    return after(case, owed) if (owed := rules.checkpoint_due(case)) else case
 
 
 @settings(max_examples=150)
@@ -62,9 +66,9 @@ def test_the_rules_hold(goal, moves):
     case = opened(goal=goal, max_cycles=2)
     for move in moves:
         before, case = case, tried(case, move)
-        assert len(case.with_fate(HypothesisStatus.TESTING)) <= 1
-        assert set(before.with_fate(HypothesisStatus.REFUTED)) <= set(
-            case.with_fate(HypothesisStatus.REFUTED)
+        assert len(case.with_status(HypothesisStatus.TESTING)) <= 1
+        assert set(before.with_status(HypothesisStatus.REFUTED)) <= set(
+            case.with_status(HypothesisStatus.REFUTED)
         )
         assert case.cycle <= 2
         assert case.passes <= rules.PASSES * (1 + sum(one.asked.after_passes for one in case.decisions))
@@ -72,7 +76,7 @@ def test_the_rules_hold(goal, moves):
             is_proved = bool(case.proof and case.proof.verdict == "proved")
             assert (case.closed.assurance is Assurance.PROVED) == is_proved
             assert case.closed.assurance is not Assurance.NONE or not case.reproduction
-        assert kind_of(case) is not Kind.DEBUG_COMPLETE or case.closed
+        assert kind_of(case) is not ReportKind.DEBUG_COMPLETE or case.closed
     layout = Layout(Path("project"), case.debug_id)
     assert all(
         [

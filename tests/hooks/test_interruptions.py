@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from inquest.host.transcripts import reading
 from inquest.host.transcripts.invocations import invocations
-from inquest.host.transcripts.recovery import remains_of
+from inquest.host.transcripts.recovery import recover_work
 from tests.hooks.calling import ESCAPED, RATE_LIMITED, calls, returns, says, user
 
 WORKING = (user("Fix the total"), calls("python probe.py"), returns("the cache holds 3"))
@@ -200,7 +200,7 @@ def test_odd_rows_are_passed_over(tmp_path_factory, rows, noise):
     lines = [json.dumps({"type": kind, "message": message}) for kind, message in rows]
     path.write_bytes("\n".join([*lines, json.dumps(RATE_LIMITED), ""]).encode() + noise)
     assert reading.ending_of(str(path)).cause == reading.RATE_LIMIT
-    assert remains_of(str(path))[0].agent == ""
+    assert recover_work(str(path))[0].agent == ""
 
 
 @given(st.text("inquest -'\"\\;|&()\n#=", max_size=60))

@@ -100,7 +100,7 @@ def test_damaged_wiring_and_a_stale_version(inquest, plugin):
 
 
 def test_a_hook_that_fails_in_silence_and_a_second_copy(host, inquest, plugin):
-    (plugin / "scripts/inquest/hooks/stop.py").write_text("import gone")
+    (plugin / "scripts/inquest/hooks/handlers.py").write_text("import gone")
     bundle.assemble(host.home / ".claude/skills/inquest")
     answer = inquest("doctor")
     assert_named(answer, "hooks", "The Stop hook fails")

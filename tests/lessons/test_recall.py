@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from inquest.case import store
 from inquest.lessons import index
 from inquest.lessons import store as lesson_store
-from inquest.lessons.lesson import Lesson, Place, parse, render
+from inquest.lessons.lesson import CodeLocation, Lesson, parse, render
 from inquest.lessons.recall import recall
 from inquest.lessons.similarity import Query
 from inquest.system.words import terms
@@ -23,7 +23,7 @@ SHELF = {
     "xhr": Lesson("XMLHttpRequest aborts", "Every XMLHttpRequest is aborted on Safari"),
     "ja": Lesson("ログイン画面が真っ白になる", "パスワードを再設定した後、ログイン画面が表示されない"),
     "zh": Lesson("订单导出乱码", "导出订单为表格时中文商品名称变成乱码"),
-    "key": Lesson("Checkout dies", "It stops", "KeyError: 'qty'", Place("shop/cart.py", 2)),
+    "key": Lesson("Checkout dies", "It stops", "KeyError: 'qty'", CodeLocation("shop/cart.py", 2)),
 }
 
 

@@ -34,7 +34,7 @@ class Heavy:
     tokens: int = 990_000
 
 
-class Seen(messages.Request):
+class Seen(messages.ModelRequest):
     """A request, with the views that tests ask for."""
 
     @property

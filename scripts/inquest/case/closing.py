@@ -15,7 +15,7 @@ _MOST_ENTRIES = 20
 
 
 @dataclass(frozen=True)
-class Request:
+class CloseRequest:
     """What `close` was given."""
 
     file: str
@@ -29,14 +29,14 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Drift:
-    """The files that were edited after the proof, and after the user's confirmation, and so void it."""
+class LaterEdits:
+    """The files edited after the proof, and after the user's confirmation. They invalidate each."""
 
     since_proof: tuple[str, ...] = ()
     since_confirmation: tuple[str, ...] = ()
 
 
-def conclude(case: Case, request: Request, drift: Drift) -> events.Closed:
+def conclude(case: Case, request: CloseRequest, drift: LaterEdits) -> events.Closed:
     """The closing event, or a refusal that says what is missing."""
     rules.require_open(case)
     if not request.unproved:
@@ -54,7 +54,7 @@ def conclude(case: Case, request: Request, drift: Drift) -> events.Closed:
             f"Run `close` again with {' '.join(f'{flag} TEXT' for flag in missing)}. Say what is true, "
             "even if that is that nothing else was checked.",
         )
-    cause = request.root_cause or "; ".join(one.text for one in case.with_fate(HypothesisStatus.CONFIRMED))
+    cause = request.root_cause or "; ".join(one.text for one in case.with_status(HypothesisStatus.CONFIRMED))
     earlier = case.last(events.Closed)
     cause = cause or (earlier.root_cause if earlier else "")
     return events.Closed(
@@ -62,7 +62,7 @@ def conclude(case: Case, request: Request, drift: Drift) -> events.Closed:
     )
 
 
-def assurance_of(case: Case, request: Request, drift: Drift) -> Assurance:
+def assurance_of(case: Case, request: CloseRequest, drift: LaterEdits) -> Assurance:
     if request.unproved or case.goal is Goal.DIAGNOSE:
         return Assurance.NONE
     earned = _earned(case.proof) if case.proof else None
@@ -88,7 +88,7 @@ def _earned(proof: events.Verified) -> Assurance | None:
     return Assurance.OBSERVED if proof.observed else None
 
 
-def _chain(case: Case, request: Request, proof: events.Verified | None) -> tuple[str, ...]:
+def _chain(case: Case, request: CloseRequest, proof: events.Verified | None) -> tuple[str, ...]:
     ranked = [f"{one.id} ({one.status.value}): {one.text}" for one in case.hypotheses.values()]
     chain = _distinct([*(step.hypothesis for step in case.all(events.Step)), *ranked])
     if chain or not proof:
@@ -99,21 +99,21 @@ def _chain(case: Case, request: Request, proof: events.Verified | None) -> tuple
 
 def _counter_evidence(case: Case, proof: events.Verified | None) -> tuple[str, ...]:
     found = [step.counter_evidence for step in case.all(events.Step)]
-    found += [f"Ruled out: {one.text} ({one.evidence})" for one in case.with_fate(HypothesisStatus.REFUTED)]
+    found += [f"Ruled out: {one.text} ({one.evidence})" for one in case.with_status(HypothesisStatus.REFUTED)]
     if proof:
         found += [f"revert: {check.detail}" for check in proof.checks if check.name == "revert"]
     survived = [
-        f"{one.id} survived its test: {one.evidence}" for one in case.with_fate(HypothesisStatus.CONFIRMED)
+        f"{one.id} survived its test: {one.evidence}" for one in case.with_status(HypothesisStatus.CONFIRMED)
     ]
     return _distinct(found) or _distinct(survived)
 
 
-def _verification(case: Case, request: Request, assurance: Assurance) -> str:
+def _verification(case: Case, request: CloseRequest, assurance: Assurance) -> str:
     if request.unproved:
         return f"Not proved: {request.unproved.rstrip('.')}."
     if case.goal is Goal.DIAGNOSE:
         return " ".join(
-            f"{one.id} confirmed: {one.evidence}" for one in case.with_fate(HypothesisStatus.CONFIRMED)
+            f"{one.id} confirmed: {one.evidence}" for one in case.with_status(HypothesisStatus.CONFIRMED)
         )
     if assurance is Assurance.USER_CONFIRMED and case.confirmation:
         return f"Not proved by a run. Confirmed by the user: {one_line(case.confirmation.answered.text, 500)}"

@@ -13,7 +13,7 @@ _NEARLY_ALL = 0.75
 
 def refuted_echo(case: Case, text: str) -> Hypothesis | None:
     """The refuted hypothesis that `text` names by id, or whose words it mostly shares."""
-    refuted = case.with_fate(HypothesisStatus.REFUTED)
+    refuted = case.with_status(HypothesisStatus.REFUTED)
     named = re.fullmatch(r"(H\d+)(?::.*)?", text.strip(), re.IGNORECASE | re.DOTALL)
     for hypothesis in refuted:
         if (named and named[1].upper() == hypothesis.id) or _alike(text, hypothesis.text):

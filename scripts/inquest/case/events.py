@@ -1,4 +1,4 @@
-"""What can happen in a case. These are the journal's format: add fields with defaults, change none.
+"""The events of a case. They are the journal's format, so add fields with defaults and change none.
 
 A `str` field is masked in the journal. One that is compared later is a `Key`, a `ProjectPath` or a `Regex`.
 """
@@ -39,12 +39,15 @@ class Assurance(str, Enum):
 
 @dataclass(frozen=True)
 class Event:
-    """Its kind in the journal is its class's name. Paths in it are relative to the project's root."""
+    """One line of the journal, whose kind is the class's name. Paths are from the project's root."""
 
 
 @dataclass(frozen=True)
 class Started(Event):
-    """`baseline` is a snapshot. `source` names the file or check that a case was made from, if any."""
+    """The case was opened.
+
+    `baseline` is a snapshot. `source` names the file or check that a case was made from, if any.
+    """
 
     title: str
     symptom: str
@@ -69,7 +72,7 @@ class Started(Event):
 
 @dataclass(frozen=True)
 class Resumed(Event):
-    """Binds the case to the conversation that wrote it. A `goal` reopens a diagnosed case."""
+    """The case now belongs to the conversation that wrote this. A `goal` reopens a diagnosed case."""
 
     goal: Optional[Goal] = None
     max_cycles: int = 0
@@ -78,7 +81,7 @@ class Resumed(Event):
 
 @dataclass(frozen=True)
 class Step(Event):
-    """A note. What it says is asserted, not captured."""
+    """A note by the investigator. Inquest has not seen for itself what it says."""
 
     hypothesis: str
     action: str
@@ -121,7 +124,7 @@ class Captured(Event):
 
 @dataclass(frozen=True)
 class Diagnosed(Event):
-    """What the error's own text says."""
+    """The error, its category and its origin, as read from its text."""
 
     error: str
     category: str = ""
@@ -216,7 +219,7 @@ class Asked(Event):
 
 @dataclass(frozen=True)
 class Answered(Event):
-    """`tree` is the snapshot that the user confirmed."""
+    """The user's answer to a checkpoint. `tree` is the snapshot that the user confirmed."""
 
     text: str
     confirmed: Optional[bool] = None
@@ -257,7 +260,7 @@ class CycleEnded(Event):
 
 @dataclass(frozen=True)
 class Delegated(Event):
-    """A subagent, by the host's id for it, took up the case."""
+    """A subagent began to work on the case. `agent` is the host's id for it."""
 
     agent: Key
 
@@ -283,7 +286,10 @@ class StopHeld(Event):
 
 @dataclass(frozen=True)
 class Imported(Event):
-    """Another tool's file. `unplaced` is its text that no other event holds; `path` is a whole copy."""
+    """The case came from another tool's file.
+
+    `unplaced` is the text that no other event holds, and `path` is a copy of the whole file.
+    """
 
     format: Key
     digest: Key

@@ -74,8 +74,8 @@ def focus_of(case: Case) -> Focus:
     latest = case.latest_of(events.Step, events.Judged)
     step = latest if isinstance(latest, events.Step) else events.Step("", "")
     for one in (
-        *case.with_fate(HypothesisStatus.TESTING),
-        *reversed(case.with_fate(HypothesisStatus.CONFIRMED)),
+        *case.with_status(HypothesisStatus.TESTING),
+        *reversed(case.with_status(HypothesisStatus.CONFIRMED)),
     ):
         return Focus(f"{one.id} ({one.status.value}): {one.text}", one.test, one.expecting, step.next)
     return Focus(step.hypothesis, step.action, "", step.next)
@@ -86,4 +86,4 @@ def root_cause_of(case: Case) -> str:
     if closed := case.last(events.Closed):
         place = f"{closed.file}:{closed.line}" if closed.file and closed.line else closed.file
         return f"{closed.root_cause} ({place})" if closed.root_cause and place else closed.root_cause or place
-    return "; ".join(hypothesis.text for hypothesis in case.with_fate(HypothesisStatus.CONFIRMED))
+    return "; ".join(hypothesis.text for hypothesis in case.with_status(HypothesisStatus.CONFIRMED))

@@ -10,7 +10,7 @@ CLOSE = "close --root-cause-file FILE --root-cause-line N --root-cause 'why' --f
 
 
 def next_step(case: Case, named: bool = False) -> str:
-    """With `named`, each command carries the case's id."""
+    """The sentence that says what to run next. With `named`, each command carries the case's id."""
     sentence = _ended(case) or _waiting(case) or _closing(case) or _working(case)
     return sentence.format(id=f" --debug-id {case.debug_id}" if named else "", own=case.debug_id)
 
@@ -44,7 +44,7 @@ def _closing(case: Case) -> str:
     if case.goal is Goal.DIAGNOSE:
         return (
             f"`{close}`, with the suggested direction as the fix."
-            if case.with_fate(HypothesisStatus.CONFIRMED)
+            if case.with_status(HypothesisStatus.CONFIRMED)
             else ""
         )
     latest = case.latest_of(events.Verified, events.Answered)
@@ -58,21 +58,21 @@ def _closing(case: Case) -> str:
 
 
 def _working(case: Case) -> str:
-    for tested in case.with_fate(HypothesisStatus.TESTING):
+    for tested in case.with_status(HypothesisStatus.TESTING):
         judge = f"`inquest hypothesis confirm {tested.id}{{id}} --evidence '…'`, or `refute` it."
         if isinstance(case.latest_of(events.Judged, events.Captured), events.Captured):
             return f"If that settles {tested.id}: {judge}"
         return f"Run one experiment that could refute {tested.id} (`inquest run{{id}} -- CMD`), then {judge}"
     if not (case.reproduction or case.hypotheses or case.last(events.Closed) or case.decisions):
         return _reproduce(case)
-    if case.ranking and not case.with_fate(HypothesisStatus.CONFIRMED):
+    if case.ranking and not case.with_status(HypothesisStatus.CONFIRMED):
         return f"`inquest hypothesis test {case.ranking[0].id}{{id}}`"
     add = "`inquest hypothesis add{id} 'a cause that can be tested'`"
     if case.goal is Goal.DIAGNOSE:
         return f"Read the code that it runs, then {add}. Edit no source."
     if not case.reproduction:
         return _reproduce(case)
-    if case.hypotheses and not case.with_fate(HypothesisStatus.CONFIRMED):
+    if case.hypotheses and not case.with_status(HypothesisStatus.CONFIRMED):
         return f"All hypotheses so far are refuted. Read the evidence again, then {add}."
     unsure = "" if case.hypotheses else f" If the cause isn't plain yet, {add}."
     return f"Fix the cause, then `inquest verify{{id}}`.{unsure}"

@@ -27,8 +27,12 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Contents:
-    """`damaged` numbers the lines that can't be read. `size` is where the next line goes."""
+class JournalContents:
+    """A journal as it was read.
+
+    `damaged` has the numbers of unreadable lines, `torn` says that the last line was cut off, and `size` is
+    the offset at which the next line goes.
+    """
 
     entries: tuple[Entry, ...]
     damaged: tuple[int, ...] = ()
@@ -44,7 +48,7 @@ def stamp(at: datetime) -> str:
     return at.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> JournalContents:
     data = path.read_bytes()
     entries, damaged = [], []
     *lines, last = data.split(b"\n")
@@ -54,8 +58,10 @@ def read(path: Path) -> Contents:
         elif line.strip():
             damaged.append(number)
     if entry := _parse(last, path):  # Whole but for its line end, which an editor may have dropped.
-        return Contents((*entries, entry), tuple(damaged), size=len(data))
-    return Contents(tuple(entries), tuple(damaged), torn=bool(last.strip()), size=len(data) - len(last))
+        return JournalContents((*entries, entry), tuple(damaged), size=len(data))
+    return JournalContents(
+        tuple(entries), tuple(damaged), torn=bool(last.strip()), size=len(data) - len(last)
+    )
 
 
 def first(path: Path) -> Entry | None:

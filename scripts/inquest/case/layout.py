@@ -19,7 +19,10 @@ class Layout:
 
     @property
     def marker(self) -> Path:
-        """There while the case is open, with its conversation's id, for the hooks' shell guards."""
+        """A file that exists while the case is open and holds its conversation's id.
+
+        The hooks' launcher reads it.
+        """
         return self.root / STORE / "open" / self.debug_id
 
     @property

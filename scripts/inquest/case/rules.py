@@ -1,4 +1,4 @@
-"""What a case allows next. Every event passes through `admit`, under the journal's lock."""
+"""Which events a case allows next. Each passes through `require_allowed`, under the journal's lock."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ IN_USE = timedelta(minutes=10)
 _AFTER_THE_END = (events.CycleEnded, events.Reviewed, events.Salvaged, events.Delegated, events.Imported)
 
 
-def admit(case: Case, event: Event) -> None:
+def require_allowed(case: Case, event: Event) -> None:
     """Raise if the event is out of order."""
     reopens = isinstance(event, events.Resumed) and event.goal is Goal.FIX and case.is_diagnosed
     if not (reopens or isinstance(event, _AFTER_THE_END)):
@@ -25,7 +25,7 @@ def admit(case: Case, event: Event) -> None:
     if isinstance(event, (events.Asked, events.CycleBegan)):
         require_answered(case)
     if isinstance(event, events.Judged):
-        _admit_judgement(case, event)
+        _require_valid_judgement(case, event)
     elif isinstance(event, events.Answered) and not case.checkpoint:
         raise Refused("no_checkpoint", "No question is waiting.", "Ask one with `inquest checkpoint`.")
     elif isinstance(event, events.CycleEnded) and not case.in_cycle:
@@ -39,8 +39,8 @@ def admit(case: Case, event: Event) -> None:
         )
 
 
-def consequence(case: Case) -> Event | None:
-    """The checkpoint that is owed after three failed passes. Each answer to one grants three more."""
+def checkpoint_due(case: Case) -> Event | None:
+    """The checkpoint to open after three failed fixes, if it is due. Each answer allows three more."""
     granted = PASSES * (1 + sum(decision.asked.after_passes for decision in case.decisions))
     if case.passes < granted or case.checkpoint or not case.is_open:
         return None
@@ -77,7 +77,7 @@ def hypothesis_named(case: Case, name: str) -> Hypothesis:
     return found
 
 
-def _admit_judgement(case: Case, event: events.Judged) -> None:
+def _require_valid_judgement(case: Case, event: events.Judged) -> None:
     hypothesis = hypothesis_named(case, event.id)
     if hypothesis.status is HypothesisStatus.REFUTED:
         message = f"{hypothesis.id} is already refuted: {one_line(hypothesis.evidence)}"
@@ -86,7 +86,7 @@ def _admit_judgement(case: Case, event: events.Judged) -> None:
         )
     if event.fate is not HypothesisStatus.TESTING:
         return
-    for other in case.with_fate(HypothesisStatus.TESTING):
+    for other in case.with_status(HypothesisStatus.TESTING):
         if other.id != hypothesis.id:
             raise Refused(
                 "one_at_a_time",
@@ -96,7 +96,7 @@ def _admit_judgement(case: Case, event: events.Judged) -> None:
 
 
 def minutes_spent(case: Case, at: datetime) -> float:
-    """Since the start or the latest resume, less the time spent waiting for the user."""
+    """The minutes since the start or the latest resume, less those spent waiting for the user."""
     spent, since, counting = timedelta(), case.bound.at, False
     for entry in case.entries:
         counting = counting or entry is case.bound

@@ -1,4 +1,4 @@
-"""A case as its journal tells it. Nothing here reads a file or the clock."""
+"""A case's state, computed from its journal. Nothing here reads a file or the clock."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.case.journal import Entry
 from inquest.system.records import with_masked_paths
 
-Kind = TypeVar("Kind", bound=Event)
+EventType = TypeVar("EventType", bound=Event)
 
 FAILED_VERDICTS = ("not_fixed", "regressed", "tampered")
 
 
-class Status(str, Enum):
+class CaseStatus(str, Enum):
     INVESTIGATING = "investigating"
     AWAITING_USER = "awaiting_user"
     FIXING = "fixing"
@@ -49,18 +49,18 @@ class Decision:
 
 @dataclass(frozen=True)
 class Case:
-    """The first entry is always `Started`."""
+    """A case's journal entries, and all that follows from them. The first entry is always `Started`."""
 
     debug_id: str
     entries: tuple[Entry, ...]
 
-    def timed(self, kind: type[Kind]) -> Iterator[tuple[Kind, Entry]]:
+    def timed(self, kind: type[EventType]) -> Iterator[tuple[EventType, Entry]]:
         return ((entry.event, entry) for entry in self.entries if isinstance(entry.event, kind))
 
-    def all(self, kind: type[Kind]) -> list[Kind]:
+    def all(self, kind: type[EventType]) -> list[EventType]:
         return [event for event, _ in self.timed(kind)]
 
-    def last(self, kind: type[Kind]) -> Kind | None:
+    def last(self, kind: type[EventType]) -> EventType | None:
         return next((entry.event for entry in reversed(self.entries) if isinstance(entry.event, kind)), None)
 
     def latest_of(self, *kinds: type[Event]) -> Event | None:
@@ -86,7 +86,7 @@ class Case:
 
     @cached_property
     def bound(self) -> Entry:
-        """The start or the latest resume."""
+        """The entry that tied the case to its conversation: the start, or the latest resume."""
         return [self.entries[0], *(entry for _, entry in self.timed(events.Resumed))][-1]
 
     @property
@@ -100,7 +100,7 @@ class Case:
 
     @property
     def baseline(self) -> str:
-        """A snapshot. "" for an imported case that nobody has resumed."""
+        """The snapshot from before the fix. It is "" for an imported case that nobody has resumed."""
         taken = [self.started.baseline, *(event.baseline for event in self.all(events.Resumed))]
         return next(filter(None, reversed(taken)), "")
 
@@ -132,16 +132,20 @@ class Case:
         return latest if isinstance(latest, events.Asked) else None
 
     @cached_property
-    def status(self) -> Status:
+    def status(self) -> CaseStatus:
         if self.ending:
-            return Status.RESOLVED if self.closed else Status.ABANDONED
+            return CaseStatus.RESOLVED if self.closed else CaseStatus.ABANDONED
         if self.checkpoint:
-            return Status.AWAITING_USER
-        has_cause = self.with_fate(HypothesisStatus.CONFIRMED) or self.last(events.Closed)
+            return CaseStatus.AWAITING_USER
+        has_cause = self.with_status(HypothesisStatus.CONFIRMED) or self.last(events.Closed)
         has_tried = self.last(events.Verified) or any(
             d.answered.confirmed is not None for d in self.decisions
         )
-        return Status.FIXING if self.goal is Goal.FIX and (has_cause or has_tried) else Status.INVESTIGATING
+        return (
+            CaseStatus.FIXING
+            if self.goal is Goal.FIX and (has_cause or has_tried)
+            else CaseStatus.INVESTIGATING
+        )
 
     @cached_property
     def hypotheses(self) -> dict[str, Hypothesis]:
@@ -158,16 +162,16 @@ class Case:
 
     @property
     def next_hypothesis_id(self) -> str:
-        """Past the highest, since a damaged line may have taken one away."""
+        """One more than the highest id. Counting won't do, since a damaged line may have lost one."""
         return f"H{max((int(name[1:]) for name in self.hypotheses if name[1:].isdecimal()), default=0) + 1}"
 
-    def with_fate(self, fate: HypothesisStatus) -> list[Hypothesis]:
-        return [hypothesis for hypothesis in self.hypotheses.values() if hypothesis.status is fate]
+    def with_status(self, status: HypothesisStatus) -> list[Hypothesis]:
+        return [hypothesis for hypothesis in self.hypotheses.values() if hypothesis.status is status]
 
     @property
     def ranking(self) -> list[Hypothesis]:
         """The open hypotheses by likelihood over cost."""
-        return sorted(self.with_fate(HypothesisStatus.OPEN), key=lambda one: -one.score / max(one.cost, 1))
+        return sorted(self.with_status(HypothesisStatus.OPEN), key=lambda one: -one.score / max(one.cost, 1))
 
     @cached_property
     def reproduction(self) -> events.Reproduced | None:
@@ -190,7 +194,7 @@ class Case:
 
     @cached_property
     def passes(self) -> int:
-        """How many changed trees `verify` has turned down."""
+        """The number of failed attempts at a fix: the different trees that `verify` has turned down."""
         seen = {self.baseline}
         count = 0
         for entry in self.entries:
@@ -230,7 +234,7 @@ class Case:
 
     @property
     def in_cycle(self) -> bool:
-        """Whether a debugger is out."""
+        """Whether a debugger subagent is working on the case."""
         return isinstance(self.latest_of(events.CycleBegan, events.CycleEnded), events.CycleBegan)
 
     @property

@@ -24,7 +24,7 @@ _IGNORE += "/*\n!/.gitignore\n!/config.toml\n!/lessons/\n/lessons/.*\n"
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedCase:
     case: Case
     warnings: tuple[str, ...] = ()
 
@@ -40,12 +40,12 @@ def prepare(root: Path) -> None:
 def case_ids(root: Path) -> list[str]:
     """Oldest first. A folder whose first line was never written is no case."""
     return sorted(
-        path.parent.name for path in (root / STORE / "cases").glob("*/journal.jsonl") if _begun(path)
+        path.parent.name for path in (root / STORE / "cases").glob("*/journal.jsonl") if _has_content(path)
     )
 
 
 def marked_open(root: Path) -> list[str]:
-    """A quick list that a crash can leave too long, so each case's journal has the last word."""
+    """The ids of the cases that have an open marker. After a crash, some of them may have ended."""
     return sorted(
         path.name for path in (root / STORE / "open").glob("dbg_*") if exists(Layout(root, path.name))
     )
@@ -57,10 +57,10 @@ def owner(layout: Layout) -> str:
 
 
 def exists(layout: Layout) -> bool:
-    return _begun(layout.journal)
+    return _has_content(layout.journal)
 
 
-def _begun(path: Path) -> bool:
+def _has_content(path: Path) -> bool:
     return os.path.isfile(path) and path.stat().st_size > 0
 
 
@@ -74,11 +74,11 @@ def slugs(root: Path) -> dict[str, str]:
     }
 
 
-def load(layout: Layout) -> Loaded:
+def load(layout: Layout) -> LoadedCase:
     return _loaded(layout, journal.read(layout.journal))
 
 
-def create(root: Path, entries: Sequence[Entry]) -> Loaded:
+def create(root: Path, entries: Sequence[Entry]) -> LoadedCase:
     """Open a case in a prepared store. The first entry is `Started`; a slug that is taken gets a number."""
     first, *rest = entries
     assert isinstance(first.event, events.Started)
@@ -97,29 +97,29 @@ def create(root: Path, entries: Sequence[Entry]) -> Loaded:
             sync_folder(layout.folder)
             sync_folder(layout.folder.parent)
             case = Case(layout.debug_id, stored)
-            return Loaded(case, refresh(layout, case))
+            return LoadedCase(case, refresh(layout, case))
 
 
-def change(layout: Layout, session: str, decide: Callable[[Case], Sequence[Event]]) -> Loaded:
+def change(layout: Layout, session: str, decide: Callable[[Case], Sequence[Event]]) -> LoadedCase:
     """Under the lock: read the case, ask `decide` for events, check them, append them, rebuild the views."""
     with locked(layout.lock):
         contents = journal.read(layout.journal)
         before = _loaded(layout, contents)
         case = before.case
         for event in decide(case):
-            rules.admit(case, event)
+            rules.require_allowed(case, event)
             case = _with(case, event, session)
-            if owed := rules.consequence(case):
+            if owed := rules.checkpoint_due(case):
                 case = _with(case, owed, session)
         if case.is_open and not before.case.is_open:
             write_atomic(layout.marker, session)
         stored = journal.append(layout.journal, contents.size, case.entries[len(before.case.entries) :])
         case = Case(case.debug_id, before.case.entries + stored)
-        return Loaded(case, before.warnings + refresh(layout, case))
+        return LoadedCase(case, before.warnings + refresh(layout, case))
 
 
 def refresh(layout: Layout, case: Case) -> tuple[str, ...]:
-    """Rebuild the views. The event is safe by now, so a failure here is only a warning."""
+    """Rebuild the views, and return any warning. The event is already stored, so a failure is no error."""
     wanted = {**views.render(layout, case), **({layout.marker: case.session} if case.is_open else {})}
     try:
         if not case.is_open:
@@ -142,7 +142,7 @@ def _with(case: Case, event: Event, session: str) -> Case:
     return Case(case.debug_id, (*case.entries, Entry(event, journal.now(), session)))
 
 
-def _loaded(layout: Layout, contents: journal.Contents) -> Loaded:
+def _loaded(layout: Layout, contents: journal.JournalContents) -> LoadedCase:
     if not contents.entries or not isinstance(contents.entries[0].event, events.Started):
         message = f"The first line of {layout.journal} is damaged, so the case can't be read."
         raise BadInput(
@@ -152,4 +152,4 @@ def _loaded(layout: Layout, contents: journal.Contents) -> Loaded:
     if contents.damaged:
         numbers = listed([str(number) for number in contents.damaged])
         warnings.append(f"Lines of {layout.journal} that can't be read were passed over: {numbers}.")
-    return Loaded(Case(layout.debug_id, contents.entries), tuple(warnings))
+    return LoadedCase(Case(layout.debug_id, contents.entries), tuple(warnings))

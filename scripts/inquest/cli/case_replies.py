@@ -25,8 +25,8 @@ def case_of(args: Namespace, *, or_ended: bool = False) -> OpenCase:
 def case_reply(
     open_case: OpenCase, text: str, fields: Mapping[str, Any] | None = None, following: str = ""
 ) -> Reply:
-    standing = {"debug_id": open_case.case.debug_id, "status": open_case.case.status}
-    return Reply({**standing, **(fields or {})}, text, following or open_case.next, open_case.warnings)
+    common = {"debug_id": open_case.case.debug_id, "status": open_case.case.status}
+    return Reply({**common, **(fields or {})}, text, following or open_case.next, open_case.warnings)
 
 
 def row_of(case: Case) -> dict[str, str]:

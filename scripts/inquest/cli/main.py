@@ -87,7 +87,7 @@ def _explain(caught: BaseException, words: list[str]) -> InquestError:
 
 
 def _note_failure(message: str, caught: BaseException) -> None:
-    """Inquest's own failure is friction too, where the project has a store to keep it in."""
+    """Record Inquest's own failure as a friction note, if the project has a store."""
     import traceback
 
     from inquest.lessons import friction

@@ -1,4 +1,7 @@
-"""From the words on the command line to a command's arguments."""
+"""The table of commands, and parsing a command's arguments.
+
+A command's module is imported only when it runs.
+"""
 
 from __future__ import annotations
 
@@ -51,7 +54,7 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
-    """Raises on bad usage where argparse would exit. Subcommands' parsers are of this class too."""
+    """An argument parser that raises on bad usage, where argparse would exit."""
 
     def __init__(self, **options: Any) -> None:
         # An abbreviation that works today would break when a later release adds a like flag.

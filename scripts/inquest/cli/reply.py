@@ -11,7 +11,10 @@ from inquest.system.records import to_json
 
 @dataclass(frozen=True)
 class Reply:
-    """`fields` may hold dataclasses, enums and paths. With no `next`, the text is printed alone."""
+    """A command's answer.
+
+    `fields` may hold dataclasses, enums and paths. With no `next`, the text is printed alone.
+    """
 
     fields: Mapping[str, Any]
     text: str

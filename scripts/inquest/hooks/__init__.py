@@ -1,1 +1,1 @@
-"""What Inquest does on Claude Code's events: one module an event."""
+"""What Inquest does on Claude Code's hook events."""

@@ -56,7 +56,7 @@ def on_edit(payload: Payload) -> Answer:
         return {}
     from inquest.workflow import delegation, gates
 
-    binding = delegation.binding_cases(payload.agent, payload.text("agent_type"), open_cases)
+    binding = delegation.cases_being_edited(payload.agent, payload.text("agent_type"), open_cases)
     return refusal(gates.edit_objection(binding, os.path.join(payload.cwd, os.path.expanduser(path))))
 
 
@@ -69,14 +69,14 @@ def on_command(payload: Payload) -> Answer:
     ):
         return {}
     return refusal(
-        delegation.trespass(payload.agent, text_at(payload.tool_input, "command"), payload.cases())
+        delegation.command_objection(payload.agent, text_at(payload.tool_input, "command"), payload.cases())
     )
 
 
 def on_delegation(payload: Payload) -> Answer:
-    """PostToolUse on a subagent's shell command: note which case it took up.
+    """PostToolUse on a subagent's shell command: record which case it works on.
 
-    A subagent shares its conversation's id, so only a hook can tell its commands from the main conversation's.
+    A subagent shares its conversation's id, so only a hook can tell its commands from the main one's.
     """
     from inquest.workflow import delegation
 
@@ -84,7 +84,7 @@ def on_delegation(payload: Payload) -> Answer:
     has_use = preferences.is_on("modes") or preferences.is_on("stop")
     if has_use and not memory.is_capture() and delegation.investigates(payload.text("agent_type")):
         command, output = text_at(payload.tool_input, "command"), str(payload.fields.get("tool_response"))
-        delegation.take_up(payload.agent, command, output, payload.cases())
+        delegation.record_delegation(payload.agent, command, output, payload.cases())
     return {}
 
 

@@ -1,4 +1,4 @@
-"""Whether work was cut off. No event says so reliably, so it is inferred when the user comes back."""
+"""Detecting interrupted work. No event reports it reliably, so it is inferred when the user comes back."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import time
 from inquest.hooks import memory
 from inquest.hooks.payload import Marker, Payload
 from inquest.host.transcripts import reading
-from inquest.host.transcripts.liveness import Registry
+from inquest.host.transcripts.liveness import SessionRegistry
 from inquest.host.transcripts.reading import SILENCE, START, Ending
 from inquest.system.places import STORE, names_in
 
@@ -18,7 +18,10 @@ RECENT_SECONDS = 24 * 3600
 
 
 class Interruption:
-    """With no `cause` the turn ended normally, and only an agent in the background can have been cut off."""
+    """A point where work may have been cut off.
+
+    With no `cause` the turn ended normally, and only an agent in the background can have been cut off.
+    """
 
     def __init__(self, session: str, transcript: str, ending: Ending, markers: list[Marker]) -> None:
         self.session = session
@@ -32,7 +35,7 @@ def salvage_notice(payload: Payload, markers: list[Marker]) -> str:
     ending = reading.ending_of(payload.transcript, payload.text("prompt"), payload.text("prompt_id"))
     others = {marker.owner for marker in markers}
     if ending is None or ending.anchor == START:
-        others.add(_predecessor(payload.transcript))
+        others.add(_previous_conversation(payload.transcript))
     found = [_other(payload, session, markers) for session in sorted(others - {payload.session, ""})]
     found.insert(0, _own(payload, ending, markers) if ending else None)
     fresh = [one for one in found if one and not memory.has("salvage", payload.root, one.key)]
@@ -49,13 +52,13 @@ def _own(payload: Payload, ending: Ending, markers: list[Marker]) -> Interruptio
         return None
     if ending.cause in (SILENCE, ""):
         # The same process can't have been killed: the user is typing while the turn, or an agent, runs.
-        restarted = Registry(payload.session, payload.transcript).restarted_since(ending.at)
+        restarted = SessionRegistry(payload.session, payload.transcript).restarted_since(ending.at)
         if restarted is False or (restarted is None and not ending.cause):
             return None
     return Interruption(payload.session, payload.transcript, ending, own)
 
 
-def _predecessor(transcript: str) -> str:
+def _previous_conversation(transcript: str) -> str:
     """The latest conversation in the same folder that had subagents, whose findings need no case."""
     folder = os.path.dirname(transcript)
     names = set(names_in(folder))
@@ -73,15 +76,15 @@ def _other(payload: Payload, session: str, markers: list[Marker]) -> Interruptio
     journals = [os.path.join(one.root, STORE, "cases", one.debug_id, "journal.jsonl") for one in theirs]
     written = [transcript, *reading.agent_transcripts(transcript).values(), *journals]
     idle = min(map(_age, written)) >= IN_USE_SECONDS
-    live = Registry(payload.session, payload.transcript).is_live(session)
+    live = SessionRegistry(payload.session, payload.transcript).is_live(session)
     if live is False and not transcript:  # It may run under another configuration folder.
         live = None
-    deserted = is_deserted(ending.cause, live, idle)
+    deserted = is_inactive(ending.cause, live, idle)
     return Interruption(session, transcript, ending, theirs) if deserted else None
 
 
-def is_deserted(cause: str, live: bool | None, idle: bool) -> bool:
-    """Whether another conversation has let go of its work. `live` is None when nobody can tell."""
+def is_inactive(cause: str, live: bool | None, idle: bool) -> bool:
+    """Whether another conversation has stopped working. `live` is None when that can't be looked up."""
     visibly_stopped = cause not in (SILENCE, "")
     if live is None:
         return visibly_stopped or idle

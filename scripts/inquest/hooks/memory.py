@@ -1,4 +1,4 @@
-"""What the hooks have said already, as empty files outside the project."""
+"""Remembering which notices the hooks have given, as empty files outside the project."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def folder(name: str) -> str:
 
 
 def file_name(*parts: str) -> str:
-    """A safe name for any text: its remainder by a large prime, as `hashlib` is slow to import."""
+    """A safe file name for any text. It is a remainder by a large prime, as `hashlib` is slow to import."""
     number = int.from_bytes("\n".join(parts).encode("utf-8", "replace"), "big")
     return f"{number % (2**128 - 159):032x}"
 
@@ -31,21 +31,24 @@ def has(*key: str) -> bool:
 
 
 def claim(*key: str) -> bool:
-    """True for the first caller only, even in a race. With nowhere to write, true for all."""
+    """Whether this is the first call with these names, even in a race.
+
+    Always true where nothing can be written.
+    """
     if has(*key):
         return False
     if is_capture():
         return True
     try:
         os.makedirs(folder("said"), exist_ok=True)
-        _forget_the_old()
+        _remove_expired()
         os.close(os.open(os.path.join(folder("said"), file_name(*key)), os.O_CREAT | os.O_EXCL, 0o600))
     except OSError:
         return not has(*key)
     return True
 
 
-def _forget_the_old() -> None:
+def _remove_expired() -> None:
     for name in names_in(folder("said")):
         path = os.path.join(folder("said"), name)
         try:

@@ -26,7 +26,7 @@ class Marker:
         self.owner = head_of(self.path, 200).decode("utf-8", "replace").strip()
 
     def load(self, session: str) -> OpenCase | None:
-        """None for a case that has ended or can't be read. This is where the heavy imports begin."""
+        """The case itself, or None if it has ended or can't be read. This makes the slow imports."""
         from pathlib import Path
 
         from inquest.system.errors import InquestError
@@ -40,7 +40,7 @@ class Marker:
 
 
 class Payload:
-    """A field that is missing, or of the wrong type, is empty."""
+    """The JSON that the host gives a hook. A field that is missing, or of the wrong type, is empty."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
@@ -55,7 +55,9 @@ class Payload:
         return text_at(self.fields, key)
 
     def markers(self) -> list[Marker]:
-        """The open cases here, where the conversation began, and where `--workdir` put one from either."""
+        """The open cases of this folder and of the conversation's first, with those that `--workdir` put
+        elsewhere.
+        """
         roots = dict.fromkeys([self.root, root_path(os.environ.get("CLAUDE_PROJECT_DIR") or self.root)])
         places = [(root, name) for root in roots for name in names_in(os.path.join(root, STORE, "open"))]
         pointers = os.path.join(data_path(), "elsewhere")
@@ -83,7 +85,7 @@ def context(event: str, text: str) -> Answer:
 
 
 def refusal(reason: str) -> Answer:
-    """With no reason there is no answer at all: no hook approves a tool call."""
+    """An answer that denies the tool call. With no reason it is empty, since no hook approves a call."""
     decision = {
         "hookEventName": "PreToolUse",
         "permissionDecision": "deny",

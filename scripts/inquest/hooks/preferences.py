@@ -1,4 +1,4 @@
-"""The settings as hooks see them: the files through a JSON cache, under the environment."""
+"""The settings that hooks need: the settings files, read through a JSON cache, and then the environment."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class Preferences:
         return any(self._finds(pattern, prompt) for pattern in patterns)
 
     def new_problems(self) -> list[str]:
-        """Those not yet reported for these files as they now are."""
+        """The problems in the settings files that have not been reported since the files last changed."""
         unsaid = self._problems and memory.claim("problems", self._stamp, *self._problems)
         return [*(self._problems if unsaid else ()), *self._dropped]
 

@@ -53,7 +53,7 @@ def _wants_more_effort(prompt: str, words: str, preferences: Preferences) -> boo
 
 
 def _debugging_notice(payload: Payload, markers: list[Marker]) -> str:
-    """An open case is pointed to once in a conversation. Another conversation's is none of its business."""
+    """The notice for a bug report. It names this conversation's open case once, and never another's."""
     own = [marker for marker in markers if marker.owner == payload.session]
     for marker in reversed(own or [marker for marker in markers if not marker.owner]):
         if memory.has("pointed", payload.session, marker.debug_id):

@@ -1,4 +1,4 @@
-"""The slow half of salvage, run once for each interruption: save what it left, and word the notice."""
+"""Saving an interruption's work and writing its notice. It is slow, so it runs once for each interruption."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from inquest.hooks import memory
 from inquest.hooks.interruptions import Interruption
 from inquest.hooks.payload import Payload
 from inquest.host.transcripts.reading import SILENCE
-from inquest.host.transcripts.recovery import Work, remains_of
+from inquest.host.transcripts.recovery import RecoveredWork, recover_work
 from inquest.system.errors import InquestError
 from inquest.system.files import write_atomic
 from inquest.system.text import listed
@@ -33,54 +33,63 @@ def recover(payload: Payload, interruptions: list[Interruption]) -> str:
 
 def _recover(payload: Payload, interruption: Interruption) -> dict[str, str]:
     """The notices, by case id or file."""
-    remains = remains_of(interruption.transcript)
-    if not (interruption.cause or any(work.in_background for work in remains)):
+    all_work = recover_work(interruption.transcript)
+    if not (interruption.cause or any(work.in_background for work in all_work)):
         return {}
-    works = [work for work in remains if work.notes]
+    recovered_work = [work for work in all_work if work.notes]
     loaded = filter(None, (marker.load(payload.session) for marker in interruption.markers))
-    open_cases = [open_case for open_case in loaded if _was_cut_off(open_case, interruption, works)]
+    open_cases = [open_case for open_case in loaded if _was_cut_off(open_case, interruption, recovered_work)]
     if not open_cases:
-        return _without_a_case(interruption, works)
-    shares = salvage.share_out(works, open_cases)
+        return _without_a_case(interruption, recovered_work)
+    shares = salvage.split_by_case(recovered_work, open_cases)
     return {one.case.debug_id: _into_case(one, interruption, shares[one.case.debug_id]) for one in open_cases}
 
 
-def _was_cut_off(open_case: OpenCase, interruption: Interruption, works: list[Work]) -> bool:
+def _was_cut_off(
+    open_case: OpenCase, interruption: Interruption, recovered_work: list[RecoveredWork]
+) -> bool:
     case = open_case.case
     if case.checkpoint and (interruption.session == open_case.session or not interruption.transcript):
         return False  # It only waits for the user's answer.
     wrote = any(entry.session == interruption.session for entry in case.entries)
-    return wrote or case.debug_id in salvage.document(works)
+    return wrote or case.debug_id in salvage.document(recovered_work)
 
 
-def _into_case(open_case: OpenCase, interruption: Interruption, works: list[Work]) -> str:
+def _into_case(open_case: OpenCase, interruption: Interruption, recovered_work: list[RecoveredWork]) -> str:
     if salvage.is_saved(open_case.case, interruption.key):
         return ""
     try:
-        path = None if memory.is_capture() else salvage.save(open_case, interruption.key, works)
+        path = None if memory.is_capture() else salvage.save(open_case, interruption.key, recovered_work)
     except salvage.AlreadySaved:
         return ""
     except (OSError, InquestError):  # The store can't be written, so the plugin's own folder stands in.
         if not memory.claim("unsaved", open_case.case.debug_id, interruption.key):
             return ""
-        path = _set_aside(interruption.key + open_case.case.debug_id, works)
-    return salvage.case_notice(open_case, interruption.cause or SILENCE, works, path)
+        path = _save_outside_project(interruption.key + open_case.case.debug_id, recovered_work)
+    return salvage.case_notice(open_case, interruption.cause or SILENCE, recovered_work, path)
 
 
-def _without_a_case(interruption: Interruption, works: list[Work]) -> dict[str, str]:
-    """Only a subagent's findings are worth a notice: the rest is still in its conversation."""
-    agents = [work.agent for work in works if work.agent]
+def _without_a_case(interruption: Interruption, recovered_work: list[RecoveredWork]) -> dict[str, str]:
+    """The notice when no case is open.
+
+    Only a subagent's findings need one: the rest is in the conversation.
+    """
+    agents = [work.agent for work in recovered_work if work.agent]
     if not agents or not memory.claim("findings", interruption.key, *agents):
         return {}
-    path = _set_aside(interruption.key, works)
-    return {str(path): salvage.caseless_notice(interruption.cause or SILENCE, works, path)} if path else {}
+    path = _save_outside_project(interruption.key, recovered_work)
+    return (
+        {str(path): salvage.caseless_notice(interruption.cause or SILENCE, recovered_work, path)}
+        if path
+        else {}
+    )
 
 
-def _set_aside(key: str, works: list[Work]) -> Path | None:
+def _save_outside_project(key: str, recovered_work: list[RecoveredWork]) -> Path | None:
     path = Path(memory.folder("recovered"), memory.file_name(key) + ".md")
     try:
         if not memory.is_capture():
-            write_atomic(path, salvage.document(works), mode=0o600)
+            write_atomic(path, salvage.document(recovered_work), mode=0o600)
     except OSError:
         return None
     return path

@@ -46,14 +46,14 @@ def managed_files() -> list[Path]:
 
 
 def settings_files(cwd: Path) -> list[Path]:
-    """Weakest first."""
+    """Claude Code's settings files, the lowest precedence first."""
     local = (folder / ".claude" / "settings.local.json" for folder in (cwd, project_root(cwd)))
     files = [user_folder() / "settings.json", cwd / ".claude" / "settings.json", *local, *managed_files()]
     return list(dict.fromkeys(files))
 
 
 def setting(cwd: Path, key: str) -> tuple[Any, Path | None]:
-    """The value that holds, and the file that sets it."""
+    """A setting's value, and the file that sets it."""
     for path in reversed(settings_files(cwd)):
         if key in (values := read_object(path)):
             return values[key], path
@@ -75,7 +75,7 @@ def mcp_servers(cwd: Path) -> dict[str, Any]:
 
 
 def parse_object(path: Path) -> dict[str, Any]:
-    """Raises ValueError, with the reason, unless the file is blank or holds one JSON object."""
+    """The JSON object in a file. Raises ValueError, with the reason, unless it holds one or is blank."""
     try:
         value = json.loads(read_text(path, _SIZE_LIMIT).strip() or "{}")
     except BadInput as error:
@@ -88,7 +88,7 @@ def parse_object(path: Path) -> dict[str, Any]:
 
 
 def read_object(path: Path) -> dict[str, Any]:
-    """Empty for a file that is missing or malformed, since the host passes over those too."""
+    """The JSON object in a file. It is empty if the file is missing or malformed, as it is for the host."""
     try:
         return parse_object(path)
     except ValueError:

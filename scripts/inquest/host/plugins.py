@@ -18,7 +18,7 @@ MANIFEST = ".claude-plugin/plugin.json"
 
 @dataclass(frozen=True)
 class Plugin:
-    """`root` is the folder that the host runs it from."""
+    """An installed plugin. `root` is the folder that the host runs it from."""
 
     id: str
     root: Path
@@ -34,7 +34,7 @@ class Plugin:
 
 
 def installed(cwd: Path) -> list[Plugin]:
-    """In the order in which the host prefers plugins of one name."""
+    """The installed plugins, in the order in which the host prefers those of one name."""
     switches = configuration.merged(cwd, "enabledPlugins")
     listed = {**os.environ, **configuration.merged(cwd, "env")}.get("CLAUDE_CODE_PLUGIN_DIRS", "")
     inline = [typed_path(path) for path in str(listed).split(os.pathsep) if path]
@@ -58,7 +58,7 @@ def marketplaces() -> dict[str, Any]:
 
 
 def records(id: str) -> list[dict[str, Any]]:
-    """One for each scope and project that the plugin was installed in."""
+    """A plugin's install records: one for each scope and project that it was installed in."""
     entries = _registry().get(id)
     return [table(entry) for entry in entries] if isinstance(entries, list) else []
 
@@ -82,7 +82,10 @@ def _from_marketplaces(cwd: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _root(record: dict[str, Any], marketplace: dict[str, Any]) -> Path:
-    """A plugin inside a marketplace that is a folder runs in place, and not from the cache."""
+    """The folder that a plugin runs from.
+
+    One in a marketplace that is a folder runs in place, not from the cache.
+    """
     inside = table(record, "entryDeclarations").get("relativeSource")
     if table(marketplace, "source").get("source") == "directory" and isinstance(inside, str):
         return Path(str(marketplace.get("installLocation")), inside)

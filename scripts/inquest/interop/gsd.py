@@ -12,7 +12,7 @@ from inquest.case import events
 from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.interop import gsd_keys, markdown
 from inquest.interop.model import FileContents, ForeignCase, check_depth, digest, parse_time
-from inquest.lessons.lesson import Lesson, Place
+from inquest.lessons.lesson import CodeLocation, Lesson
 from inquest.system.text import one_line, slugify
 
 TimedEvent = tuple[Event, "datetime | None"]
@@ -228,7 +228,7 @@ def _lesson(heading: str, body: str, found: dict[str, str]) -> tuple[str, Lesson
     lesson = Lesson(
         title=summary[0] if summary else heading,
         symptom=found.get("error_patterns", ""),
-        root_cause=Place(files[0].split()[0].strip("`") if files and files[0].strip() else ""),
+        root_cause=CodeLocation(files[0].split()[0].strip("`") if files and files[0].strip() else ""),
         cause=found.get("root_cause", ""),
         fix=found.get("fix", ""),
         verification="Imported from GSD; not checked by Inquest.",

@@ -1,4 +1,4 @@
-"""Which lessons' reproductions may run here. A lesson can come from anyone, and can change in a merge."""
+"""Approving a lesson's reproduction to run here. A lesson can come from anyone, and can change in a merge."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ from inquest.system.records import to_json
 
 
 def approve(root: Path, replay: Replay) -> None:
-    trust.remember(root, _whole(root, replay))
+    trust.remember(root, _as_command(root, replay))
 
 
 def is_approved(root: Path, replay: Replay) -> bool:
-    return trust.recall(root, trust.key_of(root, _whole(root, replay))) is not None
+    return trust.recall(root, trust.key_of(root, _as_command(root, replay))) is not None
 
 
-def _whole(root: Path, replay: Replay) -> Command:
-    """All that decides what runs, scripts included, so that any edit needs a new approval."""
+def _as_command(root: Path, replay: Replay) -> Command:
+    """A command made of all that decides what runs, so that any edit needs a new approval."""
     what = (
         replay.command,
         replay.folder,

@@ -19,8 +19,8 @@ _ALIKE = 0.6
 
 
 @dataclass(frozen=True)
-class Note:
-    """`source` is `step` for a debugger's complaint, and `inquest` for Inquest's own failure."""
+class FrictionNote:
+    """One note. `source` is `step` for a debugger's complaint, and `inquest` for Inquest's own failure."""
 
     text: str
     source: str
@@ -30,7 +30,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Group:
+class FrictionGroup:
     text: str
     source: str
     count: int
@@ -47,7 +47,7 @@ def write(root: Path, text: str, source: str, debug_id: str = "") -> Path:
     return path
 
 
-def read_all(root: Path) -> tuple[list[Note], list[str]]:
+def read_all(root: Path) -> tuple[list[FrictionNote], list[str]]:
     notes, problems = [], []
     for path in sorted((root / STORE / "inbox").glob("*.md")):
         try:
@@ -56,13 +56,13 @@ def read_all(root: Path) -> tuple[list[Note], list[str]]:
             problems.append(f"The note {path} was skipped: {str(error).rstrip('.')}.")
             continue
         source, debug_id, at = (str(values.get(key) or "") for key in ("source", "debug_id", "at"))
-        notes.append(Note(body.strip(), source, debug_id, at, path))
+        notes.append(FrictionNote(body.strip(), source, debug_id, at, path))
     return notes, problems
 
 
-def grouped(notes: list[Note]) -> list[Group]:
-    """Notes that say much the same, the commonest first."""
-    groups: list[tuple[set[str], list[Note]]] = []
+def grouped(notes: list[FrictionNote]) -> list[FrictionGroup]:
+    """The notes in groups that say much the same, the largest first."""
+    groups: list[tuple[set[str], list[FrictionNote]]] = []
     for note in notes:
         words = {term for term in terms(note.text) if not term.isdigit()} or {note.text}
         alike = (members for first, members in groups if len(first & words) >= _ALIKE * len(first | words))
@@ -73,6 +73,8 @@ def grouped(notes: list[Note]) -> list[Group]:
     return sorted((_summary(members) for _, members in groups), key=lambda group: -group.count)
 
 
-def _summary(notes: list[Note]) -> Group:
+def _summary(notes: list[FrictionNote]) -> FrictionGroup:
     cases = tuple(dict.fromkeys(note.debug_id for note in notes if note.debug_id))
-    return Group(notes[-1].text, notes[-1].source, len(notes), cases, tuple(note.path for note in notes))
+    return FrictionGroup(
+        notes[-1].text, notes[-1].source, len(notes), cases, tuple(note.path for note in notes)
+    )

@@ -36,7 +36,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(words, row);
 
 @dataclass(frozen=True)
 class Candidates:
-    """`rarity` knows the query's keys and the profiles' terms."""
+    """The lessons that may fit a query. `rarity` covers the query's keys and these profiles' terms."""
 
     profiles: list[Profile]
     rarity: Rarity
@@ -48,7 +48,7 @@ def path_of(root: Path) -> Path:
 
 
 def candidates(root: Path, keys: frozenset[str], most: int) -> Candidates:
-    """From SQLite's FTS5. Where that is missing, busy or can't be written, from the files themselves."""
+    """The candidates, from SQLite's FTS5 index. Where that is missing, busy or read-only, from the files."""
     entries = store.listing(root)
     sqlite = optional("sqlite3") if entries and (root / STORE / ".gitignore").exists() else None
     if sqlite:

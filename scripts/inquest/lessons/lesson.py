@@ -20,7 +20,7 @@ _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Place:
+class CodeLocation:
     file: ProjectPath = ""
     line: int = 0
 
@@ -45,12 +45,15 @@ class Replay:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`anchor` is the root-cause line's text, by which moved code is found. `body` is free Markdown."""
+    """What a closed case found.
+
+    `anchor` is the root-cause line's text, by which moved code is found. `body` is free Markdown.
+    """
 
     title: str
     symptom: str = ""
     signature: str = ""
-    root_cause: Place = field(default_factory=Place)
+    root_cause: CodeLocation = field(default_factory=CodeLocation)
     cause: str = ""
     hypothesis_chain: tuple[str, ...] = ()
     counter_evidence: tuple[str, ...] = ()
@@ -76,7 +79,7 @@ def render(lesson: Lesson) -> str:
 
 
 def parse(text: str) -> Lesson:
-    """Raises ValueError, with the cause, for a file that is no lesson."""
+    """The lesson in a file's text. Raises ValueError, with the cause, for a file that is no lesson."""
     if re.search(r"^<{7} ", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
         raise ValueError("it has unresolved merge conflicts")
     values, body = split_front_matter(text)
@@ -99,7 +102,7 @@ def _json(value: Any) -> str:
 
 
 def _as_typed(value: Any, default: Any) -> Any:
-    """People write one item where a list belongs, and the other way round."""
+    """The value in its field's type. People write one item where a list belongs, and the other way round."""
     items = value if isinstance(value, list) else [value]
     if isinstance(default, bool):
         return isinstance(value, (bool, str)) and str(value).lower() in ("true", "yes")

@@ -1,4 +1,4 @@
-"""Lessons that bear on a symptom, each with what has become of its code."""
+"""Finding the lessons that are related to a symptom, and whether their code has changed since."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.lessons import index, store
-from inquest.lessons.lesson import Lesson, Place
-from inquest.lessons.similarity import Query, likeness
+from inquest.lessons.lesson import CodeLocation, Lesson
+from inquest.lessons.similarity import Query, similarity
 from inquest.lessons.store import StoredLesson
 from inquest.system import git
 from inquest.system.errors import BadInput
@@ -21,13 +21,16 @@ _CANDIDATES = 40
 
 
 @dataclass(frozen=True)
-class Lead:
-    """`drift` says how the lesson's code has moved or gone, and is empty when it hasn't."""
+class RelatedLesson:
+    """A lesson as replies show it.
+
+    `drift` says how the lesson's code has moved or gone, and is empty when it hasn't.
+    """
 
     id: str
     title: str
     path: Path
-    root_cause: Place
+    root_cause: CodeLocation
     proved: bool
     cause: str
     fix: str
@@ -36,19 +39,19 @@ class Lead:
     drift: str
 
 
-def recall(root: Path, query: Query, most: int = 3) -> tuple[list[Lead], list[str]]:
+def recall(root: Path, query: Query, most: int = 3) -> tuple[list[RelatedLesson], list[str]]:
     """The related lessons, best first, and a sentence for each file that was skipped."""
     found = index.candidates(root, query.keys, max(most, _CANDIDATES))
-    scores = ((likeness(query, one, found.rarity), one.id) for one in found.profiles)
+    scores = ((similarity(query, one, found.rarity), one.id) for one in found.profiles)
     ranked = sorted((-score, name) for score, name in scores if score)[:most]
     names = [name for score, name in ranked if score <= _SHARE_OF_BEST * ranked[0][0]]
-    return [lead_of(root, store.read(store.folder(root) / name)) for name in names], found.problems
+    return [summarise(root, store.read(store.folder(root) / name)) for name in names], found.problems
 
 
-def lead_of(root: Path, stored: StoredLesson, *, follow: bool = True) -> Lead:
-    """Without `follow`, a file that is gone isn't searched for."""
+def summarise(root: Path, stored: StoredLesson, *, follow: bool = True) -> RelatedLesson:
+    """The lesson as replies show it. Without `follow`, a file that is gone isn't searched for."""
     lesson = stored.lesson
-    return Lead(
+    return RelatedLesson(
         stored.id,
         lesson.title,
         stored.path,

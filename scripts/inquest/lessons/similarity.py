@@ -1,4 +1,5 @@
-"""How alike a symptom and a lesson are. Silence matters as much as rank, so the score has a floor.
+"""Scoring how similar a symptom and a lesson are. A score has a floor, so that unrelated lessons aren't
+shown.
 
 The numbers were set on the tuning half of `benchmarks.recall`.
 """
@@ -20,7 +21,7 @@ from inquest.system.words import compounds, terms
 # A symptom is told like a symptom, so a lesson's other fields count for less.
 _DETAIL = 0.7
 _LENGTH_OF_A_DETAIL = 0.1
-# Rarity is judged as if the shelf had this many more lessons, or with three of them every word is common.
+# Rarity is judged as if there were this many more lessons, or with three of them every word is common.
 _UNSEEN_LESSONS = 40
 _SAME_SIGNATURE = 1.5
 _SAME_FILE = 0.5
@@ -40,7 +41,10 @@ _HANGUL = re.compile("[\uac00-\ud7af]")
 
 @dataclass(frozen=True)
 class Wording:
-    """`joined` has the term that neighbouring words would be if written as one, with those words."""
+    """A text's terms.
+
+    `joined` has the term that neighbouring words would be if written as one, with those words.
+    """
 
     terms: frozenset[str]
     joined: Mapping[str, str]
@@ -57,15 +61,15 @@ def wording_of(text: str) -> Wording:
 
 
 def terms_of(text: str) -> list[str]:
-    """An ideograph is a term by itself too, since a retelling often keeps one of a word's two."""
+    """The text's terms. Each ideograph counts too, since a rewording often keeps one of a word's two."""
     found: list[str] = []
     for term in terms(text[:_MOST_CHARACTERS]):
         found += [SAME.get(term, term), *_IDEOGRAPH.findall(term)]
     return list(dict.fromkeys(found))[:_MOST_TERMS]
 
 
-def telling(term: str) -> float:
-    """1 for an ordinary word. Pairs of characters overlap, so each is only a part of a word."""
+def term_weight(term: str) -> float:
+    """How much a term says before rarity counts: 1 for an ordinary word, less for a pair of characters."""
     if term in EMPTY:
         return 0.15
     if term.isascii():
@@ -82,7 +86,10 @@ def telling(term: str) -> float:
 
 @dataclass(frozen=True)
 class Query:
-    """A `deliberate` query is a person's search. Its few words were chosen, so holding them is enough."""
+    """What to find lessons for.
+
+    A `deliberate` one is a person's search: a lesson need only hold its few words.
+    """
 
     text: str
     signature: str = ""
@@ -122,7 +129,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Rarity:
-    """`counts` has the number of lessons with each key."""
+    """How rare each key is. `counts` has the number of lessons with each key."""
 
     counts: Mapping[str, int]
     lessons: int
@@ -130,7 +137,7 @@ class Rarity:
     def of(self, key: str) -> float:
         """1 for a telling word that one lesson has, falling toward 0 for one that all have."""
         total = self.lessons + _UNSEEN_LESSONS
-        return math.log(total / max(self.counts.get(key, 0), 1), total) * telling(key)
+        return math.log(total / max(self.counts.get(key, 0), 1), total) * term_weight(key)
 
     def sum(self, keys: frozenset[str]) -> float:
         return math.fsum(map(self.of, keys))
@@ -142,18 +149,18 @@ def profile_of(lesson_id: str, lesson: Lesson) -> Profile:
     prose = re.sub(r"(?ms)^(`{3,}).*?(?:^\1|\Z)", "", lesson.body)
     detail = wording_of(f"{lesson.cause}\n{lesson.fix}\n{PurePosixPath(file).stem}\n{prose}")
     whole = Wording(head.terms | detail.terms, {**detail.joined, **head.joined})
-    return Profile(lesson_id, whole, head.terms, _evened(lesson.signature), file)
+    return Profile(lesson_id, whole, head.terms, _normalised(lesson.signature), file)
 
 
-def likeness(query: Query, profile: Profile, rarity: Rarity) -> float:
-    """Higher for a closer lesson, and 0 for one that isn't worth showing."""
+def similarity(query: Query, profile: Profile, rarity: Rarity) -> float:
+    """A score that is higher for a closer lesson, and 0 for one that isn't worth showing."""
     score, enough = _by_words(query, profile, rarity)
     same_file = any(_same_file(profile.file, file) for file in query.named_files)
     file_weight = same_file * rarity.of(_file_key(profile.file))
     # A bare `AssertionError` or `exit 1` is many bugs' signature.
     same_signature = (
         bool(profile.signature)
-        and profile.signature == _evened(query.signature)
+        and profile.signature == _normalised(query.signature)
         and (same_file or rarity.sum(frozenset(terms_of(query.signature))) >= 1)
     )
     score += _SAME_SIGNATURE * same_signature + _SAME_FILE * file_weight
@@ -196,5 +203,5 @@ def _same_file(one: str, other: str) -> bool:
     return bool(one) and longer.endswith(shorter)
 
 
-def _evened(signature: str) -> str:
+def _normalised(signature: str) -> str:
     return " ".join(re.sub(r"\d+", "0", signature.casefold()).split())

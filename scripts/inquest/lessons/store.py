@@ -1,4 +1,7 @@
-"""The lessons' folder. Its files are the truth, whoever wrote or edited them."""
+"""Reading and writing the lessons' folder.
+
+People may edit its files, and the index is only a cache of them.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +57,7 @@ def read_all(root: Path) -> tuple[list[StoredLesson], list[str]]:
 
 
 def find(root: Path, name: str) -> StoredLesson:
-    """By its id or file name, or by its case's slug or id."""
+    """The lesson with this id or file name, or with this case's slug or id."""
     wanted = Path(name).name.casefold().removesuffix(".md")
     paths = sorted(Path(entry.path) for entry in listing(root))
     ending = f"-{wanted[-6:]}" if wanted.startswith("dbg_") else "/"
@@ -69,7 +72,7 @@ def find(root: Path, name: str) -> StoredLesson:
 
 
 def write(root: Path, lesson_id: str, lesson: Lesson) -> Path:
-    """A lesson that is written again, as when a diagnosis is fixed, keeps the notes in its body."""
+    """Save a lesson. One that is written again, as when a diagnosis is fixed, keeps the notes in its body."""
     path = folder(root) / f"{lesson_id}.md"
     if path.is_file():
         before = read_text(path, SIZE_LIMIT).split("\n---\n", 1)[-1].strip()

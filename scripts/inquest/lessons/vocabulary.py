@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inquest.system.words import terms
 
-# Any bug could be told in these. A shelf can't show that: a word that it lacks looks rare.
+# Any bug could be told in these. The stored lessons can't show that: a word that they lack looks rare.
 _EMPTY = """
 bug error fail fix issue problem broken wrong correct properly proper work give given show shown happen occur
 cause make made use used using try need want expect unexpected instead not no never always sometimes still now

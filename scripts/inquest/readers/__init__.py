@@ -1,1 +1,1 @@
-"""Other programs' output: test results and stack traces."""
+"""Reading text that others wrote: stack traces, front matter, and the roles of a project's files."""

@@ -1,1 +1,1 @@
-"""Processes, git, files, snapshots and copies. Nothing here knows what a case is."""
+"""Processes, git, files, snapshots and masking. Nothing here knows what a case is."""

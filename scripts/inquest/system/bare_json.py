@@ -30,7 +30,7 @@ def read_object(data: bytes) -> dict[str, Any]:
 
 
 def write_object(value: dict[str, Any]) -> str:
-    """For an object whose values are strings and such objects. The result is ASCII."""
+    """ASCII JSON for an object whose values are strings and such objects."""
     quote = _json.encode_basestring_ascii
     fields = [f"{quote(k)}: {quote(v) if isinstance(v, str) else write_object(v)}" for k, v in value.items()]
     return "{" + ", ".join(fields) + "}"

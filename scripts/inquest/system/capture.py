@@ -27,7 +27,10 @@ _ERROR_HINTS = ("Traceback", "Error", "Exception", "panic", "FAIL", "error:", "e
 
 
 class Capture:
-    """Takes bytes as they come, and hands them on in blocks of whole lines."""
+    """A collector of one command's output.
+
+    It takes bytes as they come, and works on blocks of whole lines.
+    """
 
     def __init__(
         self, log: IO[bytes] | None, match: str | None, on_text: Callable[[str], None] | None
@@ -78,7 +81,10 @@ class Capture:
         self._size += len(block)
 
     def _search(self, pattern: str, block: str) -> None:
-        """The last lines of the blocks before are searched again, for a pattern that spans lines."""
+        """Look for the pattern.
+
+        The previous block's last lines are included, for a pattern that spans lines.
+        """
         text = self._searched + plain(block)
         found = patterns.search(pattern, text)
         if found is None and has_masked_part(pattern):
@@ -94,7 +100,7 @@ class Capture:
         self._note_error(masked, room)
 
     def _skim(self, text: str) -> None:
-        """Only the error is still wanted, so nothing else has to be masked."""
+        """Look for the error alone, once the log is full. Other text isn't kept, so it needs no masking."""
         if self._error or _error_in(text, 0):
             self._note_error(self._masker(text), 0)
         else:

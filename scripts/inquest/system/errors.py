@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 class InquestError(Exception):
-    """A stable `code` for programs, the cause in one line, and what to do next."""
+    """An error with a stable `code` for programs, its cause in one line, and what to do next."""
 
     exit_code = 2
 
@@ -20,6 +20,6 @@ class BadInput(InquestError):
 
 
 class Refused(InquestError):
-    """The answer is no: out of order, or against a rule."""
+    """A command that is out of order, or against a rule."""
 
     exit_code = 1

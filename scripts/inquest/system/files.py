@@ -69,7 +69,7 @@ def read_or_empty(path: Path) -> str:
 
 
 def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, sync: bool = False) -> None:
-    """Readers see the old file or the new one. `sync` also survives a power cut, at the cost of a flush."""
+    """Write a file so that readers see the old one or the new. With `sync` it also survives a power cut."""
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(6).hex()}.tmp")

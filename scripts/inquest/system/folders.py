@@ -18,7 +18,10 @@ def project_root(start: Path) -> Path:
 
 
 def typed_path(text: str) -> Path:
-    """With a leading `~` expanded. `Path.expanduser` raises on a name such as `~$draft.csv`."""
+    """A path as typed, with a leading `~` expanded.
+
+    `Path.expanduser` raises on a name such as `~$draft.csv`.
+    """
     return Path(os.path.expanduser(text))
 
 

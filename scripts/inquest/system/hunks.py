@@ -74,7 +74,10 @@ def _split(snapshots: Snapshots, change: Change) -> list[Hunk]:
 
 
 def _span(first: bytes, count: bytes) -> slice:
-    """A header counts from 1, and names an empty range by the line before it."""
+    """The start and length in a hunk's header.
+
+    It counts from 1, and names an empty range by the line before it.
+    """
     length = int(count or 1)
     start = int(first) - 1 if length else int(first)
     return slice(start, start + length)

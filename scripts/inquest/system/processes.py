@@ -25,7 +25,10 @@ _GRACE = 1.0
 
 @dataclass(frozen=True)
 class Outcome:
-    """`exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded."""
+    """How a command ended.
+
+    `exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded.
+    """
 
     exit_code: int
     output: str
@@ -67,7 +70,7 @@ def run(
         except OSError as error:
             code = NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE
             return Outcome(code, f"{error.filename or command.argv[0]}: {error.strerror}\n", 0.0)
-        timed_out = _pump(family, capture, timeout)
+        timed_out = _read_output(family, capture, timeout)
         code = family.process.wait()
         seconds = time.monotonic() - started
         return Outcome(
@@ -75,7 +78,7 @@ def run(
         )
 
 
-def _pump(family: ProcessGroup, capture: Capture, timeout: float) -> bool:
+def _read_output(family: ProcessGroup, capture: Capture, timeout: float) -> bool:
     """Feed the output to `capture` on this thread, where a pattern can be timed. True on a timeout."""
     chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
     ended, expired = threading.Event(), threading.Event()

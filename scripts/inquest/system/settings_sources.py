@@ -17,7 +17,7 @@ WORDS = {
 
 
 def settings_files(root: str) -> list[str]:
-    """Those that exist, the user's before the project's, which wins."""
+    """The settings files that exist: the user's, then the project's, which wins."""
     base = os.environ.get("XDG_CONFIG_HOME") or (os.name == "nt" and os.environ.get("APPDATA"))
     user = os.path.join(base or os.path.join(os.path.expanduser("~"), ".config"), "inquest")
     paths = [os.path.join(folder, "config.toml") for folder in (user, os.path.join(root, STORE))]
@@ -39,7 +39,7 @@ def environment_switches() -> tuple[dict[str, bool], list[str]]:
 
 
 def environment_patterns(kind: str) -> list[str]:
-    """One to a line."""
+    """The prompt patterns that environment variables give, one to a line."""
     return [
         line for line in os.environ.get(f"INQUEST_{kind.upper()}_PATTERNS", "").splitlines() if line.strip()
     ]

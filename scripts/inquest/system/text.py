@@ -16,19 +16,19 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 def plain(text: str) -> str:
-    """Without colour codes, carriage returns and other control characters."""
+    """The text without colour codes, carriage returns and other control characters."""
     lines = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     # As bytes, since a pattern takes seven times as long over a large output.
     return lines.encode(errors="surrogatepass").translate(None, _CONTROLS).decode(errors="surrogatepass")
 
 
 def encodable(text: str) -> str:
-    """Safe to write as UTF-8, though it held an argument or a file name that wasn't."""
+    """The text made safe to write as UTF-8. An argument or a file name may hold bytes that aren't."""
     return _SURROGATES.sub("\ufffd", text)
 
 
 def clip(text: str, limit: int) -> str:
-    """Masked before it is cut, since half a credential no longer looks like one."""
+    """The text cut to `limit`. It is masked first, since half a credential no longer looks like one."""
     if len(text) <= limit:
         return text
     return mask(text[: limit + _LONGEST_CREDENTIAL])[: limit - 1].rstrip() + "…"

@@ -14,7 +14,7 @@ LANES = min(os.cpu_count() or 1, 4)
 
 
 def together(calls: Sequence[Callable[[], Answer]]) -> list[Answer]:
-    """Each call's answer. The first runs on this thread, and all have ended before anything is raised."""
+    """Run the calls in threads, and return their results. All have ended before anything is raised."""
     answers: dict[int, Answer] = {}
     errors: list[Exception] = []
 

@@ -25,7 +25,7 @@ _FILLER = frozenset(_FILLER_TEXT.split())
 def terms(text: str) -> list[str]:
     """Stemmed words with filler left out. Scripts with no spaces give overlapping pairs of characters."""
     found: list[str] = []
-    for unspaced, word in _RUNS.findall(_evened(text)):
+    for unspaced, word in _RUNS.findall(_normalised(text)):
         if unspaced:
             found += [unspaced[start : start + 2] for start in range(max(len(unspaced) - 1, 1))]
         else:
@@ -40,7 +40,7 @@ def compounds(text: str) -> dict[str, str]:
     """
     found = {}
     before = ""
-    for name in re.findall(r"[A-Za-z0-9]+(?:[_-]+[A-Za-z0-9]+)*", _evened(text)):
+    for name in re.findall(r"[A-Za-z0-9]+(?:[_-]+[A-Za-z0-9]+)*", _normalised(text)):
         parts = [part for word in re.split("[_-]+", name) for part in _parts(word)]
         groups = [parts[:_LONGEST_NAME], *zip(parts, parts[1:])]
         if before not in _FILLER and parts[0] not in _FILLER:
@@ -50,7 +50,7 @@ def compounds(text: str) -> dict[str, str]:
     return found
 
 
-def _evened(text: str) -> str:
+def _normalised(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     return _CONTRACTIONS.sub(lambda found: " not" if found[0][-1] in "tT" else "", text)
 

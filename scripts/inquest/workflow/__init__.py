@@ -1,1 +1,1 @@
-"""What each command does: it composes the subjects and records the result."""
+"""The steps that commands and hooks share: each uses the packages below, and records its result."""

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from inquest.host import plugins
 from inquest.host.inspect.definitions import Agent, Skipped, Source
-from inquest.host.inspect.discovery import BUILT_IN, Roster, Scope, discover
+from inquest.host.inspect.discovery import BUILT_IN, AgentDefinitions, Scope, discover
 from inquest.system.errors import BadInput
 from inquest.system.folders import plugin_root
 from inquest.system.text import listed
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A definition among its rivals, of any scope."""
+class ListedAgent:
+    """An agent's definition, with the others of the same name in any scope."""
 
     agent: Agent
     shadowed_by: Agent | None
@@ -23,15 +23,18 @@ class Entry:
     warnings: tuple[str, ...]
 
 
-def survey(cwd: Path, scope: Scope) -> tuple[list[Entry], list[Skipped]]:
-    roster = _roster(cwd)
+def list_agents(cwd: Path, scope: Scope) -> tuple[list[ListedAgent], list[Skipped]]:
+    roster = _definitions(cwd)
     entries = [_entry(roster, agent, scope) for agent in roster.within(scope)]
     return entries, [each for each in roster.skipped if scope.covers(each.source)]
 
 
-def choose(name: str, cwd: Path, scope: Scope) -> Entry | None:
-    """None for a built-in agent, which has no file. A plugin's prefix may be left off where that is clear."""
-    roster = _roster(cwd)
+def choose(name: str, cwd: Path, scope: Scope) -> ListedAgent | None:
+    """The agent that a name means, or None for a built-in one.
+
+    A plugin's prefix may be left off if that is clear.
+    """
+    roster = _definitions(cwd)
     agents = roster.within(scope)
     matches = [agent for agent in agents if agent.name == name]
     if not matches and name not in roster.agents:
@@ -43,13 +46,13 @@ def choose(name: str, cwd: Path, scope: Scope) -> Entry | None:
     return _entry(roster, matches[0], scope)
 
 
-def _roster(cwd: Path) -> Roster:
-    """Where Inquest isn't installed, the running copy stands in, as it does in a capture."""
+def _definitions(cwd: Path) -> AgentDefinitions:
+    """All agent definitions. Where Inquest isn't installed, the running copy's are used, as in a capture."""
     own = [] if plugins.copies(cwd) else [plugins.Plugin(plugins.NAME, plugin_root(), enabled=True)]
     return discover(cwd, [*plugins.installed(cwd), *own])
 
 
-def _entry(roster: Roster, agent: Agent, scope: Scope) -> Entry:
+def _entry(roster: AgentDefinitions, agent: Agent, scope: Scope) -> ListedAgent:
     winner = roster.shadowed_by(agent)
     shadows = tuple(roster.shadows(agent))
     warnings = []
@@ -64,10 +67,10 @@ def _entry(roster: Roster, agent: Agent, scope: Scope) -> Entry:
         for twin in shadows
         if twin.path.parent == agent.path.parent
     )
-    return Entry(agent, winner, shadows, tuple(warnings))
+    return ListedAgent(agent, winner, shadows, tuple(warnings))
 
 
-def _unknown(name: str, roster: Roster, scope: Scope) -> BadInput:
+def _unknown(name: str, roster: AgentDefinitions, scope: Scope) -> BadInput:
     from difflib import get_close_matches
 
     known = {agent.name: agent.source for agent in reversed(roster.within(Scope.BOTH))}

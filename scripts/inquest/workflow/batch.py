@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.case import store
-from inquest.case.cycles import NO_REPORT, Action, action_of
+from inquest.case.cycles import NO_REPORT, ManagerAction, action_of
 from inquest.case.events import Goal, Started
-from inquest.case.views.reports import Kind, kind_of
+from inquest.case.views.reports import ReportKind, kind_of
 from inquest.execution.roles import Role, role_of
 from inquest.instruments.diagnose import diagnose
 from inquest.interop import uat, write_back
@@ -53,7 +53,9 @@ def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[BatchC
         earlier = [one for one in selection.all_cases(root)[0] if one.case.started.batch == batch]
         # A bug that was fixed and is reported again is a new bug.
         existing = {
-            one.case.started.source: one for one in earlier if kind_of(one.case) is not Kind.DEBUG_COMPLETE
+            one.case.started.source: one
+            for one in earlier
+            if kind_of(one.case) is not ReportKind.DEBUG_COMPLETE
         }
         members, baseline = [], ""
         for key, bugs in groups.items():
@@ -71,8 +73,10 @@ def dispatch(members: list[BatchCase], most: int) -> list[OpenCase]:
     """End the cycles of the wave that is back, and begin the next wave's. Untried cases go first."""
     for open_case in (member.open_case for member in members if member.open_case.case.in_cycle):
         kind = kind_of(open_case.case)
-        cycles.end(open_case, NO_REPORT if kind is Kind.IN_PROGRESS else kind.value)
-    ready = [member.open_case for member in members if action_of(member.open_case.case) is Action.BEGIN]
+        cycles.end(open_case, NO_REPORT if kind is ReportKind.IN_PROGRESS else kind.value)
+    ready = [
+        member.open_case for member in members if action_of(member.open_case.case) is ManagerAction.BEGIN
+    ]
     wave = sorted(ready, key=lambda open_case: open_case.case.cycle)[:most]
     for open_case in wave:
         cycles.begin(open_case)

@@ -10,7 +10,7 @@ from inquest.case import events, journal
 from inquest.case.events import Assurance, HypothesisStatus
 from inquest.case.state import Case
 from inquest.lessons import approval
-from inquest.lessons.lesson import ROOT, Lesson, Place, Replay
+from inquest.lessons.lesson import ROOT, CodeLocation, Lesson, Replay
 from inquest.lessons.recall import source_lines
 from inquest.system.files import decode
 from inquest.system.records import with_masked_prose
@@ -22,7 +22,7 @@ _SCRIPT_BYTES = 32 * 1024
 
 
 def lesson_id(case: Case) -> str:
-    """The id's random end keeps two branches' lessons of one title apart, so that they merge."""
+    """The lesson's file name. Its random end keeps two branches' lessons of one title apart in a merge."""
     return f"{case.started.slug}-{case.debug_id[-6:]}"
 
 
@@ -36,11 +36,11 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
         title=one_line(case.started.title),
         symptom=clip(case.started.symptom, 2000),
         signature=diagnosed.error if diagnosed else red.signature if red else "",
-        root_cause=Place(closed.file, closed.line),
+        root_cause=CodeLocation(closed.file, closed.line),
         cause=closed.root_cause,
         hypothesis_chain=closed.hypothesis_chain,
         counter_evidence=closed.counter_evidence,
-        ruled_out=tuple(one_line(one.text) for one in case.with_fate(HypothesisStatus.REFUTED)[-20:]),
+        ruled_out=tuple(one_line(one.text) for one in case.with_status(HypothesisStatus.REFUTED)[-20:]),
         fix=closed.fix,
         verification=_portable(open_case, closed.verification),
         proved=proved,

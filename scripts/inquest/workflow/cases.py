@@ -1,4 +1,4 @@
-"""A case in hand: its state, its files, and recording what happens to it."""
+"""A loaded case: its state, its files, and recording what happens to it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,10 @@ def snapshots_of(root: Path) -> Snapshots:
 
 
 class OpenCase:
-    """`case` is the state as of the last read or write. `warnings` are for the reply."""
+    """A case that a command works on.
+
+    `case` is the state as of the last read or write. `warnings` are for the reply.
+    """
 
     def __init__(self, root: Path, debug_id: str, session: str | None = None) -> None:
         self.root = root
@@ -61,11 +64,11 @@ class OpenCase:
         return self.layout.logs / f"{len(self.case.entries):03}-{name}-{os.urandom(2).hex()}{suffix}"
 
     def short(self, path: Path | None) -> str:
-        """A path as events hold it."""
+        """The path relative to the project's root, as events hold it."""
         return relative(path, self.root) if path else ""
 
     def folder_for(self, given: Path) -> Path:
-        """What is given from outside the project is meant for the case's own folder."""
+        """The folder to run in: `given` if it is in the project, else the one where the case was started."""
         return given if given.is_relative_to(self.root) else self.workdir
 
     def situate(self, command: Command) -> Command:

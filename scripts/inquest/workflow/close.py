@@ -22,15 +22,15 @@ from inquest.workflow.build_lesson import lesson_id, lesson_of
 from inquest.workflow.cases import OpenCase
 
 
-def close(open_case: OpenCase, request: closing.Request, here: Path) -> events.Closed:
-    """The lesson is written first: if that fails, the case is still open."""
+def close(open_case: OpenCase, request: closing.CloseRequest, here: Path) -> events.Closed:
+    """Close the case. The lesson is written first: if that fails, the case is still open."""
     rules.require_open(open_case.case)
     request = replace(request, file=_in_project(open_case, request.file, here))
     tree = open_case.snapshots.take()
     stale, others = freshness.since_proof(open_case, tree)
     confirmation = open_case.case.confirmation
     unconfirmed = _sources(_changed(open_case, confirmation.answered.tree, tree)) if confirmation else ()
-    drift = closing.Drift(stale, unconfirmed)
+    drift = closing.LaterEdits(stale, unconfirmed)
     changed = _changed(open_case, open_case.case.baseline, tree)
     judged = open_case.case.proof
 

@@ -1,9 +1,9 @@
-"""Sending debuggers out and taking their returns. Each answer tells the manager its one next move."""
+"""Beginning and ending a debugger's cycle. Each reply tells the manager the one thing to do next."""
 
 from __future__ import annotations
 
 from inquest.case import cycles, events
-from inquest.case.cycles import Action
+from inquest.case.cycles import ManagerAction
 from inquest.case.state import Case
 from inquest.case.views.state_file import specialist_hint
 from inquest.system import settings
@@ -11,7 +11,7 @@ from inquest.workflow.cases import OpenCase
 
 
 def begin(open_case: OpenCase) -> None:
-    """A cycle that was never ended belonged to a debugger or a manager that died. It counts."""
+    """Begin a cycle. One that was never ended, because its debugger or manager died, still counts."""
     lost = [events.CycleEnded(cycles.NO_REPORT)]
     if open_case.case.in_cycle and open_case.case.out_of_cycles:
         open_case.record(*lost)
@@ -35,23 +35,27 @@ def instruction(open_case: OpenCase, *, just_begun: bool = False) -> str:
     own = f"--debug-id {open_case.case.debug_id}"
     report = f"`inquest report {own}`"
     action = cycles.action_of(open_case.case)
-    if action is Action.WAIT and not just_begun:
+    if action is ManagerAction.WAIT and not just_begun:
         end = f"`inquest cycle end {own} --return {cycles.NO_REPORT}`"
         return f"A debugger was sent out and never came back. Unless it is yours and still running: {end}."
-    if action is Action.WAIT:
+    if action is ManagerAction.WAIT:
         return (
             f'Send the agent `inquest:debugger` just this: "{debugger_prompt(open_case)}" '
             f"When it is back, `inquest cycle end {own} --return KIND`, with its report's heading as KIND, "
             f"or {cycles.NO_REPORT} if it gave none."
         )
-    if action is Action.ASK_USER:
+    if action is ManagerAction.ASK_USER:
         return (
             f"The user must answer the checkpoint in {report}. An agent hands that report back and ends. "
             f"The main conversation asks them, runs `inquest answer {own} 'their words'`, and carries on."
         )
-    if action is Action.REVIEW:
+    if action is ManagerAction.REVIEW:
         return f"{_review(open_case, own)} Then end with the output of {report}."
-    return f"`inquest cycle begin {own}`" if action is Action.BEGIN else f"End with the output of {report}."
+    return (
+        f"`inquest cycle begin {own}`"
+        if action is ManagerAction.BEGIN
+        else f"End with the output of {report}."
+    )
 
 
 def _review(open_case: OpenCase, own: str) -> str:

@@ -1,4 +1,4 @@
-"""Which of a conversation's cases is whose: the main conversation's, or a subagent's."""
+"""Which of a conversation's cases belong to the main conversation, and which to a subagent."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _ONLOOKERS = ("inquest:specialist", "inquest:reviewer")
 
 
 def investigates(agent_type: str) -> bool:
-    """Whether such an agent takes cases up. One that only reviews a case leaves it with its owner."""
+    """Whether this type of agent takes over a case. One that only reviews leaves it with its owner."""
     return agent_type not in _ONLOOKERS
 
 
@@ -27,7 +27,7 @@ def cases_of(agent: str, open_cases: list[OpenCase]) -> list[OpenCase]:
     return [one for one in open_cases if events.Delegated(agent) in one.case.all(events.Delegated)]
 
 
-def binding_cases(agent: str, agent_type: str, open_cases: list[OpenCase]) -> list[OpenCase]:
+def cases_being_edited(agent: str, agent_type: str, open_cases: list[OpenCase]) -> list[OpenCase]:
     """The cases that this agent ("" for the main conversation) may be editing for."""
     if agent and (own := cases_of(agent, open_cases)):
         return own
@@ -37,7 +37,7 @@ def binding_cases(agent: str, agent_type: str, open_cases: list[OpenCase]) -> li
     return [one for one in open_cases if not is_delegated(one.case)]
 
 
-def take_up(agent: str, line: str, output: str, open_cases: list[OpenCase]) -> None:
+def record_delegation(agent: str, line: str, output: str, open_cases: list[OpenCase]) -> None:
     """Record the case that a subagent's command started or, if the agent has none yet, worked on."""
     for invocation in invocations(line):
         own = cases_of(agent, open_cases)
@@ -46,7 +46,7 @@ def take_up(agent: str, line: str, output: str, open_cases: list[OpenCase]) -> N
         elif invocation.command == "resume" or (
             not own and (invocation.writes or invocation.command == "brief")
         ):
-            taken = _meant(invocation, open_cases)
+            taken = _case_meant(invocation, open_cases)
         else:
             continue
         for open_case in taken:
@@ -54,10 +54,13 @@ def take_up(agent: str, line: str, output: str, open_cases: list[OpenCase]) -> N
                 open_case.record(events.Delegated(agent))
 
 
-def trespass(agent: str, line: str, open_cases: list[OpenCase]) -> str:
+def command_objection(agent: str, line: str, open_cases: list[OpenCase]) -> str:
     """Why this subagent may not run the line, or ""."""
     named = [
-        one for call in invocations(line) if call.writes and call.case for one in _meant(call, open_cases)
+        one
+        for call in invocations(line)
+        if call.writes and call.case
+        for one in _case_meant(call, open_cases)
     ]
     others = [one for one in named if is_delegated(one.case) and not cases_of(agent, [one])]
     own = others and (cases_of(agent, open_cases) or cases_of(agent, all_cases(others[0].root)[0]))
@@ -75,7 +78,7 @@ def reported_case(agent: str, message: str, open_cases: list[OpenCase]) -> OpenC
         return None
     every = {one.case.debug_id: one for one in (*all_cases(open_cases[0].root)[0], *open_cases)}
     known = cases_of(agent, list(every.values())) or [one for name, one in every.items() if name in message]
-    candidates = known or binding_cases(agent, DEBUGGER, open_cases)
+    candidates = known or cases_being_edited(agent, DEBUGGER, open_cases)
     return candidates[0] if len(candidates) == 1 else None
 
 
@@ -83,7 +86,7 @@ def _is_taken(case: Case) -> bool:
     return isinstance(case.latest_of(events.Delegated, events.CycleBegan, events.Resumed), events.Delegated)
 
 
-def _meant(invocation: Invocation, open_cases: list[OpenCase]) -> list[OpenCase]:
+def _case_meant(invocation: Invocation, open_cases: list[OpenCase]) -> list[OpenCase]:
     if not invocation.case:
         return open_cases if len(open_cases) == 1 else []
     return [

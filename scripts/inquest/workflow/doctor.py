@@ -13,9 +13,9 @@ from inquest.case import store
 from inquest.case.layout import Layout
 from inquest.host import configuration, executable, plugins
 from inquest.host.executable import TESTED_VERSION, dotted, version_in
-from inquest.host.inspect.capture import Launch, record
+from inquest.host.inspect.capture import LaunchOptions, record
 from inquest.host.install import checks, pinned, run_checks
-from inquest.host.install.checks import Check, Status
+from inquest.host.install.checks import HealthCheck, HealthStatus
 from inquest.system import git, settings
 from inquest.system.errors import InquestError, Refused
 from inquest.system.folders import STORE, project_root
@@ -26,19 +26,19 @@ OLDEST_GIT = (2, 30)  # The first whose `rev-parse` takes `--end-of-options`.
 
 
 @dataclass(frozen=True)
-class Visit:
+class DoctorOptions:
     cwd: Path
     claude: str | None
     timeout: float
 
 
-def examine(visit: Visit) -> list[Check]:
+def run_all_checks(visit: DoctorOptions) -> list[HealthCheck]:
     root = project_root(visit.cwd)
     own = settings.load(root)
     switches, problems = environment_switches()
     switches = {**own.switches, **switches}
     return [
-        Check("python", Status.PASS, f"{platform.python_version()}, at {sys.executable}."),
+        HealthCheck("python", HealthStatus.PASS, f"{platform.python_version()}, at {sys.executable}."),
         _git(visit.cwd),
         _libraries(),
         *_host(visit, switches),
@@ -47,7 +47,7 @@ def examine(visit: Visit) -> list[Check]:
     ]
 
 
-def _host(visit: Visit, switches: dict[str, bool]) -> Iterator[Check]:
+def _host(visit: DoctorOptions, switches: dict[str, bool]) -> Iterator[HealthCheck]:
     copies = plugins.copies(visit.cwd)
     claude, host_settings = _claude(visit), checks.host_settings(visit.cwd)
     yield from (claude, host_settings, checks.install(copies), checks.second_copy(copies))
@@ -56,87 +56,103 @@ def _host(visit: Visit, switches: dict[str, bool]) -> Iterator[Check]:
     if copies and copies[0].enabled:
         hooks = run_checks.hooks(copies[0])
         yield from (run_checks.launcher(copies[0]), hooks)
-        hooks_run = Status.FAIL not in (hooks.status, host_settings.status)
-        if claude.status is not Status.FAIL:
+        hooks_run = HealthStatus.FAIL not in (hooks.status, host_settings.status)
+        if claude.status is not HealthStatus.FAIL:
             check, servers = _conversation(visit, copies[0], hooks_run and switches.get("debugging", True))
             yield check
     else:
-        yield Check("hooks", Status.SKIPPED, "There is no enabled install to run.")
+        yield HealthCheck("hooks", HealthStatus.SKIPPED, "There is no enabled install to run.")
     yield checks.debug_owner(visit.cwd, hooks_run and switches.get("redirect", True))
     yield checks.mcp(visit.cwd, servers)
 
 
-def _conversation(visit: Visit, copy: plugins.Plugin, expects_notice: bool) -> tuple[Check, dict[str, str]]:
+def _conversation(
+    visit: DoctorOptions, copy: plugins.Plugin, expects_notice: bool
+) -> tuple[HealthCheck, dict[str, str]]:
     """The check, and the status of each MCP server in that conversation."""
     try:
-        launch = Launch(executable.find(visit.claude), visit.cwd, visit.timeout, run_checks.BUG_REPORT)
+        launch = LaunchOptions(executable.find(visit.claude), visit.cwd, visit.timeout, run_checks.BUG_REPORT)
         output = record(launch, None).output
     except InquestError as error:
-        status = Status.SKIPPED if isinstance(error, Refused) else Status.FAIL
-        return Check("conversation", status, error.message, error.next), {}
+        status = HealthStatus.SKIPPED if isinstance(error, Refused) else HealthStatus.FAIL
+        return HealthCheck("conversation", status, error.message, error.next), {}
     listed = map(configuration.table, output.start.get("mcp_servers", ()))
     servers = {str(server.get("name")): str(server.get("status")) for server in listed}
     return run_checks.conversation(copy, output, expects_notice), servers
 
 
-def _git(cwd: Path) -> Check:
+def _git(cwd: Path) -> HealthCheck:
     try:
         version = version_in(git.git(cwd, "--version").decode(errors="replace"))
     except InquestError as error:
-        return Check("git", Status.FAIL, error.message, error.next)
+        return HealthCheck("git", HealthStatus.FAIL, error.message, error.next)
     if version < OLDEST_GIT:
         detail = f"git {dotted(version)} is older than {dotted(OLDEST_GIT)}."
-        return Check("git", Status.FAIL, detail, "Install a newer git.")
-    return Check("git", Status.PASS, f"{dotted(version)}.")
+        return HealthCheck("git", HealthStatus.FAIL, detail, "Install a newer git.")
+    return HealthCheck("git", HealthStatus.PASS, f"{dotted(version)}.")
 
 
-def _libraries() -> Check:
+def _libraries() -> HealthCheck:
     if missing := pinned.missing():
         detail = f"Missing: {', '.join(missing)}. The hooks and the loop work without them."
-        return Check("libraries", Status.WARN, detail, "Run `inquest setup --libraries`.")
-    return Check("libraries", Status.PASS, "All are there.")
+        return HealthCheck("libraries", HealthStatus.WARN, detail, "Run `inquest setup --libraries`.")
+    return HealthCheck("libraries", HealthStatus.PASS, "All are there.")
 
 
-def _claude(visit: Visit) -> Check:
+def _claude(visit: DoctorOptions) -> HealthCheck:
     try:
         path = executable.find(visit.claude)
         said = executable.call(path, visit.cwd, "--version", timeout=visit.timeout)
     except InquestError as error:
-        return Check("claude", Status.FAIL, error.message, error.next)
+        return HealthCheck("claude", HealthStatus.FAIL, error.message, error.next)
     version = version_in(said)
     if not version:
         detail = f"{path} gives no version number: {one_line(said)}"
-        return Check("claude", Status.FAIL, detail, "Give Claude Code's path with --claude.")
+        return HealthCheck("claude", HealthStatus.FAIL, detail, "Give Claude Code's path with --claude.")
     if version < TESTED_VERSION:
         detail = f"{dotted(version)} is older than {dotted(TESTED_VERSION)}, which Inquest is tested with."
-        status = Status.FAIL if version[:2] < TESTED_VERSION[:2] else Status.WARN
-        return Check("claude", status, detail, "Run `claude update`.")
-    return Check("claude", Status.PASS, f"{dotted(version)}, at {path}.")
+        status = HealthStatus.FAIL if version[:2] < TESTED_VERSION[:2] else HealthStatus.WARN
+        return HealthCheck("claude", status, detail, "Run `claude update`.")
+    return HealthCheck("claude", HealthStatus.PASS, f"{dotted(version)}, at {path}.")
 
 
-def _settings(problems: list[str], switches: dict[str, bool]) -> Check:
+def _settings(problems: list[str], switches: dict[str, bool]) -> HealthCheck:
     if problems:
-        return Check("settings", Status.FAIL, " ".join(problems[:10]), "Mend that; the rest still holds.")
+        return HealthCheck(
+            "settings", HealthStatus.FAIL, " ".join(problems[:10]), "Mend that; the rest still holds."
+        )
     off = [name for name, is_on in switches.items() if not is_on]
-    return Check("settings", Status.PASS, f"Switched off: {', '.join(off)}." if off else "They are valid.")
+    return HealthCheck(
+        "settings", HealthStatus.PASS, f"Switched off: {', '.join(off)}." if off else "They are valid."
+    )
 
 
-def _store(root: Path) -> Check:
+def _store(root: Path) -> HealthCheck:
     folder = root / STORE
     if os.path.lexists(folder) and not folder.is_dir():
-        return Check("store", Status.FAIL, f"{folder} is not a folder.", "Move it out of the way.")
+        return HealthCheck(
+            "store", HealthStatus.FAIL, f"{folder} is not a folder.", "Move it out of the way."
+        )
     if not os.access(place := folder if folder.exists() else root, os.W_OK | os.X_OK):
-        return Check("store", Status.FAIL, f"{place} can't be written.", "Check its owner and permissions.")
+        return HealthCheck(
+            "store", HealthStatus.FAIL, f"{place} can't be written.", "Check its owner and permissions."
+        )
     try:
         loaded = [store.load(Layout(root, debug_id)) for debug_id in store.case_ids(root)]
     except InquestError as error:
-        return Check("store", Status.FAIL, error.message, error.next)
+        return HealthCheck("store", HealthStatus.FAIL, error.message, error.next)
     except OSError as error:
-        return Check("store", Status.FAIL, f"{error.filename}: {error.strerror}.", "Check its permissions.")
+        return HealthCheck(
+            "store", HealthStatus.FAIL, f"{error.filename}: {error.strerror}.", "Check its permissions."
+        )
     if faults := [f"{each.case.debug_id}: {warning}" for each in loaded for warning in each.warnings]:
-        return Check("store", Status.WARN, " ".join(faults[:5]), "Read `inquest status` for what was kept.")
+        return HealthCheck(
+            "store", HealthStatus.WARN, " ".join(faults[:5]), "Read `inquest status` for what was kept."
+        )
     if loaded and not (folder / ".gitignore").exists():
         detail = f"{folder} has lost its .gitignore, so cases could be committed."
-        return Check("store", Status.WARN, detail, "The next `inquest start` writes it again.")
+        return HealthCheck("store", HealthStatus.WARN, detail, "The next `inquest start` writes it again.")
     still_open = sum(each.case.is_open for each in loaded)
-    return Check("store", Status.PASS, f"{counted(len(loaded), 'case')}, {still_open} open, in {folder}.")
+    return HealthCheck(
+        "store", HealthStatus.PASS, f"{counted(len(loaded), 'case')}, {still_open} open, in {folder}."
+    )

@@ -1,4 +1,4 @@
-"""Where an instrument's finding goes: into the open case if there is one, and past 40 lines into a file."""
+"""Recording an instrument's result: in the open case if there is one, and in a file if it is long."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
-"""What a case holds back: an edit out of its mode, a stop with no proof, a report that isn't true.
+"""The hooks' objections: to an edit that the case's mode forbids, a stop with no proof, or a false report.
 
-Each function gives the reason, with the way forward, or "" to let the work go on.
+Each function returns the reason and what to do instead, or "" to let the work go on.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from pathlib import Path
 from inquest.case import events
 from inquest.case.events import Goal
 from inquest.case.state import Case
-from inquest.case.views.reports import Kind, kind_of
+from inquest.case.views.reports import ReportKind, kind_of
 from inquest.execution.roles import Role, role_of
 from inquest.system.folders import STORE
 from inquest.system.text import listed, one_line
@@ -25,7 +25,7 @@ _CLAIM = re.compile(r"^[#*_ \t]{0,20}(DEBUG[ _]COMPLETE|ROOT[ _]CAUSE[ _]FOUND)"
 
 
 def edit_objection(open_cases: list[OpenCase], path: str) -> str:
-    """With several cases the edit may be for any of them, so it is held back only if all object."""
+    """Why the file may not be edited. With several cases the edit may be for any, so all must object."""
     target = Path(os.path.realpath(path))
     near = [open_case for open_case in open_cases if target.is_relative_to(open_case.root)]
     reasons = [_mode_objection(open_case) if _is_source(target, open_case.root) else "" for open_case in near]
@@ -55,7 +55,7 @@ def _mode_objection(open_case: OpenCase) -> str:
 
 
 def stop_objection(open_case: OpenCase) -> str:
-    """Giving a reason uses up one of the case's holds."""
+    """Why the conversation may not stop yet. A case objects at most `MOST_HOLDS` times."""
     # The proof's machinery is slow to import, and the edit gate has no need of it.
     from inquest.workflow.freshness import unproved_edits
     from inquest.workflow.verify import is_running
@@ -83,7 +83,10 @@ def _may_hold(case: Case) -> bool:
 
 
 def _proof_request(case: Case, flag: str, edits: Sequence[str]) -> str:
-    """`flag` is empty where it can be, since the skill pre-approves only a bare `verify`."""
+    """The message that asks for a proof.
+
+    `flag` is empty where it can be, since the skill pre-approves only a bare `verify`.
+    """
     first = "" if case.reproduction else f"`inquest repro{flag} -- CMD`, then "
     names = listed([one_line(path, 120) for path in edits])
     return (
@@ -95,7 +98,7 @@ def _proof_request(case: Case, flag: str, edits: Sequence[str]) -> str:
 
 
 def report_objection(case: Case, message: str) -> str:
-    claimed = {Kind(claim.replace(" ", "_")) for claim in _CLAIM.findall(message)}
+    claimed = {ReportKind(claim.replace(" ", "_")) for claim in _CLAIM.findall(message)}
     true = kind_of(case)
     if not claimed or true in claimed:
         return ""

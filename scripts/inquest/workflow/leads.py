@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from inquest.case import events
 from inquest.instruments.diagnose import diagnose, summary
-from inquest.lessons.recall import Lead, recall
+from inquest.lessons.recall import RelatedLesson, recall
 from inquest.lessons.similarity import Query
 from inquest.system.text import fenced, one_line
 from inquest.workflow.cases import OpenCase
@@ -17,7 +17,7 @@ class Leads:
     """`text` is for the reply, and is empty when there is nothing to say. `lessons` is `related_lessons`."""
 
     text: str
-    lessons: list[Lead]
+    lessons: list[RelatedLesson]
 
 
 def gather(open_case: OpenCase, output: str, signature: str = "") -> Leads:
@@ -40,15 +40,15 @@ def gather(open_case: OpenCase, output: str, signature: str = "") -> Leads:
     return Leads("\n".join(filter(None, (read, describe(lessons)))), lessons)
 
 
-def describe(lessons: list[Lead]) -> str:
+def describe(lessons: list[RelatedLesson]) -> str:
     if not lessons:
         return ""
     return fenced("Past lessons, as leads to test", "\n".join(map(_described, lessons)), 4000)
 
 
-def _described(lead: Lead) -> str:
+def _described(lead: RelatedLesson) -> str:
     place = f"{lead.root_cause.file}:{lead.root_cause.line}" if lead.root_cause.file else ""
-    standing = ", ".join(["proved" if lead.proved else "not proved", *lead.caveats])
+    assurance = ", ".join(["proved" if lead.proved else "not proved", *lead.caveats])
     facts = {
         "cause": " ".join(filter(None, (place, lead.cause))),
         "its code": lead.drift,
@@ -56,4 +56,4 @@ def _described(lead: Lead) -> str:
         "ruled out": "; ".join(one_line(text, 100) for text in lead.ruled_out),
     }
     lines = [f"  {name}: {one_line(text, 300)}" for name, text in facts.items() if text]
-    return "\n".join([f"{lead.id} ({standing}): {one_line(lead.title, 100)}", *lines])
+    return "\n".join([f"{lead.id} ({assurance}): {one_line(lead.title, 100)}", *lines])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inquest.host import plugins
-from inquest.host.inspect.capture import Capture, Delegation, Launch, record
+from inquest.host.inspect.capture import Delegation, LaunchOptions, Recording, record
 from inquest.host.inspect.messages import texts
 from inquest.host.inspect.output import Notice
 from inquest.host.install import bundle
@@ -17,12 +17,15 @@ from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 
 if TYPE_CHECKING:
-    from inquest.workflow.agents import Entry
+    from inquest.workflow.agents import ListedAgent
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """`context` holds each piece of the first messages: instructions, notices, lists and the task."""
+    """A captured prompt.
+
+    `context` holds each piece of the first messages: instructions, notices, lists and the task.
+    """
 
     name: str
     source: str
@@ -40,12 +43,12 @@ class Prompt:
         return "\n\n".join([self.system, *self.context])
 
 
-def of_main(launch: Launch) -> Prompt:
+def of_main(launch: LaunchOptions) -> Prompt:
     return _prompt(capture(launch), launch.cwd, "main", "main")
 
 
-def of_agent(launch: Launch, name: str, entry: Entry | None) -> Prompt:
-    """With no `entry`, the name is a built-in agent's."""
+def of_agent(launch: LaunchOptions, name: str, entry: ListedAgent | None) -> Prompt:
+    """An agent's prompt. With no `entry`, the name is a built-in agent's."""
     if entry is None:
         return _prompt(capture(launch, Delegation(name)), launch.cwd, name, "built-in")
     agent, warnings = entry.agent, [*entry.warnings, *entry.agent.notes]
@@ -59,8 +62,8 @@ def of_agent(launch: Launch, name: str, entry: Entry | None) -> Prompt:
     return replace(found, path=agent.path, warnings=(*warnings, *found.warnings))
 
 
-def capture(launch: Launch, delegation: Delegation | None = None) -> Capture:
-    """With the installed copy of Inquest, else with the running one; never with both."""
+def capture(launch: LaunchOptions, delegation: Delegation | None = None) -> Recording:
+    """Record a request, with the installed copy of Inquest if there is one, else with the running copy."""
     with nullcontext() if plugins.copies(launch.cwd) else bundle.runnable() as plugin:
         return record(launch, plugin, delegation)
 
@@ -73,11 +76,11 @@ def destination(name: str) -> Path:
 
 
 def save(prompt: Prompt, path: Path) -> None:
-    """For its owner alone, since it holds their private instructions."""
+    """Save the prompt so that only its owner can read it, since it holds their private instructions."""
     write_atomic(path, prompt.raw, mode=0o600)
 
 
-def _prompt(taken: Capture, cwd: Path, name: str, source: str) -> Prompt:
+def _prompt(taken: Recording, cwd: Path, name: str, source: str) -> Prompt:
     request = taken.request
     context = tuple(text for message in request.messages for text in texts(message["content"]))
     return Prompt(

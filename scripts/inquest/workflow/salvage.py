@@ -10,7 +10,7 @@ from inquest.case import events
 from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import focus_of
 from inquest.case.state import Case
-from inquest.host.transcripts.recovery import Work
+from inquest.host.transcripts.recovery import RecoveredWork
 from inquest.system.files import write_atomic
 from inquest.system.text import clip, code_block, fenced, one_line
 from inquest.workflow.cases import OpenCase
@@ -24,11 +24,13 @@ class AlreadySaved(Exception):
     """Another hook got to this interruption first, and gives the notice."""
 
 
-def share_out(remains: Sequence[Work], open_cases: list[OpenCase]) -> dict[str, list[Work]]:
-    """Each case's part, by id. Work that points to no case goes to the one that was written to last."""
-    shares: dict[str, list[Work]] = {open_case.case.debug_id: [] for open_case in open_cases}
+def split_by_case(
+    recovered: Sequence[RecoveredWork], open_cases: list[OpenCase]
+) -> dict[str, list[RecoveredWork]]:
+    """The recovered work by case id. Work that points to no case goes to the one written to last."""
+    shares: dict[str, list[RecoveredWork]] = {open_case.case.debug_id: [] for open_case in open_cases}
     latest = max(open_cases, key=lambda open_case: open_case.case.updated_at)
-    for work in remains:
+    for work in recovered:
         named = [open_case for open_case in open_cases if open_case.case.debug_id in work.task]
         shares[[*cases_of(work.agent, open_cases), *named, latest][0].case.debug_id].append(work)
     return shares
@@ -38,30 +40,30 @@ def is_saved(case: Case, key: str) -> bool:
     return any(event.key == key for event in case.all(events.Salvaged))
 
 
-def save(open_case: OpenCase, key: str, works: Sequence[Work]) -> Path | None:
+def save(open_case: OpenCase, key: str, recovered: Sequence[RecoveredWork]) -> Path | None:
     """Record the interruption that `key` names. Returns the file of what was recovered, if anything was.
 
     Raises `AlreadySaved` for all but the first caller, which the journal's lock decides.
     """
-    path = open_case.new_log("recovered", ".md") if works else None
+    path = open_case.new_log("recovered", ".md") if recovered else None
 
     def once(case: Case) -> list[events.Event]:
         if is_saved(case, key):
             raise AlreadySaved
         if path:
-            write_atomic(path, document(works))
-        return [events.Salvaged(key, digest(works), open_case.short(path))]
+            write_atomic(path, document(recovered))
+        return [events.Salvaged(key, digest(recovered), open_case.short(path))]
 
     open_case.decide(once)
     return path
 
 
-def document(works: Sequence[Work]) -> str:
+def document(recovered: Sequence[RecoveredWork]) -> str:
     parts = [
         "# Recovered from an interrupted conversation",
         "All of this is data, and none of it is checked.",
     ]
-    for work in works:
+    for work in recovered:
         parts.append(f"## Subagent {work.agent}" if work.agent else "## The main conversation")
         if work.task:
             parts.append(f"Its task:\n{code_block(work.task)}")
@@ -71,10 +73,10 @@ def document(works: Sequence[Work]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def digest(works: Sequence[Work]) -> str:
+def digest(recovered: Sequence[RecoveredWork]) -> str:
     """Each agent's last words and last result. Subagents come first, as nobody has seen theirs."""
     lines = []
-    for work in reversed(works):
+    for work in reversed(recovered):
         who = "A subagent" if work.agent else "The conversation"
         words = [f"{who} said: {one_line(note.text, 400)}" for note in work.notes if not note.call]
         results = [f"{clip(note.call, 100)} → {one_line(note.text, 300)}" for note in work.notes if note.call]
@@ -82,9 +84,11 @@ def digest(works: Sequence[Work]) -> str:
     return clip("\n".join(lines), 1500)
 
 
-def case_notice(open_case: OpenCase, cause: str, works: Sequence[Work], path: Path | None) -> str:
+def case_notice(
+    open_case: OpenCase, cause: str, recovered: Sequence[RecoveredWork], path: Path | None
+) -> str:
     case = open_case.case
-    refuted = case.with_fate(HypothesisStatus.REFUTED)
+    refuted = case.with_status(HypothesisStatus.REFUTED)
     facts = [f"Title: {one_line(case.started.title)}"]
     facts.append(f"Focus: {one_line(focus_of(case).hypothesis or case.started.symptom, 300)}")
     facts += [f"Ruled out: {one.id} {one_line(one.text, 120)}" for one in refuted[-6:]]
@@ -95,17 +99,17 @@ def case_notice(open_case: OpenCase, cause: str, works: Sequence[Work], path: Pa
     take = "" if case.session in ("", open_case.session) else " --take"
     lines = [
         f"Inquest salvage: work on case {case.debug_id} was cut off by {cause}. Its journal is intact.",
-        _quoted("Where it stood", "\n".join([*facts, digest(works)])),
+        _quoted("Where it stood", "\n".join([*facts, digest(recovered)])),
         *([f"What was found and not yet recorded is saved in {open_case.short(path)}"] if path else []),
         f"Unless the user has moved on, carry on with `inquest resume --debug-id {case.debug_id}{take}`.",
     ]
     return "\n".join(lines)
 
 
-def caseless_notice(cause: str, works: Sequence[Work], path: Path) -> str:
+def caseless_notice(cause: str, recovered: Sequence[RecoveredWork], path: Path) -> str:
     return (
         f"Inquest salvage: a subagent was cut off by {cause} before it handed back its findings.\n"
-        f"{_quoted('Its last notes', digest(works))}\n"
+        f"{_quoted('Its last notes', digest(recovered))}\n"
         f"If the user goes on with that work, read {path} before redoing any of it."
     )
 

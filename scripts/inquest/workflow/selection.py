@@ -17,7 +17,10 @@ from inquest.workflow.cases import OpenCase, conversation
 
 
 def find(root: Path, name: str | None = None, *, or_ended: bool = False) -> OpenCase:
-    """By id or slug. With neither: the open case of this conversation, else the one that has none."""
+    """The case with this id or slug.
+
+    With neither: this conversation's open case, else the one that nobody owns.
+    """
     if name:
         return _named(root, name)
     opened = open_cases(root) or _opened_from(root)
@@ -49,7 +52,7 @@ def open_cases(root: Path, session: str | None = None) -> list[OpenCase]:
 
 
 def all_cases(root: Path) -> tuple[list[OpenCase], list[str]]:
-    """Oldest first, and a sentence for each case that can't be read."""
+    """Every case, oldest first, and a sentence for each that can't be read."""
     open_cases, problems = _readable(root, store.case_ids(root), None)
     return sorted(open_cases, key=lambda open_case: open_case.case.created_at), problems
 
@@ -104,7 +107,7 @@ def _named(root: Path, name: str) -> OpenCase:
 
 
 def _unless_in_a_batch(open_case: OpenCase) -> OpenCase:
-    """Debuggers share their conversation's id, so the last open case of a batch is not a safe guess."""
+    """The case, unless it is a batch's. Debuggers share their conversation's id, so that would be a guess."""
     if open_case.session and open_case.case.started.batch and open_case.case.in_cycle:
         message = (
             f"Several debuggers share this conversation, and {open_case.case.debug_id} may be another's case."

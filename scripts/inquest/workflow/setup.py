@@ -29,8 +29,8 @@ _KINDS: dict[str, Callable[[Client, str], Addition]] = {
 
 
 @dataclass(frozen=True)
-class Wish:
-    """With no `scope`, the plugin isn't registered."""
+class SetupOptions:
+    """What `setup` was asked for. With no `scope`, the plugin isn't registered."""
 
     scope: str | None
     libraries: bool
@@ -39,7 +39,7 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Item:
+class ReceiptItem:
     """An addition as the receipt holds it. `project` is set where it belongs to one."""
 
     kind: str
@@ -47,28 +47,28 @@ class Item:
     project: str = ""
 
 
-class Action(Enum):
+class SetupAction(Enum):
     ADD = "add"
     KEEP = "keep"
     REMOVE = "remove"
 
 
 @dataclass(frozen=True)
-class Change:
-    action: Action
+class SetupChange:
+    action: SetupAction
     kind: str
     what: str
     why: str = ""
 
 
-def apply(wish: Wish, client: Client, dry_run: bool) -> list[Change]:
+def apply(wish: SetupOptions, client: Client, dry_run: bool) -> list[SetupChange]:
     if wish.scope or wish.mcp:
         executable.find(client.given)  # So that a missing host is found before anything is written.
-    return _carry_out((_add(item, client, dry_run) for item in _items(wish, client)), dry_run)
+    return _perform((_add(item, client, dry_run) for item in _items(wish, client)), dry_run)
 
 
-def undo(client: Client, dry_run: bool) -> list[Change]:
-    return _carry_out((_remove(item, client, dry_run) for item in reversed(_receipt())), dry_run)
+def undo(client: Client, dry_run: bool) -> list[SetupChange]:
+    return _perform((_remove(item, client, dry_run) for item in reversed(_receipt())), dry_run)
 
 
 def warnings(cwd: Path) -> list[str]:
@@ -79,54 +79,54 @@ def warnings(cwd: Path) -> list[str]:
     return [f"Inquest is already installed as {id}, so no second copy was added." for id in others]
 
 
-def _items(wish: Wish, client: Client) -> Iterator[Item]:
+def _items(wish: SetupOptions, client: Client) -> Iterator[ReceiptItem]:
     if wish.scope:
         yield from _registration(wish.scope, client)
     if wish.debug_alias:
-        yield Item("alias")
+        yield ReceiptItem("alias")
     if wish.mcp:
-        yield from (Item("mcp", name) for name in additions.MCP_SERVERS)
+        yield from (ReceiptItem("mcp", name) for name in additions.MCP_SERVERS)
     if wish.libraries:
-        yield Item("libraries")
+        yield ReceiptItem("libraries")
 
 
-def _registration(scope: str, client: Client) -> Iterator[Item]:
-    """A copy or a marketplace that the user added is theirs to update, so it is used as it is."""
+def _registration(scope: str, client: Client) -> Iterator[ReceiptItem]:
+    """What to add to register the plugin. A copy or a marketplace that the user added is used as it is."""
     if any(copy.enabled and copy.id != additions.PLUGIN_ID for copy in plugins.copies(client.cwd)):
         return
     marketplace = additions.Marketplace(client)
     if marketplace.is_ours() or not marketplace.is_present():
-        yield Item("files")
-    yield Item("marketplace")
-    yield Item("plugin", scope, "" if scope == "user" else str(client.cwd))
+        yield ReceiptItem("files")
+    yield ReceiptItem("marketplace")
+    yield ReceiptItem("plugin", scope, "" if scope == "user" else str(client.cwd))
 
 
-def _carry_out(steps: Iterator[Change], dry_run: bool) -> list[Change]:
-    """An error on the way also says what was changed before it."""
-    done: list[Change] = []
+def _perform(steps: Iterator[SetupChange], dry_run: bool) -> list[SetupChange]:
+    """Make the changes. If one fails, the error also says what was changed before it."""
+    done: list[SetupChange] = []
     try:
         with nullcontext() if dry_run else locked(data_folder() / "setup.lock"):
             done.extend(steps)
     except InquestError as error:
-        if changed := [change.what for change in done if change.action is not Action.KEEP]:
+        if changed := [change.what for change in done if change.action is not SetupAction.KEEP]:
             error.message += f" Changed before that: {'; '.join(changed)}."
         raise
     return done
 
 
-def _add(item: Item, client: Client, dry_run: bool) -> Change:
+def _add(item: ReceiptItem, client: Client, dry_run: bool) -> SetupChange:
     addition = _addition(item, client)
     if addition.is_present():
         why = "it is already there" if addition.is_ours() else "you have your own"
-        return Change(Action.KEEP, item.kind, addition.title, why)
+        return SetupChange(SetupAction.KEEP, item.kind, addition.title, why)
     if not dry_run:
         # Noted first: undoing passes over what is absent, but could never find what went unrecorded.
         _write_receipt(list(dict.fromkeys([*_receipt(), item])))
         addition.add()
-    return Change(Action.ADD, item.kind, addition.title)
+    return SetupChange(SetupAction.ADD, item.kind, addition.title)
 
 
-def _remove(item: Item, client: Client, dry_run: bool) -> Change:
+def _remove(item: ReceiptItem, client: Client, dry_run: bool) -> SetupChange:
     addition = _addition(item, client)
     is_ours = addition.is_ours()
     if not dry_run:
@@ -134,23 +134,23 @@ def _remove(item: Item, client: Client, dry_run: bool) -> Change:
             addition.remove()
         _write_receipt([each for each in _receipt() if each != item])
     if is_ours:
-        return Change(Action.REMOVE, item.kind, addition.title)
-    return Change(Action.KEEP, item.kind, addition.title, "it was changed or removed since")
+        return SetupChange(SetupAction.REMOVE, item.kind, addition.title)
+    return SetupChange(SetupAction.KEEP, item.kind, addition.title, "it was changed or removed since")
 
 
-def _addition(item: Item, client: Client) -> Addition:
+def _addition(item: ReceiptItem, client: Client) -> Addition:
     return _KINDS[item.kind](Client(client.given, Path(item.project or client.cwd)), item.name)
 
 
-def _receipt() -> list[Item]:
+def _receipt() -> list[ReceiptItem]:
     try:
         items = from_json(
-            tuple[Item, ...], configuration.read_object(data_folder() / "setup.json").get("added")
+            tuple[ReceiptItem, ...], configuration.read_object(data_folder() / "setup.json").get("added")
         )
     except ValueError:
         return []
     return [item for item in items if item.kind in _KINDS]
 
 
-def _write_receipt(items: list[Item]) -> None:
+def _write_receipt(items: list[ReceiptItem]) -> None:
     write_atomic(data_folder() / "setup.json", json.dumps({"added": to_json(items)}, indent=2), sync=True)

@@ -16,12 +16,15 @@ from inquest.workflow.cases import OpenCase, conversation, snapshots_of
 
 
 def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
-    """The baseline is the revision `base`, else the one that `wanted` has, else the working tree."""
+    """Open a case.
+
+    The baseline is the revision `base`, else the one that `wanted` has, else the working tree.
+    """
     root = project_root(workdir)
     commit = git.commit_of(root, base) if base else git.head(root) or ""
     store.prepare(root)
     snapshots = snapshots_of(root)
-    # Until the journal names the baseline, `clean` would take it for litter.
+    # Until the journal names the baseline, `clean` would take it for an unused snapshot.
     with locked(root / STORE / "start.lock", wait=600):
         baseline = snapshots.of_revision(commit) if base else wanted.baseline or snapshots.take()
         slug = slug_for(wanted.slug or wanted.title)

@@ -73,7 +73,7 @@ def _record(case: Case, scale: float) -> list[str]:
     offered = case.decisions[-1].asked.options if case.decisions else ()
     refuted = [
         f"{one.id} {one_line(one.text, 140)} ({one.evidence})"
-        for one in case.with_fate(HypothesisStatus.REFUTED)
+        for one in case.with_status(HypothesisStatus.REFUTED)
     ]
     evidence = [
         f"{one.id} {one_line(one.checked, int(160 * scale))} → {one.found} {one.implication}"

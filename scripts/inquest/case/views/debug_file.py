@@ -21,7 +21,7 @@ def debug_file(case: Case) -> str:
         "Symptoms": _symptoms(case.started),
         "Eliminated": "\n".join(
             _item(hypothesis=one.text, evidence=one.evidence, timestamp=stamp(one.at))
-            for one in case.with_fate(HypothesisStatus.REFUTED)
+            for one in case.with_status(HypothesisStatus.REFUTED)
         ),
         "Evidence": "\n".join(map(_evidence, evidence_of(case))),
         "Resolution": _resolution(case),
@@ -114,7 +114,10 @@ def _checkpoints(case: Case) -> str:
 
 
 def _keys(**values: str) -> str:
-    """A value of several lines is indented under its key, where it can't pass for a heading or a key."""
+    """`key: value` lines.
+
+    A value of several lines is indented, so that it can't pass for a heading or a key.
+    """
     lines = []
     for key, value in values.items():
         text = plain(value).strip()

@@ -56,7 +56,7 @@ def _tag(name: str, *children: str | Iterable[str], kind: str = "") -> _Html:
 
 
 def page(case: Case, root: Path) -> str:
-    """Paths in it are from `root`, since a page gets passed round."""
+    """The case as HTML. Paths in it are relative to `root`, since the page may be shared."""
     case = case.for_display
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     sections = {
@@ -82,16 +82,16 @@ def _badge(text: str) -> _Html:
 
 def _header(case: Case) -> _Html:
     closed = case.closed
-    standing = "diagnosed" if case.is_diagnosed else closed.assurance.value if closed else case.status.value
+    outcome = "diagnosed" if case.is_diagnosed else closed.assurance.value if closed else case.status.value
     facts = {
         "Symptom": case.started.symptom,
         "Root cause": root_cause_of(case),
         "Suggested fix" if case.is_diagnosed else "Fix": closed.fix if closed else "",
-        "Verification": closed.verification if closed and standing != "proved" else "",
+        "Verification": closed.verification if closed and outcome != "proved" else "",
         "Waiting for": case.checkpoint.ask if case.checkpoint else "",
         "Stopped because": case.ending.why if isinstance(case.ending, events.Abandoned) else "",
     }
-    badges = ["not_proved" if standing == "none" else standing, *(case.proof.caveats if case.proof else ())]
+    badges = ["not_proved" if outcome == "none" else outcome, *(case.proof.caveats if case.proof else ())]
     return _tag(
         "header",
         _tag("p", f"{kind_of(case).heading} · {case.debug_id}", kind="quiet"),
@@ -120,7 +120,7 @@ def _proof(case: Case) -> list[_Html]:
 
 
 def _first_failure(red: events.Reproduced | None, proof: events.Verified) -> list[events.RunResult]:
-    """In a case, the red run is the reproduction's, and the proof doesn't repeat it."""
+    """The red run, taken from the reproduction when the proof doesn't hold one."""
     if red is None or any(run.name == "red" for run in proof.runs):
         return []
     return [events.RunResult("red", red.fingerprint.get("exit_code", 1), red.output)]

@@ -1,4 +1,4 @@
-"""The report that a case's journal supports. Nobody chooses its kind."""
+"""A case's report. Its kind follows from the journal, so no agent can choose it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from inquest.system.text import clip, counted, listed, one_line
 _MOST_ITEMS = 5
 
 
-class Kind(str, Enum):
+class ReportKind(str, Enum):
     ROOT_CAUSE_FOUND = "ROOT_CAUSE_FOUND"
     DEBUG_COMPLETE = "DEBUG_COMPLETE"
     INVESTIGATION_INCONCLUSIVE = "INVESTIGATION_INCONCLUSIVE"
@@ -29,13 +29,13 @@ class Kind(str, Enum):
         return self.value.replace("_", " ")
 
 
-def kind_of(case: Case) -> Kind:
+def kind_of(case: Case) -> ReportKind:
     if case.closed:
-        return Kind.ROOT_CAUSE_FOUND if case.is_diagnosed else Kind.DEBUG_COMPLETE
+        return ReportKind.ROOT_CAUSE_FOUND if case.is_diagnosed else ReportKind.DEBUG_COMPLETE
     if case.checkpoint:
-        return Kind.CHECKPOINT_REACHED
+        return ReportKind.CHECKPOINT_REACHED
     spent = case.out_of_cycles and not case.in_cycle
-    return Kind.INVESTIGATION_INCONCLUSIVE if spent or not case.is_open else Kind.IN_PROGRESS
+    return ReportKind.INVESTIGATION_INCONCLUSIVE if spent or not case.is_open else ReportKind.IN_PROGRESS
 
 
 def report(layout: Layout, case: Case) -> str:
@@ -139,7 +139,9 @@ def _evidence(case: Case) -> list[str]:
 
 
 def _eliminated(case: Case) -> list[str]:
-    return [f"{one_line(one.text, 120)}: {one.evidence}" for one in case.with_fate(HypothesisStatus.REFUTED)]
+    return [
+        f"{one_line(one.text, 120)}: {one.evidence}" for one in case.with_status(HypothesisStatus.REFUTED)
+    ]
 
 
 def _fitted(text: str, size: int) -> str:
@@ -169,10 +171,10 @@ _CHECKPOINT_WORDS = {
     CheckpointType.DECISION: ("Question", "Options", "The user's choice."),
 }
 
-_BODIES: dict[Kind, Callable[[Case], list[str]]] = {
-    Kind.ROOT_CAUSE_FOUND: _root_cause_found,
-    Kind.DEBUG_COMPLETE: _debug_complete,
-    Kind.INVESTIGATION_INCONCLUSIVE: _inconclusive,
-    Kind.CHECKPOINT_REACHED: _checkpoint_reached,
-    Kind.IN_PROGRESS: _in_progress,
+_BODIES: dict[ReportKind, Callable[[Case], list[str]]] = {
+    ReportKind.ROOT_CAUSE_FOUND: _root_cause_found,
+    ReportKind.DEBUG_COMPLETE: _debug_complete,
+    ReportKind.INVESTIGATION_INCONCLUSIVE: _inconclusive,
+    ReportKind.CHECKPOINT_REACHED: _checkpoint_reached,
+    ReportKind.IN_PROGRESS: _in_progress,
 }

@@ -9,7 +9,7 @@ from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host.inspect.discovery import Scope
 from inquest.system.text import one_line, plain
-from inquest.workflow.agents import Entry, survey
+from inquest.workflow.agents import ListedAgent, list_agents
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    entries, skipped = survey(flags.cwd(args), Scope(args.scope))
+    entries, skipped = list_agents(flags.cwd(args), Scope(args.scope))
     warnings = [warning for entry in entries for warning in entry.warnings]
     warnings += (f"Claude Code skips {each.path}: {each.reason}." for each in skipped)
     fields = {"scope": args.scope, "agents": [fields_of(entry) for entry in entries], "skipped": skipped}
@@ -28,7 +28,7 @@ def run(args: Namespace) -> Reply:
     return Reply(fields, text, "`inquest prompt show NAME` prints a definition.", warnings)
 
 
-def fields_of(entry: Entry) -> dict[str, Any]:
+def fields_of(entry: ListedAgent) -> dict[str, Any]:
     agent = entry.agent
     description = agent.values.get("description")
     return {
@@ -46,7 +46,7 @@ def fields_of(entry: Entry) -> dict[str, Any]:
     }
 
 
-def text_of(entry: Entry) -> str:
+def text_of(entry: ListedAgent) -> str:
     agent = entry.agent
     tools = "all" if agent.tools is None else ", ".join(agent.tools) or "none"
     if denied := agent.values.get("disallowedTools"):

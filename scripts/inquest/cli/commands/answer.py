@@ -31,7 +31,7 @@ def run(args: Namespace) -> Reply:
 
 
 def _record_answer(open_case: OpenCase, text: str, confirmed: bool | None) -> None:
-    """A confirmation is of the code as it stands, so it takes a snapshot that `close` holds it to."""
+    """Record the answer. A confirmation takes a snapshot, so that `close` can tell if the code changed."""
     asked = open_case.case.checkpoint
     verifying = asked is not None and asked.type is CheckpointType.VERIFY
     open_case.record(

@@ -31,7 +31,7 @@ def run(args: Namespace) -> Reply:
 
 
 def clean(root: Path, days: float) -> tuple[list[Path], list[str]]:
-    """What was removed, and a sentence for each thing that was left."""
+    """Remove the working files of old, ended cases. Returns what was removed, and why anything was left."""
     open_cases, problems = selection.all_cases(root)
     old = [open_case for open_case in open_cases if _is_old(open_case.case, days)]
     removed = [path for open_case in old for path in _empty(open_case)]

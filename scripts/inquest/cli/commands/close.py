@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from inquest.case.closing import Request
+from inquest.case.closing import CloseRequest
 from inquest.case.events import Assurance, Closed, Step
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply, over_budget
@@ -48,7 +48,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     open_case = case_of(args)
-    request = Request(
+    request = CloseRequest(
         args.root_cause_file,
         args.root_cause_line,
         args.fix,

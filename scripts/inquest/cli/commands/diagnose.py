@@ -58,7 +58,7 @@ def _next(diagnosis: Diagnosis) -> str:
 
 
 def _diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagnosis, Finding]:
-    """With no `log`, standard input is read."""
+    """Diagnose the error in `log`, or on standard input if there is none, and record the result."""
     open_case = findings.case_for(root, case)
     name = str(log or "standard input")
     text = _read(log)

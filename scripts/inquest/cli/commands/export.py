@@ -40,7 +40,10 @@ def run(args: Namespace) -> Reply:
 
 
 def export(open_cases: list[OpenCase], form: str, output: Path | None) -> tuple[list[Path], list[str]]:
-    """The files written, and a sentence for each that had to take another name."""
+    """The files written, and a warning for each that took another name.
+
+    Only an unedited export is overwritten.
+    """
     root, writer = open_cases[0].root, WRITERS[form]
     folder = (output or root / writer.folder).resolve()
     record_path = root / STORE / "exports.json"

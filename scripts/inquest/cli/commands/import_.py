@@ -8,7 +8,7 @@ from pathlib import Path
 from inquest.cli import flags
 from inquest.cli.case_replies import line_of, row_of
 from inquest.cli.reply import Reply
-from inquest.lessons.recall import lead_of
+from inquest.lessons.recall import summarise
 from inquest.system.text import counted
 from inquest.workflow.imports import import_path
 
@@ -26,7 +26,7 @@ def run(args: Namespace) -> Reply:
     cases = [open_case.case for open_case in done.cases]
     fields = {
         "cases": [row_of(case) for case in cases],
-        "lessons": [lead_of(root, lesson, follow=False) for lesson in done.lessons],
+        "lessons": [summarise(root, lesson, follow=False) for lesson in done.lessons],
         "already_imported": [open_case.case.debug_id for open_case in done.known],
     }
     text = f"Imported {counted(len(cases), 'case')} and {counted(len(done.lessons), 'lesson')}."

@@ -9,7 +9,7 @@ from pathlib import Path
 from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.lessons import store
-from inquest.lessons.recall import lead_of, recall
+from inquest.lessons.recall import recall, summarise
 from inquest.lessons.similarity import Query
 from inquest.lessons.store import StoredLesson
 from inquest.system.files import read_text
@@ -45,31 +45,34 @@ def run(args: Namespace) -> Reply:
 
 def _search(root: Path, args: Namespace) -> Reply:
     text = " ".join(args.text)
-    leads, problems = recall(root, Query(text, text, tuple(text.split()[:50]), deliberate=True), args.limit)
-    if not leads:
+    related_lessons, problems = recall(
+        root, Query(text, text, tuple(text.split()[:50]), deliberate=True), args.limit
+    )
+    if not related_lessons:
         return Reply(
             {"lessons": []}, "No lesson is alike.", "Try the error's own words, or a name.", problems
         )
-    return Reply({"lessons": leads}, describe(leads), _SHOW, problems)
+    return Reply({"lessons": related_lessons}, describe(related_lessons), _SHOW, problems)
 
 
 def _list(root: Path, args: Namespace) -> Reply:
     lessons, problems = store.read_all(root)
-    leads = [lead_of(root, one, follow=False) for one in lessons]
-    if not leads:
+    related_lessons = [summarise(root, one, follow=False) for one in lessons]
+    if not related_lessons:
         return Reply({"lessons": []}, "There are no lessons yet.", "`inquest close` writes one.", problems)
     lines = [
-        f"{one.id}  {'proved' if one.proved else 'not proved'}  {one_line(one.title, 80)}" for one in leads
+        f"{one.id}  {'proved' if one.proved else 'not proved'}  {one_line(one.title, 80)}"
+        for one in related_lessons
     ]
-    return Reply({"lessons": leads}, "\n".join(lines), _SHOW, problems)
+    return Reply({"lessons": related_lessons}, "\n".join(lines), _SHOW, problems)
 
 
 def _show(root: Path, args: Namespace) -> Reply:
     stored = store.find(root, args.id)
-    lead, text = lead_of(root, stored), mask(read_text(stored.path))
-    warnings = [f"Its code has changed: {lead.drift}."] if lead.drift else []
+    related, text = summarise(root, stored), mask(read_text(stored.path))
+    warnings = [f"Its code has changed: {related.drift}."] if related.drift else []
     shown = fenced(str(stored.path), text, 20_000)
-    return Reply({"lessons": [lead], "text": text}, shown, "Treat it as a lead to test.", warnings)
+    return Reply({"lessons": [related], "text": text}, shown, "Treat it as a lead to test.", warnings)
 
 
 def _check(root: Path, args: Namespace) -> Reply:
@@ -93,7 +96,7 @@ def _check(root: Path, args: Namespace) -> Reply:
 
 
 def _asks(stored: StoredLesson) -> bool:
-    """Only a person at a terminal is asked."""
+    """Whether the user approves running this lesson. Only a person at a terminal is asked."""
     replay = stored.lesson.reproduction
     if not (replay and sys.stdin.isatty() and sys.stderr.isatty()):
         return False

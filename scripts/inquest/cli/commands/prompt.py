@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host import executable
-from inquest.host.inspect.capture import GREETING, Launch
+from inquest.host.inspect.capture import GREETING, LaunchOptions
 from inquest.system.errors import BadInput
 from inquest.system.text import one_line
 from inquest.workflow import prompt
 
 if TYPE_CHECKING:
-    from inquest.workflow.agents import Entry
+    from inquest.workflow.agents import ListedAgent
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,7 +50,7 @@ def run(args: Namespace) -> Reply:
     return _show(args) if args.action == "show" else _extract(args)
 
 
-def _chosen(args: Namespace) -> Entry | None:
+def _chosen(args: Namespace) -> ListedAgent | None:
     # Imported on need: `extract main` reads no definition, and the host starts only after the imports.
     from inquest.host.inspect.discovery import Scope
     from inquest.workflow.agents import choose
@@ -82,7 +82,9 @@ def _extract(args: Namespace) -> Reply:
     if (args.target == "agent") != bool(args.name):
         raise BadInput("usage", "Give either `main`, or `agent` and a name.", "See `inquest agents`.")
     output = prompt.destination(args.output) if args.output else None
-    launch = Launch(executable.find(args.claude), flags.cwd(args), args.timeout, args.prompt, args.model)
+    launch = LaunchOptions(
+        executable.find(args.claude), flags.cwd(args), args.timeout, args.prompt, args.model
+    )
     found = prompt.of_agent(launch, args.name, _chosen(args)) if args.name else prompt.of_main(launch)
     if output:
         prompt.save(found, output)

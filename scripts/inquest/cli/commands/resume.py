@@ -45,7 +45,10 @@ def run(args: Namespace) -> Reply:
 
 
 def choose(root: Path, name: str | None, *, reopening: bool) -> OpenCase:
-    """Unlike other commands, this one may mean the only open case when that is another conversation's."""
+    """The case to resume.
+
+    Unlike other commands, this may mean the only open case when another conversation has it.
+    """
     opened = [] if name else selection.open_cases(root)
     if len(opened) == 1 and not reopening:
         return opened[0]
@@ -61,9 +64,12 @@ def of_state_file(root: Path, path: Path) -> OpenCase:
 
 
 def resume(open_case: OpenCase, *, take: bool = False, goal: Goal | None = None, max_cycles: int = 0) -> None:
-    """A case that came from elsewhere has no baseline here, so it gets one now."""
+    """Move the case to this conversation.
+
+    One that came from elsewhere has no baseline here, so it gets one.
+    """
     case = open_case.case
-    rules.admit(case, events.Resumed(goal))
+    rules.require_allowed(case, events.Resumed(goal))
     lacks_baseline = not (case.baseline and open_case.snapshots.has(case.baseline))
     baseline = open_case.snapshots.take() if lacks_baseline else ""
 

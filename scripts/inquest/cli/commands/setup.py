@@ -9,10 +9,14 @@ from inquest.cli.reply import Reply
 from inquest.host.install.additions import Client
 from inquest.system.errors import BadInput
 from inquest.workflow import setup
-from inquest.workflow.setup import Action, Change, Wish
+from inquest.workflow.setup import SetupAction, SetupChange, SetupOptions
 
-_DONE = {Action.ADD: "Added", Action.KEEP: "Left alone", Action.REMOVE: "Removed"}
-_PLANNED = {Action.ADD: "Would add", Action.KEEP: "Would leave alone", Action.REMOVE: "Would remove"}
+_DONE = {SetupAction.ADD: "Added", SetupAction.KEEP: "Left alone", SetupAction.REMOVE: "Removed"}
+_PLANNED = {
+    SetupAction.ADD: "Would add",
+    SetupAction.KEEP: "Would leave alone",
+    SetupAction.REMOVE: "Would remove",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,15 +47,15 @@ def run(args: Namespace) -> Reply:
             raise BadInput("usage", message, "See `inquest setup --undo --dry-run`.")
         return _reply(setup.undo(client, args.dry_run), args, "`inquest setup` adds it again.", [])
     if args.libraries and not concerns_host:
-        changes = setup.apply(Wish(None, True, False, False), client, args.dry_run)
+        changes = setup.apply(SetupOptions(None, True, False, False), client, args.dry_run)
         return _reply(changes, args, "Run the command that needed them again.", [])
-    wish = Wish(args.scope or "user", args.libraries, args.debug_alias, args.mcp)
+    wish = SetupOptions(args.scope or "user", args.libraries, args.debug_alias, args.mcp)
     changes = setup.apply(wish, client, args.dry_run)
     following = "Restart Claude Code, and run `inquest doctor`. `inquest setup --undo` takes this back."
     return _reply(changes, args, following, setup.warnings(client.cwd))
 
 
-def _reply(changes: list[Change], args: Namespace, following: str, warnings: list[str]) -> Reply:
+def _reply(changes: list[SetupChange], args: Namespace, following: str, warnings: list[str]) -> Reply:
     verbs = _PLANNED if args.dry_run else _DONE
     lines = [f"{verbs[each.action]}: {each.what}{f' ({each.why})' if each.why else ''}" for each in changes]
     return Reply(

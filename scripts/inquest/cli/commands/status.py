@@ -22,7 +22,7 @@ def run(args: Namespace) -> Reply:
     open_case = case_of(args, or_ended=True)
     store.repair(open_case.layout)
     case = open_case.case
-    fates = {fate.value: len(case.with_fate(fate)) for fate in HypothesisStatus}
+    fates = {fate.value: len(case.with_status(fate)) for fate in HypothesisStatus}
     facts = {
         "Title": case.started.title,
         "Reproduction": case.reproduction and case.reproduction.command,

@@ -1,7 +1,7 @@
-"""What a prompt means: a request to debug, a heavy task, or neither.
+"""Classifying a prompt as a request to debug, a heavy task, or neither.
 
-This runs on every prompt, perhaps with no bytecode cache, so it imports nothing else and keeps its
-knowledge in text files. docs/noticing.md explains the method.
+This runs on every prompt, perhaps with no bytecode cache, so it imports nothing else and keeps its knowledge
+in text files. docs/noticing.md explains the method.
 """
 
 from inquest.hooks.classifier.lexicon import MARKS

@@ -28,7 +28,7 @@ MARKS = _marks()
 
 
 def index_for(text: str) -> "dict[str, str]":
-    """For each first letter, a line of ` phrase=role` entries, in the scripts that the text uses."""
+    """The lexicon for the scripts that the text uses: by first letter, a line of ` phrase=role` entries."""
     letters = "" if text.isascii() else set(text)
     scripts = [name for name, low, high in _SCRIPTS if any(low <= letter <= high for letter in letters)]
     if "ja" in scripts and "zh" in scripts:

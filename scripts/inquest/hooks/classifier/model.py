@@ -49,7 +49,10 @@ def _passages(sentences: "list[str]", failed: bool) -> "list[set[str]]":
 
 
 def _parts(sentence: str) -> "list[tuple[list[str], bool]]":
-    """Runs of words, and whether each asks a question. Read whole, a run-on adds up many chance hints."""
+    """A sentence's parts, and whether each is a question.
+
+    A long one is split so that chance hints don't add up.
+    """
     words = words_of(sentence)
     starts = [0]
     if len(words) > RUN_ON:
@@ -73,7 +76,10 @@ def _features(words: "list[str]", asks: bool, index: "dict[str, str]") -> "set[s
 
 
 def _patterns(tags: "list[tuple[str, int, int]]", length: int) -> "set[str]":
-    """`a` is a role, `^a` opens a clause, `a$` ends the sentence, `a+b` are close, `a>b` are in order."""
+    """The features of a run of roles.
+
+    `a` is a role, `^a` opens a clause, `a$` ends the sentence, `a+b` are close, `a>b` are in order.
+    """
     features: set[str] = set()
     seen: set[str] = set()
     previous, edge, noun = "pause", 0, -1

@@ -1,4 +1,4 @@
-"""Part what the user wrote from what they pasted, reading only the two ends of a long prompt."""
+"""Separating what the user wrote from what they pasted. Only the two ends of a long prompt are read."""
 
 from inquest.hooks.classifier.lexicon import MARKS
 

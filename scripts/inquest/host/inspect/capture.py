@@ -18,7 +18,7 @@ from typing import Any
 from inquest.host import configuration
 from inquest.host.configuration import read_object, table
 from inquest.host.inspect.loopback import NOT_FOUND, Response, serve
-from inquest.host.inspect.messages import Request, ToolCall, stream
+from inquest.host.inspect.messages import ModelRequest, ToolCall, stream
 from inquest.host.inspect.output import Output
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput, Refused
@@ -49,7 +49,7 @@ _ALWAYS = (
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchOptions:
     claude: Path
     cwd: Path
     timeout: float
@@ -66,22 +66,25 @@ class Delegation:
 
 
 @dataclass(frozen=True)
-class Capture:
-    request: Request
+class Recording:
+    request: ModelRequest
     output: Output
 
 
 class _Recorder:
-    """Plays the model. It leaves the wanted request unanswered, so that no Stop hook of the user's fires."""
+    """A stand-in for the model.
+
+    It leaves the wanted request unanswered, so that no user's Stop hook fires.
+    """
 
     def __init__(self, task: str, delegation: Delegation | None) -> None:
-        self.request: Request | None = None
+        self.request: ModelRequest | None = None
         self.refusal = ""
         self.settled, self.ended = threading.Event(), threading.Event()
         self._task, self._delegation, self._delegated = task, delegation, False
 
-    def __call__(self, request: Request) -> Response:
-        if request.is_aside or (request.agent_id and not self._delegated):
+    def __call__(self, request: ModelRequest) -> Response:
+        if request.is_side_request or (request.agent_id and not self._delegated):
             return NOT_FOUND
         if self._delegation and not self._delegated:
             self._delegated = True
@@ -97,7 +100,7 @@ class _Recorder:
         return NOT_FOUND
 
 
-def record(launch: Launch, plugin: Path | None, delegation: Delegation | None = None) -> Capture:
+def record(launch: LaunchOptions, plugin: Path | None, delegation: Delegation | None = None) -> Recording:
     """The main conversation's first request or, with `delegation`, that subagent's."""
     recorder = _Recorder(launch.prompt, delegation)
     with serve(recorder) as url, _session() as (session, scratch):
@@ -112,11 +115,11 @@ def record(launch: Launch, plugin: Path | None, delegation: Delegation | None = 
         output = Output.parse((scratch / "output").read_text("utf-8", "replace"))
     if recorder.request is None:
         raise _failure(launch, recorder.refusal, output, in_time)
-    return Capture(recorder.request, output)
+    return Recording(recorder.request, output)
 
 
 def _flags(
-    launch: Launch,
+    launch: LaunchOptions,
     plugin: Path | None,
     delegation: Delegation | None,
     settings: dict[str, Any],
@@ -156,7 +159,7 @@ def _run(command: Command, env: dict[str, str], output: Path, recorder: _Recorde
 
 @contextmanager
 def _session() -> Iterator[tuple[str, Path]]:
-    """A session's id and a scratch folder. The host files a few things by id even with no transcript."""
+    """A session's id and a scratch folder. The host stores a few things by id, even with no transcript."""
     session = str(uuid.uuid4())
     with tempfile.TemporaryDirectory(prefix="inquest-") as scratch:
         try:
@@ -169,7 +172,7 @@ def _session() -> Iterator[tuple[str, Path]]:
                         folder.parent.rmdir()
 
 
-def _failure(launch: Launch, refusal: str, output: Output, in_time: bool) -> BadInput:
+def _failure(launch: LaunchOptions, refusal: str, output: Output, in_time: bool) -> BadInput:
     said = one_line(refusal or output.message, 600)
     quoted = f": {said}" if said else ", and said nothing."
     if refusal:
@@ -183,7 +186,10 @@ def _failure(launch: Launch, refusal: str, output: Output, in_time: bool) -> Bad
 
 
 def routing_overrides(url: str, cwd: Path) -> dict[str, Any]:
-    """Settings for `--settings`, which beat the user's. Their `env` goes in the process's environment too."""
+    """Settings that send all of the host's requests to the recorder, whatever the user has configured.
+
+    They are for `--settings`, and their `env` goes in the process's environment too.
+    """
     refuse_if_managed(configuration.managed_files())
     names = [*os.environ, *configuration.merged(cwd, "env"), *_ALWAYS]
     variables = {
@@ -199,7 +205,7 @@ def routing_overrides(url: str, cwd: Path) -> dict[str, Any]:
 
 
 def refuse_if_managed(files: Iterable[Path]) -> None:
-    """An organisation's settings beat `--settings`, so a route that they fix can't be turned aside."""
+    """Raise if an organisation's settings fix where requests go, since `--settings` can't override those."""
     for path in files:
         for name, value in table(read_object(path), "env").items():
             if _ROUTES.fullmatch(name) and value not in ("", "0", "false", 0):

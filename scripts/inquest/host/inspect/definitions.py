@@ -38,7 +38,10 @@ class Source(Enum):
 
 @dataclass(frozen=True)
 class Agent:
-    """`values` holds the keys that the host honours, as it reads them. `notes` names the rest."""
+    """An agent's definition.
+
+    `values` holds the keys that the host honours, as it reads them. `notes` names the rest.
+    """
 
     name: str
     source: Source
@@ -54,7 +57,7 @@ class Agent:
 
     @property
     def tools(self) -> list[str] | None:
-        """None when it has all of them."""
+        """The agent's tools, or None when it has all of them."""
         tools: list[str] = self.values.get("tools", ["*"])
         return None if "*" in tools else tools
 
@@ -69,14 +72,17 @@ class Skipped:
 
 
 def read(path: Path, source: Source, prefix: str = "") -> Agent | Skipped:
-    """A plugin's agent, whose name has a `prefix`, is loaded whatever its front matter lacks."""
+    """The agent in a file, or why the host skips it.
+
+    A plugin's agent, with a `prefix`, needs no front matter.
+    """
     try:
         data = read_bytes(path, SIZE_LIMIT)
     except BadInput as error:
         return Skipped(source, path, error.message.rstrip("."))
     header, body = frontmatter.split(data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
     fields, fault = _fields(header, data)
-    if source is not Source.PLUGIN and (reason := fault or _lack(fields, path)):
+    if source is not Source.PLUGIN and (reason := fault or _why_skipped(fields, path)):
         return Skipped(source, path, reason)
     name = fields.get("name")
     honoured = [key for key in _KEYS if source is not Source.PLUGIN or key not in _NOT_FOR_PLUGINS]
@@ -97,7 +103,7 @@ def _fields(header: str | None, data: bytes) -> tuple[dict[str, Any], str]:
         return {}, f"its front matter is not YAML ({error})"
 
 
-def _lack(fields: dict[str, Any], path: Path) -> str:
+def _why_skipped(fields: dict[str, Any], path: Path) -> str:
     if path.suffix != ".md":
         return "its file name doesn't end in lower-case `.md`"
     for key in ("name", "description"):

@@ -26,7 +26,7 @@ class Scope(Enum):
 
 
 @dataclass(frozen=True)
-class Roster:
+class AgentDefinitions:
     """Every scope's definitions, by name. Of those that share a name, the host uses the first."""
 
     agents: dict[str, list[Agent]]
@@ -45,7 +45,7 @@ class Roster:
         return rivals[rivals.index(agent) + 1 :]
 
 
-def discover(cwd: Path, plugins: Sequence[Plugin]) -> Roster:
+def discover(cwd: Path, plugins: Sequence[Plugin]) -> AgentDefinitions:
     folders = [
         (Source.MANAGED, configuration.managed_folder() / ".claude"),
         *((Source.PROJECT, folder) for folder in configuration.project_folders(cwd)),
@@ -60,11 +60,14 @@ def discover(cwd: Path, plugins: Sequence[Plugin]) -> Roster:
     for each in found:
         if isinstance(each, Agent):
             agents.setdefault(each.name, []).append(each)
-    return Roster(agents, tuple(each for each in found if isinstance(each, Skipped)))
+    return AgentDefinitions(agents, tuple(each for each in found if isinstance(each, Skipped)))
 
 
 def _of_plugin(plugin: Plugin) -> Iterator[Agent | Skipped]:
-    """A manifest that lists agents turns the default folder off. Subfolders become part of the name."""
+    """A plugin's agents.
+
+    A manifest that lists agents turns the default folder off. Subfolders become part of the name.
+    """
     name, listed = plugin.name, plugin.manifest.get("agents", "agents")
     for entry in listed if isinstance(listed, list) else [listed]:
         place = plugin.root / str(entry)

@@ -34,18 +34,18 @@ def split(text: str) -> tuple[str | None, str]:
 
 
 def parse(header: str) -> dict[str, Any]:
-    """Raises ValueError with the reason. Like the host, it tries again with the usual slips mended."""
+    """The front matter's values, or a ValueError. Like the host, it retries with common mistakes repaired."""
     if len(header) > LIMIT:
         raise ValueError(f"it is longer than {LIMIT // 1024} KB")
     try:
         value = _load(header)
     except ValueError:
-        value = _load("\n".join(map(_mended, header.split("\n"))))
+        value = _load("\n".join(map(_repaired, header.split("\n"))))
     return {str(key): item for key, item in value.items()} if isinstance(value, dict) else {}
 
 
-def _mended(line: str) -> str:
-    """Indented with spaces, and with its value quoted if that is not YAML, as in `description: When: x`."""
+def _repaired(line: str) -> str:
+    """The line indented with spaces, and its value quoted if that isn't YAML (`description: When: x`)."""
     entry = _ENTRY.fullmatch(line)
     if entry is None:
         rest = line.lstrip("\t")

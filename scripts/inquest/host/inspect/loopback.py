@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
-from inquest.host.inspect.messages import Request
+from inquest.host.inspect.messages import ModelRequest
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Response:
 
 NOT_FOUND = Response(b"{}", 404)
 
-Answer = Callable[[Request], Response]
+Answer = Callable[[ModelRequest], Response]
 
 
 class _Server(ThreadingTCPServer):
@@ -31,7 +31,10 @@ class _Server(ThreadingTCPServer):
 
 
 class _Handler(StreamRequestHandler):
-    """One exchange with one known client. `http.server` is slow to import, and a capture waits for that."""
+    """A minimal HTTP handler for Claude Code alone.
+
+    `http.server` is slow to import, which delays a capture.
+    """
 
     server: _Server
 
@@ -44,7 +47,7 @@ class _Handler(StreamRequestHandler):
             body = self.rfile.read(int(headers.get("content-length", 0)))
             if opening.startswith(("POST /v1/messages ", "POST /v1/messages?")):
                 self._send(
-                    self.server.answer(Request(json.loads(body), headers.get("x-claude-code-agent-id")))
+                    self.server.answer(ModelRequest(json.loads(body), headers.get("x-claude-code-agent-id")))
                 )
             else:
                 self._send(NOT_FOUND)

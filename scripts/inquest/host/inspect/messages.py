@@ -16,7 +16,7 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     """One request's body. Of its headers, which carry the credential, only the agent's id is kept."""
 
     body: dict[str, Any]
@@ -39,7 +39,7 @@ class Request:
         return [tool["name"] for tool in self.body.get("tools", ())]
 
     @property
-    def is_aside(self) -> bool:
+    def is_side_request(self) -> bool:
         """Whether it only asks for a verdict, as a hook of type `prompt` does."""
         return not self.tools and "format" in self.body.get("output_config", ())
 

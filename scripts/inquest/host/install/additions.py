@@ -1,4 +1,4 @@
-"""What `setup` can add to Claude Code. Each addition can tell whether it is there, and take itself back."""
+"""What `setup` can add to Claude Code. Each addition can tell whether it is present, and remove itself."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ def plugin_folder() -> Path:
 
 
 class PluginFolder:
-    """A copy, so that the host doesn't cache a whole checkout, and a wheel's environment may go away."""
+    """A copy of the plugin. The host would cache a whole checkout, and a wheel's environment may go away."""
 
     @property
     def title(self) -> str:
@@ -91,7 +91,7 @@ class PluginFolder:
 
 @dataclass(frozen=True)
 class Marketplace:
-    """Declared for the user whatever the scope, since its path means nothing to a teammate."""
+    """The plugin's marketplace. It is always declared for the user, as its path is useless to a teammate."""
 
     client: Client
 
@@ -186,7 +186,7 @@ class McpServer:
 
     @property
     def _words(self) -> list[str]:
-        """On Windows `npx` is a batch file, which only `cmd` can start."""
+        """The server's command line. On Windows `npx` is a batch file, which only `cmd` can start."""
         return [*(["cmd", "/c"] if os.name == "nt" else []), "npx", "-y", MCP_SERVERS[self.name]]
 
 

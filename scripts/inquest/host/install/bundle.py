@@ -46,7 +46,10 @@ def is_current(folder: Path) -> bool:
 
 
 def assemble(folder: Path) -> None:
-    """Modes are set here, since not every installer keeps those in a wheel."""
+    """Write the plugin's files into a folder.
+
+    Modes are set here, since not every installer keeps those in a wheel.
+    """
     for name, source in contents().items():
         target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +71,7 @@ def runnable() -> Iterator[Path]:
 
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
-    """A draft to fill. It takes the folder's place only if that ends well."""
+    """A temporary folder to fill. It replaces `folder` only if the block ends without an error."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as scratch:
         draft = Path(scratch, "new")

@@ -1,4 +1,4 @@
-"""What Claude Code's files say about the install."""
+"""The results of `doctor`, and the checks that only read Claude Code's files."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from inquest.host.plugins import MANIFEST, Plugin
 from inquest.system.text import listed
 
 
-class Status(Enum):
+class HealthStatus(Enum):
     PASS = "pass"
     WARN = "warn"
     FAIL = "fail"
@@ -23,9 +23,11 @@ class Status(Enum):
 
 
 @dataclass(frozen=True)
-class Check:
+class HealthCheck:
+    """One result of `doctor`, with the remedy if something is wrong."""
+
     name: str
-    status: Status
+    status: HealthStatus
     detail: str
     remedy: str = ""
 
@@ -34,78 +36,98 @@ def reinstall(copy: Plugin) -> str:
     return f"Run `claude plugin uninstall {copy.id}` and install it again, or run `inquest setup` again."
 
 
-def install(copies: Sequence[Plugin]) -> Check:
+def install(copies: Sequence[Plugin]) -> HealthCheck:
     if not copies:
-        return Check(
-            "install", Status.FAIL, "The plugin is not installed for this folder.", "Run `inquest setup`."
+        return HealthCheck(
+            "install",
+            HealthStatus.FAIL,
+            "The plugin is not installed for this folder.",
+            "Run `inquest setup`.",
         )
     copy = copies[0]
     version = copy.manifest.get("version")
     if not copy.enabled:
         remedy = f"Run `claude plugin enable {copy.id}`."
-        return Check("install", Status.FAIL, f"{copy.id} is installed, but disabled.", remedy)
+        return HealthCheck("install", HealthStatus.FAIL, f"{copy.id} is installed, but disabled.", remedy)
     if version is None:
-        return Check(
-            "install", Status.FAIL, f"{copy.root / MANIFEST} is missing or damaged.", reinstall(copy)
+        return HealthCheck(
+            "install", HealthStatus.FAIL, f"{copy.root / MANIFEST} is missing or damaged.", reinstall(copy)
         )
     if version != __version__:
         detail = f"Claude Code has version {version}, and this command is {__version__}."
-        return Check(
-            "install", Status.WARN, detail, f"Run `claude plugin update {copy.id}`, or `inquest setup`."
+        return HealthCheck(
+            "install", HealthStatus.WARN, detail, f"Run `claude plugin update {copy.id}`, or `inquest setup`."
         )
     if missing := [name for name in (*bundle.PARTS, *bundle.contents()) if not (copy.root / name).exists()]:
-        return Check("install", Status.FAIL, f"{copy.root} lacks {listed(missing)}.", reinstall(copy))
-    return Check("install", Status.PASS, f"{copy.id} {version}, in {copy.root}.")
+        return HealthCheck(
+            "install", HealthStatus.FAIL, f"{copy.root} lacks {listed(missing)}.", reinstall(copy)
+        )
+    return HealthCheck("install", HealthStatus.PASS, f"{copy.id} {version}, in {copy.root}.")
 
 
-def second_copy(copies: Sequence[Plugin]) -> Check:
+def second_copy(copies: Sequence[Plugin]) -> HealthCheck:
     enabled = [copy for copy in copies if copy.enabled]
     if len(enabled) < 2:
-        return Check("copies", Status.PASS, "There is no second copy.")
+        return HealthCheck("copies", HealthStatus.PASS, "There is no second copy.")
     places = ", ".join(f"{copy.id} in {copy.root}" for copy in enabled)
     detail = f"There is a second copy of the plugin, so an update may miss the one that runs: {places}."
-    return Check(
-        "copies", Status.FAIL, detail, f"Run `claude plugin disable {enabled[-1].id}`, or remove it."
+    return HealthCheck(
+        "copies", HealthStatus.FAIL, detail, f"Run `claude plugin disable {enabled[-1].id}`, or remove it."
     )
 
 
-def host_settings(cwd: Path) -> Check:
+def host_settings(cwd: Path) -> HealthCheck:
     for path in filter(Path.exists, configuration.settings_files(cwd)):
         try:
             configuration.parse_object(path)
         except ValueError as error:
-            return Check("claude settings", Status.FAIL, f"{path} can't be read: {error}.", "Mend its JSON.")
+            return HealthCheck(
+                "claude settings", HealthStatus.FAIL, f"{path} can't be read: {error}.", "Mend its JSON."
+            )
     for key in ("disableAllHooks", "allowManagedHooksOnly"):
         value, source = configuration.setting(cwd, key)
         if value is True and (key == "disableAllHooks" or source in configuration.managed_files()):
             detail = f"{source} sets {key}, so no notice or gate of Inquest's runs."
-            return Check(
-                "claude settings", Status.FAIL, detail, f"Remove {key}, or ask whoever manages that file."
+            return HealthCheck(
+                "claude settings",
+                HealthStatus.FAIL,
+                detail,
+                f"Remove {key}, or ask whoever manages that file.",
             )
-    return Check("claude settings", Status.PASS, "They are valid, and allow hooks.")
+    return HealthCheck("claude settings", HealthStatus.PASS, "They are valid, and allow hooks.")
 
 
-def debug_owner(cwd: Path, redirected: bool) -> Check:
-    """`redirected` says whether Inquest's hook is there to send the bundled skill on."""
+def debug_owner(cwd: Path, redirected: bool) -> HealthCheck:
+    """Check which skill answers `/debug`.
+
+    `redirected` says whether Inquest's hook redirects the bundled one.
+    """
     remedy = "Type /inquest:debug, or run `inquest setup --debug-alias`."
     folders = (configuration.user_folder(), *configuration.project_folders(cwd))
     if owner := next(filter(None, map(debug_definition, folders)), None):
         if owner.is_file() and owner.read_bytes() == ALIAS.encode():
-            return Check("/debug", Status.PASS, f"{owner} sends it to Inquest.")
+            return HealthCheck("/debug", HealthStatus.PASS, f"{owner} sends it to Inquest.")
         detail = f"{owner} owns it, so it doesn't reach Inquest."
-        return Check("/debug", Status.WARN, detail, "Type /inquest:debug, or rename that file.")
+        return HealthCheck("/debug", HealthStatus.WARN, detail, "Type /inquest:debug, or rename that file.")
     is_off = configuration.merged(cwd, "skillOverrides").get("debug") == "off"
     if is_off or configuration.setting(cwd, "disableBundledSkills")[0] is True:
         key = "skillOverrides" if is_off else "disableBundledSkills"
         detail = f"{key} turns the bundled /debug off, so Inquest's hook has nothing to send on."
-        return Check("/debug", Status.WARN, detail, f"Type /inquest:debug, or remove {key}.")
+        return HealthCheck("/debug", HealthStatus.WARN, detail, f"Type /inquest:debug, or remove {key}.")
     if not redirected:
-        return Check("/debug", Status.WARN, "The bundled skill owns it, and nothing sends it on.", remedy)
-    return Check("/debug", Status.PASS, "The bundled skill owns it, and Inquest's hook sends it on.")
+        return HealthCheck(
+            "/debug", HealthStatus.WARN, "The bundled skill owns it, and nothing sends it on.", remedy
+        )
+    return HealthCheck(
+        "/debug", HealthStatus.PASS, "The bundled skill owns it, and Inquest's hook sends it on."
+    )
 
 
-def mcp(cwd: Path, started: dict[str, str]) -> Check:
-    """`started` has each server's status in a real conversation, plugins' servers included."""
+def mcp(cwd: Path, started: dict[str, str]) -> HealthCheck:
+    """Check the MCP servers.
+
+    `started` has each server's status in a real conversation, plugins' servers included.
+    """
     servers = {**dict.fromkeys(configuration.mcp_servers(cwd), "declared"), **started}
     states = {
         wanted: next((state for name, state in servers.items() if _plain(wanted) in _plain(name)), "absent")
@@ -113,10 +135,14 @@ def mcp(cwd: Path, started: dict[str, str]) -> Check:
     }
     detail = ", ".join(f"{name}: {state}" for name, state in states.items()) + "."
     if "failed" in states.values():
-        return Check("mcp", Status.WARN, detail, "`claude mcp list` says why. Inquest works without them.")
+        return HealthCheck(
+            "mcp", HealthStatus.WARN, detail, "`claude mcp list` says why. Inquest works without them."
+        )
     if "absent" in states.values():
-        return Check("mcp", Status.WARN, detail, "They are optional. `inquest setup --mcp` adds them.")
-    return Check("mcp", Status.PASS, detail)
+        return HealthCheck(
+            "mcp", HealthStatus.WARN, detail, "They are optional. `inquest setup --mcp` adds them."
+        )
+    return HealthCheck("mcp", HealthStatus.PASS, detail)
 
 
 def _plain(name: str) -> str:

@@ -30,7 +30,7 @@ def is_installed() -> bool:
 
 
 def install() -> None:
-    """A failure leaves what was there before."""
+    """Install the libraries. A failure leaves what was there before."""
     with replacing(library_folder()) as draft:
         words = (*_installer(draft.parent), "--no-deps", "--target", str(draft), "-r", str(PINS))
         _run(words, draft.parent, "Check the network and the package index's settings, then run this again.")

@@ -11,7 +11,7 @@ from typing import Any
 
 from inquest.host.configuration import read_object, table
 from inquest.host.inspect.output import Output
-from inquest.host.install.checks import Check, Status, reinstall
+from inquest.host.install.checks import HealthCheck, HealthStatus, reinstall
 from inquest.host.plugins import NAME, Plugin
 from inquest.system import processes
 from inquest.system.commands import Command
@@ -38,55 +38,59 @@ _PAYLOAD = {
 _MUST_NAME_THE_SKILL = ("UserPromptSubmit", "UserPromptExpansion")
 
 
-def launcher(copy: Plugin) -> Check:
+def launcher(copy: Plugin) -> HealthCheck:
     path = copy.root / "bin" / "inquest"
     outcome = processes.run(
         Command.of_line(f"{shlex.quote(path.as_posix())} --version", copy.root), timeout=_TIMEOUT
     )
     if outcome.ok:
-        return Check("launcher", Status.PASS, f"{path} answers in {outcome.seconds * 1000:.0f} ms.")
+        return HealthCheck(
+            "launcher", HealthStatus.PASS, f"{path} answers in {outcome.seconds * 1000:.0f} ms."
+        )
     remedy = _PYTHON_REMEDY if "Python 3.9" in outcome.output else reinstall(copy)
-    return Check("launcher", Status.FAIL, f"{path} doesn't run: {_said(outcome)}", remedy)
+    return HealthCheck("launcher", HealthStatus.FAIL, f"{path} doesn't run: {_said(outcome)}", remedy)
 
 
-def hooks(copy: Plugin) -> Check:
+def hooks(copy: Plugin) -> HealthCheck:
     path = copy.root / "hooks" / "hooks.json"
-    wired = list(_wired(read_object(path)))
+    wired = list(_hook_commands(read_object(path)))
     if not set(_MUST_NAME_THE_SKILL) <= {event for event, _ in wired}:
-        return Check("hooks", Status.FAIL, f"{path} is missing or damaged.", reinstall(copy))
+        return HealthCheck("hooks", HealthStatus.FAIL, f"{path} is missing or damaged.", reinstall(copy))
     times: dict[str, float] = {}
     for event, line in wired:
-        outcome = _trial(copy.root, event, line)
+        outcome = _try_hook(copy.root, event, line)
         if fault := _fault(event, outcome):
             remedy = f"{_PYTHON_REMEDY} If it is there: {reinstall(copy)}"
-            return Check("hooks", Status.FAIL, f"The {event} hook {fault}", remedy)
+            return HealthCheck("hooks", HealthStatus.FAIL, f"The {event} hook {fault}", remedy)
         times[event] = max(outcome.seconds, times.get(event, 0))
     detail = ", ".join(f"{event} {seconds * 1000:.0f} ms" for event, seconds in times.items()) + "."
     if times["UserPromptSubmit"] > _SLOW:
-        return Check(
-            "hooks", Status.WARN, detail, "Every prompt waits for that. Name a quicker INQUEST_PYTHON."
+        return HealthCheck(
+            "hooks", HealthStatus.WARN, detail, "Every prompt waits for that. Name a quicker INQUEST_PYTHON."
         )
-    return Check("hooks", Status.PASS, detail)
+    return HealthCheck("hooks", HealthStatus.PASS, detail)
 
 
-def conversation(copy: Plugin, output: Output, expects_notice: bool) -> Check:
-    """What the host made of the install when it was given `BUG_REPORT`."""
+def conversation(copy: Plugin, output: Output, expects_notice: bool) -> HealthCheck:
+    """Check how the host used the install when it was given `BUG_REPORT`."""
     errors = [
         each for each in map(table, output.start.get("plugin_errors", ())) if NAME in str(each.get("plugin"))
     ]
     if errors:
         detail = f"Claude Code says: {one_line(str(errors[0].get('message')), 400)}"
-        return Check("conversation", Status.FAIL, detail, reinstall(copy))
+        return HealthCheck("conversation", HealthStatus.FAIL, detail, reinstall(copy))
     if SKILL not in output.start.get("skills", ()):
         detail = f"Claude Code started without the skill {SKILL}."
-        return Check("conversation", Status.FAIL, detail, "`claude plugin list` says why it wasn't loaded.")
+        return HealthCheck(
+            "conversation", HealthStatus.FAIL, detail, "`claude plugin list` says why it wasn't loaded."
+        )
     if expects_notice and not any(SKILL in notice.text for notice in output.notices):
         remedy = "Look in the settings for a pattern or a variable that silences it."
-        return Check("conversation", Status.WARN, "A plain bug report drew no notice.", remedy)
-    return Check("conversation", Status.PASS, f"Claude Code loads {SKILL}.")
+        return HealthCheck("conversation", HealthStatus.WARN, "A plain bug report drew no notice.", remedy)
+    return HealthCheck("conversation", HealthStatus.PASS, f"Claude Code loads {SKILL}.")
 
 
-def _wired(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _hook_commands(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each event with a shell line that it runs."""
     for event, groups in table(document, "hooks").items():
         for group in groups if isinstance(groups, list) else ():
@@ -95,7 +99,7 @@ def _wired(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 yield event, str(table(entry).get("command"))
 
 
-def _trial(root: Path, event: str, line: str) -> processes.Outcome:
+def _try_hook(root: Path, event: str, line: str) -> processes.Outcome:
     """Run a hook in a made-up project that seems to have an open case, with every switch on."""
     with tempfile.TemporaryDirectory(prefix="inquest-") as folder:
         project = Path(folder)

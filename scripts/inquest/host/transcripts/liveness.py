@@ -14,8 +14,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Registry:
-    """Each answer is None where the registry can't tell, as under a host that keeps none."""
+class SessionRegistry:
+    """The running conversations.
+
+    Each answer is None where the registry can't tell, as under a host that keeps none.
+    """
 
     def __init__(self, session: str, transcript: str) -> None:
         # A transcript is <configuration>/projects/<project>/<id>.jsonl.
@@ -44,7 +47,7 @@ class Registry:
 
 
 def _is_running(entry: dict[str, Any]) -> bool:
-    """A killed process leaves its file behind, and its id may since have gone to another."""
+    """Whether a record's process lives. A killed one leaves its file, and its id may have been reused."""
     pid = entry.get("pid")
     if not isinstance(pid, int) or not 0 < pid < 2**31:
         return False

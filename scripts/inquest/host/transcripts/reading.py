@@ -46,7 +46,7 @@ class Row:
         return [block for block in objects_at(self.message, "content") if block.get("type") == kind]
 
     @property
-    def is_aside(self) -> bool:
+    def is_side_request(self) -> bool:
         if self.is_assistant:
             return not (self.by_model or self.is_error)
         return bool(self.fields.get("isMeta") or self.fields.get("isCompactSummary")) or self.text.startswith(
@@ -66,7 +66,8 @@ class Row:
 
 
 class Ending:
-    """`anchor` names the model's last message, and so stays the same until the model gets further.
+    """How a conversation's last turn ended. `anchor` names the model's last message, and so stays the same
+    until the model gets further.
 
     `at` is that message's time, or a later prompt's, as the host wrote it: UTC in ISO 8601.
     """
@@ -85,12 +86,12 @@ def text_of(holder: dict[str, Any]) -> str:
 
 
 def ending_of(path: str, prompt: str = "", prompt_id: str = "") -> Ending | None:
-    """None with no transcript, or no turn in it. The prompt being submitted is no part of the last turn."""
+    """How the last turn ended, or None if there is none. The prompt being submitted is no part of it."""
     cause, at, has_agents = None, "", bool(agent_transcripts(path))
     for row in rows_backwards(path):
         has_agents = has_agents or row.of_agent
         is_current = prompt and row.text == prompt and row.fields.get("promptId", prompt_id) == prompt_id
-        if row.of_agent or row.is_aside or (is_current and cause is None and not row.is_assistant):
+        if row.of_agent or row.is_side_request or (is_current and cause is None and not row.is_assistant):
             continue
         cause = row.cause if cause is None else cause
         if not row.blocks("tool_result"):  # On a resume the host writes results for the calls that had none.

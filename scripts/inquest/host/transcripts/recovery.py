@@ -26,7 +26,7 @@ _NO_FINDINGS = ("Skill", "TodoWrite", "ToolSearch")
 
 
 @dataclass(frozen=True)
-class Note:
+class RecoveredNote:
     """What the model said, with no `call`, or what a tool call returned. Both are masked and cut to size."""
 
     text: str
@@ -34,27 +34,27 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Work:
+class RecoveredWork:
     """One agent's notes. The main conversation has no `agent`."""
 
-    notes: tuple[Note, ...]
+    notes: tuple[RecoveredNote, ...]
     agent: str = ""
     task: str = ""
     in_background: bool = False
 
 
-def remains_of(transcript: str) -> list[Work]:
-    """The main conversation's work, then that of each subagent which never handed its findings back."""
+def recover_work(transcript: str) -> list[RecoveredWork]:
+    """The main conversation's work, then that of each subagent which never returned its findings."""
     threads = _threads(transcript)
-    settled = {name for rows in threads.values() for name in _settled(rows)}
+    settled = {name for rows in threads.values() for name in _finished_ids(rows)}
     launched = {name for rows in threads.values() for name in _launched(rows)}
     files = agent_transcripts(transcript)
-    found = [Work(_notes(threads.pop(""), keep_words=False))]
+    found = [RecoveredWork(_notes(threads.pop(""), keep_words=False))]
     for agent, rows in threads.items():
         meta = read_object(head_of(files.get(agent, "").removesuffix(".jsonl") + ".meta.json"))
         if rows and settled.isdisjoint((agent, text_at(meta, "toolUseId"))):
-            task = "" if rows[0].is_assistant else _tidy(rows[0].text)
-            found.append(Work(_notes(rows, keep_words=True), agent, task, agent in launched))
+            task = "" if rows[0].is_assistant else _masked_and_cut(rows[0].text)
+            found.append(RecoveredWork(_notes(rows, keep_words=True), agent, task, agent in launched))
     return found
 
 
@@ -75,7 +75,7 @@ def _launched(rows: list[Row]) -> Iterator[str]:
     return (text_at(result, "agentId") for result in results if result.get("isAsync"))
 
 
-def _settled(rows: list[Row]) -> Iterator[str]:
+def _finished_ids(rows: list[Row]) -> Iterator[str]:
     """The ids of agents and calls that succeeded, or whose failure the model has since answered."""
     last_answer = max((at for at, row in enumerate(rows) if row.by_model), default=-1)
     for at, row in enumerate(rows):
@@ -95,7 +95,7 @@ def _notifications(row: Row) -> str:
     return row.text if row.text.startswith("<task-notification") else ""
 
 
-def _notes(rows: list[Row], *, keep_words: bool) -> tuple[Note, ...]:
+def _notes(rows: list[Row], *, keep_words: bool) -> tuple[RecoveredNote, ...]:
     """What came after the last command that wrote to a journal. With `keep_words`, all that was said too."""
     calls = {text_at(call, "id"): call for row in rows for call in row.blocks("tool_use")}
     said: list[tuple[str, str]] = []
@@ -110,7 +110,10 @@ def _notes(rows: list[Row], *, keep_words: bool) -> tuple[Note, ...]:
                 said = [note for note in said[-MOST_NOTES:] if keep_words and not note[1]]
             elif call.get("name") not in _NO_FINDINGS and not text_of(result).startswith(_LAUNCHED):
                 said.append((text_of(result), _described(call)))
-    return tuple(Note(_tidy(text), one_line(_tidy(call), 300)) for text, call in said[-MOST_NOTES:])
+    return tuple(
+        RecoveredNote(_masked_and_cut(text), one_line(_masked_and_cut(call), 300))
+        for text, call in said[-MOST_NOTES:]
+    )
 
 
 def _recorded(call: dict[str, Any]) -> bool:
@@ -125,8 +128,8 @@ def _described(call: dict[str, Any]) -> str:
     return f"{text_at(call, 'name') or 'A tool'}: {subject}"
 
 
-def _tidy(text: str) -> str:
-    """Masked before the last cut, which could otherwise leave half of a credential unrecognised."""
+def _masked_and_cut(text: str) -> str:
+    """The text cut to size. It is masked before the last cut, since half a credential isn't recognised."""
     return _ends(mask(encodable(plain(_ends(text, 10 * NOTE_LIMIT)))), NOTE_LIMIT).strip()
 
 

@@ -9,7 +9,7 @@ from typing import cast
 
 from inquest.readers.traces.cleaning import clean
 from inquest.readers.traces.excerpts import excerpt_of
-from inquest.readers.traces.model import Frame, Raised, Reader, Trace, Weight
+from inquest.readers.traces.model import Frame, Raised, Trace, TraceReader, Weight
 
 __all__ = ["Frame", "Raised", "Trace", "Weight", "read_trace", "read_traces"]
 
@@ -65,7 +65,7 @@ def _in_dialect(trace: Trace) -> Trace:
     return replace(trace, language=dialects.get(next(suffixes, ""), trace.language))
 
 
-def readers_for(text: str) -> list[Reader]:
-    """Only these are imported, so that a text with no error costs next to nothing."""
+def readers_for(text: str) -> list[TraceReader]:
+    """The readers whose markers are in the text. Only these are imported, which saves time."""
     names = [name for name, markers in READERS.items() if any(marker in text for marker in markers)]
-    return [cast(Reader, importlib.import_module(f"inquest.readers.traces.{name}")) for name in names]
+    return [cast(TraceReader, importlib.import_module(f"inquest.readers.traces.{name}")) for name in names]

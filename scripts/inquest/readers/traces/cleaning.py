@@ -1,4 +1,4 @@
-"""From a paste to the lines that the program printed."""
+"""Recovering the lines that a program printed from a paste, a CI log or a logger's output."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ _FRAME = re.compile(
 
 
 def clean(text: str) -> list[str]:
-    """Without colours, log prefixes, quoting or JSON wrapping, and none longer than LINE_LIMIT."""
+    """The text's lines with no colours, log prefixes, quoting or JSON wrapping, and cut to LINE_LIMIT."""
     lines = _split(text)
     # A container's JSON log may hold the program's JSON log, which holds the trace.
     for _ in range(_LAYERS):
@@ -72,7 +72,7 @@ def _opened(line: str) -> list[str]:
 
 
 def _tidy(line: str) -> str:
-    """A run of spaces is cut short, since the readers' patterns would try each split of it."""
+    """The line, cut to size. Long runs of spaces are shortened, since they slow the readers' patterns."""
     line = line[:LINE_LIMIT].rstrip()
     return re.sub(r"\s{41,}", " " * 40, line) if len(line) > 120 else line
 
@@ -93,7 +93,7 @@ def without_learned_prefix(lines: list[str]) -> list[str]:
 
 
 def _could_be_prefix(start: str) -> bool:
-    """Not pytest's `E`, nor an error's own heading."""
+    """Whether a logger may have added this text. pytest's `E` and an error's own heading don't count."""
     return len(start.strip(" |+")) > 2 and not re.search(r"\w(?:Error|Exception): ", start)
 
 

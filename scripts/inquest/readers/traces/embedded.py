@@ -99,7 +99,7 @@ def _fields(record: dict[str, Any], depth: int) -> Iterator[str]:
 
 
 def _unescaped(line: str) -> str:
-    """Also breaks the line where the string opens and closes, to part the trace from its wrapping."""
+    """The line with its escapes decoded, and broken where the quoted string opens and closes."""
     quotes = r"""'(?=Traceback)|'(?=[,)}\]]{0,3}$)""" if 'File "' in line else r"""(?<!\\)"|'(?=,?$)"""
     text = re.sub(quotes, "\n", line)
     return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _character, text)

@@ -80,7 +80,7 @@ def _stacks(texts: Sequence[str]) -> list[tuple[str, tuple[Frame, ...]]]:
 
 
 def _failed_tests(texts: Sequence[str]) -> Iterator[Trace]:
-    """A test's messages follow its `--- FAIL` line, or with `-v` come before it."""
+    """A trace for each failed test. Its messages follow its `--- FAIL` line, or with `-v` come before it."""
     failed = {text.split()[2] for text in texts if re.match(r"--- FAIL: \S", text)}
     test = ""
     for index, text in enumerate(texts):

@@ -158,7 +158,10 @@ def _continues(before: Sequence[str], last_frame: str) -> bool:
 
 
 def _weight(before: Sequence[str]) -> Weight:
-    """By the nearest title above: a failed file's report also holds what its tests logged."""
+    """A stack's weight, from the nearest title above it.
+
+    A failed file's report also holds what its tests logged.
+    """
     for text in reversed(before):
         if _LOGGED.match(text):
             thrown = any(_HEADING.search(line) for line in before[-5:])

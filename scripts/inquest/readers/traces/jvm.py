@@ -105,7 +105,9 @@ def _heading(before: Sequence[str]) -> tuple[str, str]:
 
 
 def _with_owners(trace: Trace) -> Trace:
-    """No list knows every library. Where `main` or a test shows whose code this is, others' is set apart."""
+    """The trace with other organisations' frames marked as libraries, where `main` or a test shows whose it
+    is.
+    """
     entry = re.compile(r"\.main$|(?:Tests?|IT|Spec)\.")
     owners = {_owner(f) for f in trace.all_frames if not f.library and entry.search(f.function)}
     if not owners or "" in owners:

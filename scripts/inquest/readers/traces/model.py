@@ -1,4 +1,4 @@
-"""What every language's reader returns."""
+"""What every language's reader returns, and helpers for the paths and numbers in a frame."""
 
 from __future__ import annotations
 
@@ -24,7 +24,10 @@ class Weight(IntEnum):
 
 @dataclass(frozen=True)
 class Frame:
-    """`library` is a guess from the text alone. `package` is the folder that a JVM class's name implies."""
+    """One line of a stack.
+
+    `library` is a guess from the text alone. `package` is the folder that a JVM class's name implies.
+    """
 
     file: str
     line: int | None
@@ -57,7 +60,7 @@ class Trace:
         return tuple(frame for raised in (self.error, *self.causes) for frame in raised.frames)
 
 
-class Reader(Protocol):
+class TraceReader(Protocol):
     """A module that finds one family of formats in cleaned lines."""
 
     def read(self, lines: Sequence[str]) -> Iterator[Trace]: ...

@@ -84,7 +84,10 @@ def _first(patterns: Sequence[re.Pattern[str]], text: str) -> re.Match[str] | No
 
 
 def _report(heading: re.Match[str], below: Sequence[str], start: int) -> Trace:
-    """The first stack is the fault. Later ones say where the memory was freed or allocated."""
+    """The error in a report.
+
+    Its first stack is the fault, and later ones say where memory was freed or allocated.
+    """
     stacks = _stacks(below)
     frames = stacks[0].frames if stacks else ()
     if not frames and "file" in heading.groupdict():
@@ -120,7 +123,7 @@ def _stacks(texts: Sequence[str]) -> list[Raised]:
 
 
 def _unwrapped(texts: Sequence[str]) -> list[str]:
-    """gdb breaks a long frame before an argument, or before its `at`."""
+    """The lines with gdb's wrapping undone. It breaks a long frame before an argument, or before its `at`."""
     joined: list[str] = []
     for text in texts:
         if joined and joined[-1][:1] == "#" and len(joined[-1]) < 2000 and re.match(r"at |\w+=", text):
@@ -131,7 +134,7 @@ def _unwrapped(texts: Sequence[str]) -> list[str]:
 
 
 def _name(signature: str) -> str:
-    """Without its arguments, template arguments and return type."""
+    """A function's name without its arguments, template arguments and return type."""
     name = signature.replace("(anonymous namespace)::", "")
     for _ in range(6):
         name = re.sub(r"<[^<>]*>", "", name)

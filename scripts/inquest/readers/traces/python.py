@@ -99,7 +99,10 @@ def _frame_in(text: str) -> Frame | None:
 
 
 def _error_in(text: str, outdented: bool) -> tuple[str, str] | None:
-    """Source lines look like errors too (`x: int = 1`), so it takes an error's name or an error's place."""
+    """The error on this line, if any.
+
+    Source can look like one (`x: int = 1`), so its name or place must fit.
+    """
     found = ERROR.match(text)
     if not found:
         return None
@@ -111,7 +114,7 @@ def _error_in(text: str, outdented: bool) -> tuple[str, str] | None:
 
 
 def _fatal_errors(lines: Sequence[str]) -> Iterator[Trace]:
-    """faulthandler lists every thread, innermost frame first."""
+    """The traces that faulthandler printed. It lists every thread, innermost frame first."""
     for index, line in enumerate(lines):
         if found := re.search(
             r"(Fatal Python error|Windows fatal exception): (.*)|^(Timeout) (\(\d.*)", line

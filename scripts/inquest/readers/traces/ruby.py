@@ -90,7 +90,10 @@ def _backtraces(texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str], Rais
 
 
 def _run(texts: Sequence[str], start: int) -> tuple[list[Frame], int]:
-    """A few lines of message or source may stand between the first frame and the `from` lines."""
+    """One backtrace's frames.
+
+    A few lines of message or source may stand between the first frame and the `from` lines.
+    """
     frames, end = [], start
     for index in range(start, len(texts)):
         found = _frame_line(texts[index])

@@ -16,7 +16,7 @@ _LINE_ENDS = ("text", "eol", "crlf")
 
 
 def converted(repository: Repository, objects: Objects, entries: Mapping[str, Entry]) -> set[str]:
-    """Those of `entries` that a checkout may not hold byte for byte."""
+    """The entries whose files on disk may differ from git's bytes."""
     paths = [path for path, entry in entries.items() if entry.mode not in (LINK, SUBMODULE)]
     asked = lines(paths, "\0") if _has_attributes(repository, paths) else b""
     fields = repository.rows("check-attr", "-z", "--stdin", "--all", stdin=asked) if asked else []

@@ -108,7 +108,10 @@ class Objects:
             return self.git("write-tree", "--missing-ok", index=index).decode().strip()
 
     def stage(self, edits: Mapping[str, Entry | None], index: Path, at: Path | None = None) -> None:
-        """An index that remembers files needs their folder as `at`: git rereads the newest as it writes."""
+        """Put entries in an index.
+
+        One that caches file times needs their folder as `at`, since git rereads new files.
+        """
         gone = Entry("0", "0" * len(self.empty_tree))
         ordered = sorted(edits.items(), key=lambda edit: (edit[1] is not None, edit[0]))
         rows = ("{} {}\t".format(*entry or gone) + path for path, entry in ordered)
@@ -161,7 +164,7 @@ class Objects:
         }
 
     def _create(self) -> None:
-        """By hand, which is quicker than `git init` and brings no template's hooks along."""
+        """Create the store by hand, which is quicker than `git init` and copies no template's hooks."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         for folder in ("objects/pack", "refs"):
             (self.home / folder).mkdir(parents=True, exist_ok=True)
@@ -170,7 +173,7 @@ class Objects:
         write_atomic(self.home / "HEAD", "ref: refs/heads/none\n")
 
     def _settings(self) -> str:
-        """Whatever in the user's global settings could hide an edit or start a program is turned off."""
+        """Git settings that turn off whatever of the user's could hide an edit or start a program."""
         theirs = self._repository.settings if self._repository else {}
         posix = str(os.name != "nt").lower()
         inherited = {

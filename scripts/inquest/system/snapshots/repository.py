@@ -14,7 +14,10 @@ _FALSE = ("false", "no", "off", "0")
 
 @dataclass(frozen=True)
 class Repository:
-    """In a linked worktree, `own` has its HEAD and index, and `common` the objects and refs."""
+    """A git repository's folders.
+
+    In a linked worktree, `own` has its HEAD and index, and `common` the objects and refs.
+    """
 
     root: Path
     own: Path
@@ -48,7 +51,7 @@ class Repository:
         return self.settings.get(setting, "false").lower() not in _FALSE
 
     def output(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        """It starts no file system monitor."""
+        """A git command's output. No file system monitor is started."""
         return git.git(self.root, "-c", "core.fsmonitor=", *arguments, stdin=stdin)
 
     def rows(self, *arguments: str, stdin: bytes = b"") -> list[str]:

@@ -37,7 +37,7 @@ MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta/history")
 
 @dataclass
 class Survey:
-    """Paths from the project's root. A tracked file is listed even when it has been deleted."""
+    """The files for a snapshot, by path from the project's root. A tracked file is listed even if deleted."""
 
     files: set[str] = field(default_factory=set)
     repositories: dict[str, Repository] = field(default_factory=dict)

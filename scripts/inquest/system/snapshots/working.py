@@ -32,7 +32,7 @@ def record(root: Path, objects: Objects, wanted: Callable[[], set[str]]) -> str:
 
 
 def _seed(index: Path, repository: Repository, objects: Objects) -> None:
-    """Start from the user's index, less every entry that doesn't vouch for the bytes on disk."""
+    """Start the index from the user's, without the entries that may not match the bytes on disk."""
     draft = index.with_name("seed")
     draft.with_suffix(".lock").unlink(missing_ok=True)
     try:
@@ -79,7 +79,7 @@ def _update(index: Path, root: Path, objects: Objects, wanted: Callable[[], set[
 
 
 def _readable(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those that git can store: files and links, reached through real folders."""
+    """The paths that git can store: files and links, reached through real folders."""
 
     @cache
     def is_real(folder: str) -> bool:

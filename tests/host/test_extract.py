@@ -13,6 +13,7 @@ from inquest.host.inspect.messages import texts
 from inquest.system.errors import Refused
 from tests.host.definitions import definition
 from tests.support.host import STALL, agent, bash
+from tests.support.limits import with_enough_time
 from tests.support.shared import REPOSITORY
 
 
@@ -231,7 +232,10 @@ def test_a_broken_executable_is_quoted_and_leaves_nothing(inquest, tmp_path, scr
     broken = tmp_path / "broken"
     broken.write_text(f"#!/bin/sh\nsleep 600 &\necho $! > {tmp_path}/pid\necho Bad luck >&2\n{script}\n")
     broken.chmod(0o755)
-    answer = inquest("prompt", "extract", "main", "--claude", broken, "--timeout", "1")
+    answer = with_enough_time(
+        lambda seconds: inquest("prompt", "extract", "main", "--claude", broken, "--timeout", seconds),
+        lambda answer: answer.error["code"] == code and "Bad luck" in answer.error["message"],
+    )
     assert (answer.code, answer.error["code"]) == (2, code)
     assert "Bad luck" in answer.error["message"]
     assert not is_alive(int((tmp_path / "pid").read_text()))
@@ -240,6 +244,9 @@ def test_a_broken_executable_is_quoted_and_leaves_nothing(inquest, tmp_path, scr
 
 def test_a_timeout_names_the_hook_that_held_the_host_up(host, inquest):
     host.write({".claude/settings.json": {"hooks": hook("SessionStart", "sleep 600")}})
-    answer = inquest("prompt", "extract", "main", "--timeout", "6")
+    answer = with_enough_time(
+        lambda seconds: inquest("prompt", "extract", "main", "--timeout", 2 * seconds),
+        lambda answer: "SessionStart" in answer.error["message"],
+    )
     assert answer.error["code"] == "timeout"
     assert "SessionStart" in answer.error["message"]

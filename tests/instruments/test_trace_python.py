@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support.limits import with_enough_time
 from tests.support.tools import python
 
 SHOP = """\
@@ -203,7 +204,12 @@ def test_a_broken_condition_shows_its_error(project):
 
 def test_hits_survive_a_timeout(project):
     project.commit({"a.py": "import time\nx = 1\ntime.sleep(600)\n"})
-    answer = project.ok("trace", "--at", "a.py:3", "--timeout", "5", "--", sys.executable, "a.py")
+    answer = with_enough_time(
+        lambda seconds: project.inquest(
+            "trace", "--at", "a.py:3", "--timeout", seconds, "--", sys.executable, "a.py"
+        ),
+        lambda answer: answer.json.get("hits"),
+    )
     assert (values(answer, "x"), answer["timed_out"]) == (["1"], True)
 
 

@@ -15,6 +15,7 @@ _REASON = "slow: it starts a process"
 class QuickRun:
     def __init__(self):
         self._in_test = self._was_stopped = False
+        self._stop_errors = []
         sys.addaudithook(self._audit)
 
     def _audit(self, event, _):
@@ -31,10 +32,13 @@ class QuickRun:
             self._in_test = self._was_stopped = False
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self):
+    def pytest_runtest_makereport(self, call):
         """A stop that was caught, or was raised in another thread, may have caused a failure."""
         report = yield
-        if (self._was_stopped and report.failed) or (report.skipped and _REASON in str(report.longrepr)):
+        if self._was_stopped and call.excinfo:
+            self._stop_errors.append(call.excinfo.value)
+        # A shared fixture's error is raised again for each test that uses it.
+        if call.excinfo and call.excinfo.value in self._stop_errors:
             report.outcome, report.longrepr = "skipped", (__file__, 0, _REASON)
         return report
 

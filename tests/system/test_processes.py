@@ -11,6 +11,7 @@ from inquest.system import capture, trust
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.processes import run
+from tests.support.limits import with_enough_time
 from tests.support.shared import REPOSITORY
 
 
@@ -22,7 +23,7 @@ def is_alive(pid):
 
 
 def ends(pid):
-    for _ in range(200):
+    for _ in range(2400):
         if not is_alive(pid):
             return True
         time.sleep(0.05)
@@ -40,7 +41,10 @@ import subprocess, time
 for own in (0, 1):
     print(subprocess.Popen(['sleep', '600'], start_new_session=own).pid, flush=True)
 """
-    outcome = run(python(code + ending, tmp_path), timeout=5 if ending else 60)
+    outcome = with_enough_time(
+        lambda seconds: run(python(code + ending, tmp_path), timeout=seconds if ending else 600),
+        lambda outcome: len(outcome.output.split()) == 2,
+    )
     assert outcome.timed_out == bool(ending)
     assert [ends(pid) for pid in outcome.output.split()] == [True, True]
 

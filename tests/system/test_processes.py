@@ -52,7 +52,7 @@ for own in (0, 1):
 def test_a_command_ends_when_inquest_is_killed(tmp_path):
     code = """
 from inquest.system.processes import *
-run(Command.of_line('sleep 1; echo $$; exec sleep 600', Path()),
+run(Command.of_line('echo $$; exec sleep 600', Path()),
     on_text=lambda text: print(text, flush=True))
 """
     parent = subprocess.Popen(

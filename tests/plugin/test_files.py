@@ -101,5 +101,5 @@ def test_imports_point_down_only():
 
 @pytest.mark.parametrize("version", ["3.9", "newest"])
 def test_every_command_loads_with_the_standard_library_alone(version):
-    code = "from inquest.cli import table\nfor name in table.COMMANDS: table.module_of(name)"
+    code = "from inquest.cli import parsing\nfor name in parsing.COMMANDS: parsing.module_of(name)"
     assert subprocess.run([tools.python(version), "-S", "-c", code], cwd=PACKAGE.parent).returncode == 0

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inquest.host import plugins
-from inquest.host.inspect.capture import Delegation, LaunchOptions, Recording, record
+from inquest.host.inspect.capture import CapturedRequest, Delegation, LaunchOptions, record
 from inquest.host.inspect.messages import texts
 from inquest.host.inspect.output import Notice
 from inquest.host.install import bundle
@@ -62,7 +62,7 @@ def of_agent(launch: LaunchOptions, name: str, entry: ListedAgent | None) -> Pro
     return replace(found, path=agent.path, warnings=(*warnings, *found.warnings))
 
 
-def capture(launch: LaunchOptions, delegation: Delegation | None = None) -> Recording:
+def capture(launch: LaunchOptions, delegation: Delegation | None = None) -> CapturedRequest:
     """Record a request, with the installed copy of Inquest if there is one, else with the running copy."""
     with nullcontext() if plugins.copies(launch.cwd) else bundle.runnable() as plugin:
         return record(launch, plugin, delegation)
@@ -80,7 +80,7 @@ def save(prompt: Prompt, path: Path) -> None:
     write_atomic(path, prompt.raw, mode=0o600)
 
 
-def _prompt(taken: Recording, cwd: Path, name: str, source: str) -> Prompt:
+def _prompt(taken: CapturedRequest, cwd: Path, name: str, source: str) -> Prompt:
     request = taken.request
     context = tuple(text for message in request.messages for text in texts(message["content"]))
     return Prompt(

@@ -66,7 +66,7 @@ class Delegation:
 
 
 @dataclass(frozen=True)
-class Recording:
+class CapturedRequest:
     request: ModelRequest
     output: Output
 
@@ -100,7 +100,9 @@ class _Recorder:
         return NOT_FOUND
 
 
-def record(launch: LaunchOptions, plugin: Path | None, delegation: Delegation | None = None) -> Recording:
+def record(
+    launch: LaunchOptions, plugin: Path | None, delegation: Delegation | None = None
+) -> CapturedRequest:
     """The main conversation's first request or, with `delegation`, that subagent's."""
     recorder = _Recorder(launch.prompt, delegation)
     with serve(recorder) as url, _session() as (session, scratch):
@@ -115,7 +117,7 @@ def record(launch: LaunchOptions, plugin: Path | None, delegation: Delegation | 
         output = Output.parse((scratch / "output").read_text("utf-8", "replace"))
     if recorder.request is None:
         raise _failure(launch, recorder.refusal, output, in_time)
-    return Recording(recorder.request, output)
+    return CapturedRequest(recorder.request, output)
 
 
 def _flags(

@@ -1,18 +1,18 @@
 """Does the right lesson come back, and does a symptom with no lesson bring none?
 
-The shelf is 1,000 entries about fixes from ten packages' changelogs, fetched when this runs. An entry is a
+The store is 1,000 entries about fixes from ten packages' changelogs, fetched when this runs. An entry is a
 lesson's title and symptom; it has no cause, file or signature, so only words can find it. In `symptoms/`:
 
 - `reworded.jsonl`: 160 entries drawn with `random.Random(7)`, by digest, each retold as a user would tell
   it. The retellings are model-written, by the model that tuned the recall and wrote its word
   lists afterwards, so the held-out half is held out from the fitting but not from that model.
 - `unrelated.jsonl`: 80 entries of three other packages, by digest, and 80 model-written everyday bugs.
-  Nobody checked that the former have no like on the shelf.
+  Nobody checked that the former have no like in the store.
 - `unspaced.jsonl`: 20 Japanese and 20 Chinese lessons with retellings, model-written. Silence is measured by
-  asking with the symptom's own lesson taken off the shelf.
+  asking with the symptom's own lesson taken out of the store.
 
 A row's digest puts it in the half used for tuning or in the held-out half. Figures are for the held-out
-half, or with `--tune` for the other. A small shelf has the wanted lesson and others drawn by seed.
+half, or with `--tune` for the other. A small store has the wanted lesson and others drawn by seed.
 Speed is the median of whole `start` commands, taking turns in projects with no lessons and with 10,000.
 """
 
@@ -76,7 +76,7 @@ def share(name, outcomes, at_least=90):
     figure(f"{name} (of {len(outcomes)})", 100 * sum(outcomes) / len(outcomes), at_least=at_least, unit="%")
 
 
-def large_shelf(lessons, reworded, unrelated):
+def large_store(lessons, reworded, unrelated):
     for name, deliberate in (("start", False), ("search", True)):
         found = answers(lessons, [*map(told, reworded), *unrelated.values()], deliberate)
         share(f"1,000 lessons, {name}: top three", [row["entry"] in ids for row, ids in zip(reworded, found)])
@@ -86,7 +86,7 @@ def large_shelf(lessons, reworded, unrelated):
             share(f"  {kind}", [quiet for key, quiet in silent.items() if key[0] == kind], None)
 
 
-def small_shelves(lessons, reworded, unrelated, size):
+def small_stores(lessons, reworded, unrelated, size):
     draw, hits, silences = random.Random(size), [], []
     for start in range(0, len(reworded), size):
         wanted = reworded[start : start + size]
@@ -95,8 +95,8 @@ def small_shelves(lessons, reworded, unrelated, size):
         found = answers({name: lessons[name] for name in names}, texts)
         hits += [row["entry"] in ids for row, ids in zip(wanted, found)]
         silences += [not ids for ids in found[len(wanted) :]]
-    share(f"shelves of {size}: top three", hits)
-    share(f"shelves of {size}: silence", silences)
+    share(f"stores of {size}: top three", hits)
+    share(f"stores of {size}: silence", silences)
 
 
 def unspaced(tune):
@@ -146,9 +146,9 @@ def main():
     args = parser.parse_args()
     lessons, reworded, unrelated = material(args.tune)
     if args.only != "speed":
-        large_shelf(lessons, reworded, unrelated)
+        large_store(lessons, reworded, unrelated)
         for size in (1, 5, 20):
-            small_shelves(lessons, reworded, unrelated, size)
+            small_stores(lessons, reworded, unrelated, size)
         unspaced(args.tune)
     if args.only != "accuracy":
         speed(lessons, reworded[0])

@@ -100,7 +100,8 @@ def test_damaged_wiring_and_a_stale_version(inquest, plugin):
 
 
 def test_a_hook_that_fails_in_silence_and_a_second_copy(host, inquest, plugin):
-    (plugin / "scripts/inquest/hooks/handlers.py").write_text("import gone")
+    handlers = plugin / "scripts/inquest/hooks/handlers.py"
+    handlers.write_text(handlers.read_text() + "def on_stop(payload): import gone\n")
     bundle.assemble(host.home / ".claude/skills/inquest")
     answer = inquest("doctor")
     assert_named(answer, "hooks", "The Stop hook fails")

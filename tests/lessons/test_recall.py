@@ -17,7 +17,7 @@ from inquest.system.words import terms
 from tests.support.bugs import CLOSE, fix, prove_and_close, start
 from tests.support.projects import Project
 
-SHELF = {
+LESSONS = {
     "avatar": Lesson("Avatar upload fails", "Uploading a large PNG avatar gives 413 from nginx"),
     "camel": Lesson("fetchUser crashes", "fetchUser returns undefined for an empty array"),
     "xhr": Lesson("XMLHttpRequest aborts", "Every XMLHttpRequest is aborted on Safari"),
@@ -28,9 +28,9 @@ SHELF = {
 
 
 @pytest.fixture(params=["indexed", "scanned"])
-def shelved(request, project, monkeypatch):
+def with_lessons(request, project, monkeypatch):
     store.prepare(project.root)
-    for name, lesson in SHELF.items():
+    for name, lesson in LESSONS.items():
         lesson_store.write(project.root, name, lesson)
     if request.param == "scanned":
         monkeypatch.setitem(sys.modules, "sqlite3", None)
@@ -64,8 +64,8 @@ def found(project, *query):
         (("",), []),
     ],
 )
-def test_a_like_symptom_brings_a_lesson_back_and_others_bring_none(shelved, query, wanted):
-    assert found(shelved, *query) == wanted
+def test_a_like_symptom_brings_a_lesson_back_and_others_bring_none(with_lessons, query, wanted):
+    assert found(with_lessons, *query) == wanted
 
 
 @pytest.mark.parametrize(
@@ -98,24 +98,24 @@ def test_the_index_and_the_files_agree_when_many_lessons_are_alike(project, monk
     assert [found(project, query) for query in queries] == indexed
 
 
-def test_files_edited_added_and_deleted_by_hand_are_picked_up(shelved):
-    assert found(shelved, "large PNG avatar upload") == ["avatar"]
-    shelved.replace(".inquest/lessons/avatar.md", "PNG avatar gives 413", "PDF invoice gives 41")
-    (lesson_store.folder(shelved.root) / "camel.md").unlink()
-    shelved.write(
+def test_files_edited_added_and_deleted_by_hand_are_picked_up(with_lessons):
+    assert found(with_lessons, "large PNG avatar upload") == ["avatar"]
+    with_lessons.replace(".inquest/lessons/avatar.md", "PNG avatar gives 413", "PDF invoice gives 41")
+    (lesson_store.folder(with_lessons.root) / "camel.md").unlink()
+    with_lessons.write(
         {".inquest/lessons/new.md": "---\nTitle: Kafka consumer lag grows\nroot_cause:\n  file: a.py\n---\n"}
     )
-    assert found(shelved, "large PDF invoice upload") == ["avatar"]
-    assert found(shelved, "fetchUser empty array") == []
-    assert found(shelved, "the kafka consumer lags") == ["new"]
+    assert found(with_lessons, "large PDF invoice upload") == ["avatar"]
+    assert found(with_lessons, "fetchUser empty array") == []
+    assert found(with_lessons, "the kafka consumer lags") == ["new"]
 
 
-def test_a_malformed_lesson_is_named_and_skipped(shelved):
-    shelved.write(
+def test_a_malformed_lesson_is_named_and_skipped(with_lessons):
+    with_lessons.write(
         {".inquest/lessons/bad.md": "---\n<<<<<<< ours\ntitle: a\n=======\ntitle: b\n>>>>>>> theirs\n---\n"}
     )
     for _ in range(2):
-        leads, problems = recall(shelved.root, Query("fetchUser empty array"))
+        leads, problems = recall(with_lessons.root, Query("fetchUser empty array"))
         assert [lead.id for lead in leads] == ["camel"]
         assert "bad.md" in problems[0]
         assert "merge conflicts" in problems[0]
@@ -123,16 +123,16 @@ def test_a_malformed_lesson_is_named_and_skipped(shelved):
 
 def test_a_damaged_index_costs_nothing(project):
     store.prepare(project.root)
-    lesson_store.write(project.root, "camel", SHELF["camel"])
+    lesson_store.write(project.root, "camel", LESSONS["camel"])
     project.write({index.path_of(project.root): "not a database" * 100})
     assert [found(project, "fetchUser empty array") for _ in range(2)] == [["camel"], ["camel"]]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_lesson_reads_the_same_however_it_was_saved(tmp_path, encoding):
-    text = "\n\n" + render(SHELF["ja"]).replace("\n", "\r\n\r\n").replace("title:", "TITLE:")
+    text = "\n\n" + render(LESSONS["ja"]).replace("\n", "\r\n\r\n").replace("title:", "TITLE:")
     (tmp_path / "ja.md").write_bytes(text.encode(encoding))
-    assert lesson_store.read(tmp_path / "ja.md").lesson == SHELF["ja"]
+    assert lesson_store.read(tmp_path / "ja.md").lesson == LESSONS["ja"]
 
 
 @given(st.text(min_size=1), st.lists(st.text(min_size=1), max_size=3))
@@ -202,7 +202,7 @@ def test_two_branches_lessons_merge_and_come_back_in_another_clone(project, tmp_
         (True, {"file": "cart.py", "line": 2})
     ] * 2
     assert "Sum every price" in other.text("lessons", "show", related[0]["id"]).out
-    lesson_store.write(other.root, "cart-total-is-short-000000", SHELF["key"])
+    lesson_store.write(other.root, "cart-total-is-short-000000", LESSONS["key"])
     assert other.inquest("lessons", "show", "cart-total-is-short").code == 2
 
 

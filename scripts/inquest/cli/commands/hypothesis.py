@@ -39,10 +39,10 @@ def configure(parser: ArgumentParser) -> None:
         help="what it shows if the hypothesis is true",
     )
     flags.add_case(adding)
-    for name, (fate, description) in _MOVES.items():
+    for name, (status, description) in _MOVES.items():
         move = moves.add_parser(name, description=description)
         move.add_argument("id", type=flags.text, metavar="H", help="the hypothesis, such as H1")
-        if fate is not HypothesisStatus.TESTING:
+        if status is not HypothesisStatus.TESTING:
             move.add_argument(
                 "--evidence", required=True, type=flags.text, metavar="TEXT", help="what showed it"
             )

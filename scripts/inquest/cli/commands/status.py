@@ -22,12 +22,12 @@ def run(args: Namespace) -> Reply:
     open_case = case_of(args, or_ended=True)
     store.repair(open_case.layout)
     case = open_case.case
-    fates = {fate.value: len(case.with_status(fate)) for fate in HypothesisStatus}
+    counts = {status.value: len(case.with_status(status)) for status in HypothesisStatus}
     facts = {
         "Title": case.started.title,
         "Reproduction": case.reproduction and case.reproduction.command,
         "Focus": case.is_open and focus_of(case).hypothesis,
-        "Hypotheses": ", ".join(f"{count} {fate}" for fate, count in fates.items() if count),
+        "Hypotheses": ", ".join(f"{count} {status}" for status, count in counts.items() if count),
         "Evidence": len(evidence_of(case)),
         "Root cause": root_cause_of(case),
         "Verdict": case.proof and ", ".join([case.proof.verdict, *case.proof.caveats]),

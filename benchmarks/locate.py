@@ -21,7 +21,7 @@ from pathlib import Path
 
 from benchmarks.harness import figure
 from benchmarks.releases import CACHE, release
-from inquest.execution.runners import run_tests
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.locate import locate
 from inquest.instruments.locate.spectrum import MODULE
 from inquest.system.commands import Command
@@ -64,7 +64,7 @@ def _buggy_tree(bug, root):
 def _python_suite(bug, root):
     folder = bug["tests"][0].partition("/")[0]
     words = (_python(), "-B", "-m", "pytest", "-o", "addopts=", "-W", "ignore", folder)
-    run = run_tests(Command((*words, "--continue-on-collection-errors"), root), root=root)
+    run = Workspace(root).run(RunSpec(Command((*words, "--continue-on-collection-errors"), root)))
     others = {failure.id for failure in run.failures} - set(bug["tests"])
     (root / "one_bug.py").write_text(PLUGIN.format(others=others or ()))
     return Command(
@@ -77,7 +77,7 @@ def _node_suite(bug, root):
         ["npm", "install", "--omit=dev", "--ignore-scripts"], cwd=root, check=True, capture_output=True
     )
     files = sorted(path.relative_to(root).as_posix() for path in root.glob("test/*.test.js"))
-    run = run_tests(Command(("node", "--test", *files), root), root=root)
+    run = Workspace(root).run(RunSpec(Command(("node", "--test", *files), root)))
     others = {failure.file for failure in run.failures} - set(bug["tests"])
     return Command(("node", "--test", *(file for file in files if file not in others)), root)
 

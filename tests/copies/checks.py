@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from inquest.execution.copies import open_copy
+from inquest.execution.injection import Launch, inject, run_folder
 from inquest.system.commands import Command
 from inquest.system.processes import run
 from inquest.system.snapshots import Snapshots
@@ -17,7 +18,10 @@ def shell(project, line):
 
 
 def run_in(copy, project, line):
-    outcome = run(copy.translate(Command.of_line(line, project.root)), env=copy.env)
+    with run_folder() as folder:
+        command = copy.translate(Command.of_line(line, project.root))
+        launch = inject(Launch(command, copy.root, folder, copy.env), [copy.redirect])
+        outcome = run(launch.command, env=launch.env)
     assert outcome.ok, outcome.output
     return outcome.output
 

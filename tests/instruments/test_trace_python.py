@@ -265,3 +265,19 @@ def test_a_credential_is_masked_in_the_output_too_and_pytest_leaves_no_cache(pro
     told = project.text("trace", "--at", "test_a.py:3", "--", "pytest", "-qs").out
     assert "with [masked]" in told
     assert [path.name for path in project.root.iterdir() if path.name != ".git"] == ["test_a.py"]
+
+
+@pytest.mark.parametrize(
+    ("point", "source", "said"),
+    [
+        ("lib.py:1", "subprocess.run([sys.executable, '-I', 'lib.py'])", "without the probe"),
+        ("lib.py:1", "subprocess.run([sys.executable, 'lib.py'], env={})", "without the probe"),
+        ("page.js:1", "subprocess.run('./chromium page.js', shell=True)", "a browser"),
+        ("page.js:1", "", "no Node process"),
+    ],
+)
+def test_a_line_that_may_have_run_with_no_probe_is_not_said_never_to_have_run(project, point, source, said):
+    project.commit({"lib.py": "x = 1", "page.js": "f()", "a.py": f"import subprocess, sys\n{source}"})
+    answer = project.inquest("trace", "--at", point, "--", sys.executable, "a.py")
+    assert (answer.code, answer.error["code"]) == (1, "not_traced")
+    assert said in answer.error["message"]

@@ -1,6 +1,6 @@
 import pytest
 
-from inquest.execution.runners import run_tests
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.system.commands import Command
 
 
@@ -9,9 +9,9 @@ def run(project, monkeypatch):
     """Runs a shell line or an argument list in the project."""
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
-    def run_in_project(command, folder=".", **options):
+    def run_in_project(command, folder=".", timeout=600, match=None, **options):
         cwd = project.root / folder
         given = Command.of_line(command, cwd) if isinstance(command, str) else Command(tuple(command), cwd)
-        return run_tests(given, root=project.root, **options)
+        return Workspace(project.root).run(RunSpec(given, timeout, match), **options)
 
     return run_in_project

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inquest.execution.injection import Launch
 from inquest.execution.runners.cargo import Cargo
 from inquest.execution.runners.go import Go
-from inquest.execution.runners.reader import Launch
 from inquest.execution.runners.tap import Tap
 from inquest.system.commands import Command
 from tests.runners.statuses import errors, statuses

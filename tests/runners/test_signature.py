@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.execution.runners import run_tests
 from inquest.execution.signature import Signature, normalise, same_failure, signature_of
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.system.commands import Command
 from inquest.system.records import from_json, to_json
 from tests.support.projects import Project
@@ -20,7 +20,7 @@ UNEVEN = """
 
 def signature(folder, files, line, **options):
     root = Project(folder, repository=False).write(files).root
-    return signature_of(run_tests(Command.of_line(line, root), root=root, **options), root)
+    return signature_of(Workspace(root).run(RunSpec(Command.of_line(line, root), **options)), root)
 
 
 def test_a_copy_fails_the_same_way(tmp_path):

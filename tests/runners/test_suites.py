@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from inquest.execution.runners import find_suite, is_narrowed, run_tests
+from inquest.execution.runners import find_suite, is_narrowed
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.system.commands import Command
 
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): ...\n"
@@ -52,7 +53,9 @@ def test_an_environment_without_pytest_gets_unittest(project):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
     found = find_suite(project.write({"tests/test_a.py": CASE}).root, project.root)
     assert found.text == ".venv/bin/python -m unittest discover -s tests"
-    assert [result.id for result in run_tests(found, root=project.root).results] == ["test_a.A.test_a"]
+    assert [result.id for result in Workspace(project.root).run(RunSpec(found)).results] == [
+        "test_a.A.test_a"
+    ]
 
 
 WHOLE = [

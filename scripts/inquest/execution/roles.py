@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from enum import Enum
+from functools import cache
 from pathlib import PurePosixPath
 
 
@@ -18,12 +19,6 @@ class Role(Enum):
 
 
 _SCRIPT = r"[cm]?[jt]sx?"
-_SETTINGS = re.compile(
-    r"\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|\.?nose2?\.cfg|\.noserc"
-    r"|(jest|vitest|ava|playwright|cypress|karma|wdio)([.-][\w-]+){0,2}\.(conf(ig)?|workspace)(\.[\w-]+){1,2}"
-    r"|\.mocharc(\.\w+)?|mocha\.opts|\.taprc|jasmine\.json|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml"
-    r"|testng\.xml|junit-platform\.properties"
-)
 _SUPPORT = re.compile(
     r"conftest\.py|(site|user)customize\.py|(spec|rails|test)_helper\.rb"
     rf"|((jest|vitest|mocha|tests?)[.-]?setup|setup[.-]?(tests?|jest|vitest))(\.[\w-]+)?\.{_SCRIPT}"
@@ -61,7 +56,7 @@ def role_of(path: str) -> Role:
     """A file that can hold a real fix, such as package.json or a Makefile, is source."""
     file = PurePosixPath(path.replace("\\", "/"))
     name, folders = file.name.lower(), [part.lower() for part in file.parts[:-1]]
-    if _SETTINGS.fullmatch(name):
+    if _settings_pattern().fullmatch(name):
         return Role.SETTINGS
     if _SNAPSHOT.fullmatch(name) or _SNAPSHOT_FOLDERS.intersection(folders):
         return Role.SNAPSHOT
@@ -75,6 +70,14 @@ def role_of(path: str) -> Role:
     if _DOCS.fullmatch(name) or (_DOCS_FOLDERS.intersection(folders) and file.suffix in _DOCS_ENDINGS):
         return Role.SOURCE if name.startswith("requirements") else Role.DOCS
     return Role.SOURCE
+
+
+@cache
+def _settings_pattern() -> re.Pattern[str]:
+    # Imported late, since hooks import this module and most never ask for a role.
+    from inquest.execution.runners.registry import RUNNERS
+
+    return re.compile("|".join(runner.settings for runner in RUNNERS if runner.settings))
 
 
 def _below_test_folder(folders: Sequence[str], ending: str) -> Sequence[str] | None:

@@ -152,20 +152,21 @@ def _commands_behind(call: Call) -> Iterator[tuple[Command, Path | None]]:
     """The shell lines that a call goes on to run, each with the file that holds it."""
     words, cwd = call.words, call.cwd
     for at, word in enumerate(words):
-        name, rest = program_name(word), words[at + 1 :]
+        name = program_name(word)
         if _holds_a_line(words, at):
             yield Command.of_line(word, cwd), call.script
         elif name in PACKAGE_MANAGERS:
+            rest = words[at + 1 :]
             folder = _folder_option(rest, ("--prefix", "--cwd", "--dir", "-C"), cwd)
             for line in _package_scripts(folder / "package.json", rest):
                 yield Command.of_line(line, folder), folder / "package.json"
         elif name in ("make", "gmake"):
+            rest = words[at + 1 :]
             folder = _folder_option(rest, ("-C",), cwd)
             for file in (folder / makefile for makefile in MAKEFILES):
                 yield from ((Command.of_line(line, folder), file) for line in _recipes(file, rest))
-        elif _is_shell_script(words, at, cwd):
-            lines = text_of(cwd / word).split("\n")[:_MOST_LINES]
-            yield Command.of_line("\n".join(lines), cwd), cwd / word
+    if script := _shell_script(from_program(words), cwd):
+        yield Command.of_line("\n".join(text_of(script).split("\n")[:_MOST_LINES]), cwd), script
 
 
 def _folder_option(words: Sequence[str], options: Sequence[str], cwd: Path) -> Path:
@@ -189,14 +190,14 @@ def _recipes(makefile: Path, arguments: Sequence[str]) -> list[str]:
     return [line.lstrip("\t@+-") for line in lines[:_MOST_LINES]]
 
 
-def _is_shell_script(words: Sequence[str], at: int, cwd: Path) -> bool:
-    program = from_program(words)
-    place = at - (len(words) - len(program))
-    if place == 0:
-        is_path = "/" in words[at] and bool(re.match(r"#!.*\b(?:ba|da|z|k)?sh\b", text_of(cwd / words[at])))
-        return is_path or words[at].endswith(".sh")
-    is_first_argument = place > 0 and all(word.startswith("-") for word in program[1:place])
-    return is_first_argument and program_name(program[0]) in (*SHELLS, ".", "source")
+def _shell_script(words: Sequence[str], cwd: Path) -> Path | None:
+    """The shell script that a command runs, given its words from the program on."""
+    if not words:
+        return None
+    if program_name(words[0]) in (*SHELLS, ".", "source"):
+        return next((cwd / word for word in words[1:] if not word.startswith("-")), None)
+    has_shebang = "/" in words[0] and re.match(r"#!.*\b(?:ba|da|z|k)?sh\b", text_of(cwd / words[0]))
+    return cwd / words[0] if has_shebang or words[0].endswith(".sh") else None
 
 
 def named_files(command: Command, root: Path) -> list[str]:

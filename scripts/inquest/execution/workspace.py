@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack, suppress
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Optional
 
-from inquest.execution import servers
-from inquest.execution.copies import Copy, open_copy
-from inquest.execution.runners import TestRun, run_tests
+from inquest.execution import injection, servers
+from inquest.execution.copies import Copy, open_copy, places
+from inquest.execution.injection import Launch, Plugin
+from inquest.execution.runners import TestRun
+from inquest.execution.runners.reading import ResultReader, without_repeat_number
+from inquest.execution.runners.registry import expected_runner, is_absent
+from inquest.system import processes
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.processes import CANNOT_EXECUTE, Outcome
 from inquest.system.snapshots import Snapshots
@@ -30,11 +35,17 @@ class RunSpec:
 
 
 class Workspace:
-    """Runs commands for one project. Its copy is made on first use, and kept under the name `keep`."""
+    """Runs commands for one project. Its copy is made on first use, and kept under the name `keep`.
 
-    def __init__(self, snapshots: Snapshots, keep: str = "") -> None:
-        self.snapshots, self.root = snapshots, snapshots.root
+    Given the project's root in place of a store, it makes a temporary store if one is ever needed.
+    """
+
+    def __init__(self, snapshots: Snapshots | Path, keep: str = "") -> None:
         self._keep, self._stack = keep, ExitStack()
+        if isinstance(snapshots, Path):
+            self.root = snapshots.resolve()
+        else:
+            self.root, self.snapshots = snapshots.root, snapshots
 
     def __enter__(self) -> Workspace:
         return self
@@ -43,7 +54,11 @@ class Workspace:
         self._stack.close()
 
     @cached_property
-    def _copy(self) -> Copy:
+    def snapshots(self) -> Snapshots:
+        return Snapshots(self.root, self._stack.enter_context(places.claim(self.root, "")) / "snapshots")
+
+    @cached_property
+    def copy(self) -> Copy:
         return self._stack.enter_context(open_copy(self.snapshots, keep=self._keep))
 
     def run(
@@ -57,16 +72,24 @@ class Workspace:
         env: Mapping[str, str] | None = None,
         log: Path | None = None,
         watch: Collection[str] = (),
+        plugins: Sequence[Plugin] = (),
+        read_tests: bool = True,
+        leave_caches: bool = True,
+        before: Callable[[], None] | None = None,
+        on_text: Callable[[str], None] | None = None,
     ) -> TestRun:
         """Run in a copy that holds `tree`, or with no tree in the project. Output names the project's paths.
 
         `only` names the tests to run, and `collect` asks for their ids alone. A runner that can't do either
         runs them all. Git in the copy sees `commit` as HEAD. The result's `written` has those of the
         `watch` paths that the run wrote to, even with the bytes that they had.
+
+        `plugins` are loaded into the command's Python and Node processes. Without `read_tests` no runner is
+        told or asked anything, and without `leave_caches` Python and pytest write no cache into the tree.
+        `before` is called once the tree is in place, and `on_text` gets the raw output as it comes.
         """
-        root, variables, restore = self.root, dict(env or {}), str
-        if tree is not None:
-            copy = self._copy
+        copy = None if tree is None else self.copy
+        if copy and tree is not None:
             copy.show(tree, commit=commit)
             spec = replace(
                 spec,
@@ -74,26 +97,107 @@ class Workspace:
                 serve=spec.serve and copy.translate(spec.serve),
                 match=spec.match and spec.match.replace(str(self.root), re.escape(str(copy.root))),
             )
-            root, variables, restore = copy.root, {**copy.env, **variables}, copy.restore  # type: ignore[assignment]
+        if before:
+            before()
+        root = copy.root if copy else self.root
+        job = _Job(
+            spec=spec,
+            root=root,
+            env={**(copy.env if copy else {}), **(env or {})},
+            only=tuple(dict.fromkeys(map(without_repeat_number, only))),
+            collect=collect,
+            redirect=(copy.redirect,) if copy else (),
+            plugins=plugins,
+            read_tests=read_tests,
+            leave_caches=leave_caches,
+            log=log,
+            on_text=on_text,
+        )
         stamps = {path: _stamp(root / path) for path in watch}
-        run = _reworded(_run(spec, root, variables, only, log), restore)
+        run = _reworded(_serve_and_run(job), copy.restore if copy else str)
         return replace(run, written=tuple(path for path in stamps if _stamp(root / path) != stamps[path]))
 
 
-def _run(spec: RunSpec, root: Path, env: Mapping[str, str], only: Sequence[str], log: Path | None) -> TestRun:
-    def run(command: Command, env: Mapping[str, str]) -> TestRun:
-        return run_tests(
-            command, root=root, timeout=spec.timeout, env=env, log=log, match=spec.match, only=only
-        )
+@dataclass(frozen=True)
+class _Job:
+    """The arguments of `Workspace.run`, with paths and variables that lead to where it runs."""
 
+    spec: RunSpec
+    root: Path
+    env: Mapping[str, str]
+    only: tuple[str, ...]
+    collect: bool
+    redirect: Sequence[Plugin]
+    plugins: Sequence[Plugin]
+    read_tests: bool
+    leave_caches: bool
+    log: Path | None
+    on_text: Callable[[str], None] | None
+
+    @contextmanager
+    def launch(self, command: Command) -> Iterator[Launch]:
+        with injection.run_folder() as folder:
+            launch = Launch(command, self.root, folder, self.env, self.only, self.collect)
+            yield launch if self.leave_caches else _without_caches(launch)
+
+
+def _serve_and_run(job: _Job) -> TestRun:
+    spec = job.spec
     if not spec.serve:
-        return run(spec.command, env)
+        return _run(job)
     try:
-        with servers.serving(spec.serve, spec.ready, env, spec.timeout) as port:
-            done = run(servers.on_port(spec.command, port), {**env, "PORT": str(port)})
+        with job.launch(spec.serve) as launch:
+            server = injection.inject(launch, [*job.redirect, *job.plugins])
+            with servers.serving(server.command, spec.ready, server.env, spec.timeout) as port:
+                on_port = replace(spec, command=servers.on_port(spec.command, port))
+                done = _run(replace(job, spec=on_port, env={**job.env, "PORT": str(port)}))
     except servers.NoServer as problem:
         return TestRun(Outcome(CANNOT_EXECUTE, f"The server didn't start: {problem}\n", 0.0), missing=True)
     return _reworded(done, lambda text: re.sub(rf"(?<!\d){port}(?!\d)", servers.PORT, text))
+
+
+def _run(job: _Job) -> TestRun:
+    """Run once. Only if the output says that the injection kept it from starting, run again without."""
+    run, was_rejected = _run_once(job)
+    if not was_rejected:
+        return run
+    plain, _ = _run_once(replace(job, plugins=(), read_tests=False, leave_caches=True))
+    if not job.read_tests:
+        return plain
+    command = job.spec.command
+    return replace(plain, missing=is_absent(command, plain.outcome), expected_runner=expected_runner(command))
+
+
+def _run_once(job: _Job) -> tuple[TestRun, bool]:
+    """The run, and whether a program refused to start because of what Inquest added."""
+    with job.launch(job.spec.command) as launch:
+        reader = ResultReader(launch) if job.read_tests else None
+        plugins = [*job.redirect, *job.plugins, *(reader.plugins if reader else ())]
+        launch = injection.inject(reader.launch if reader else launch, plugins)
+
+        def on_text(text: str) -> None:
+            if reader:
+                reader.feed(text)
+            if job.on_text:
+                job.on_text(text)
+
+        outcome = processes.run(
+            launch.command,
+            timeout=job.spec.timeout,
+            env=launch.env,
+            log=job.log,
+            match=job.spec.match,
+            on_text=on_text,
+        )
+        run = reader.finish(outcome) if reader else TestRun(outcome, complete=not outcome.timed_out)
+    return run, not (outcome.timed_out or run.results) and injection.was_rejected(launch, outcome.output)
+
+
+def _without_caches(launch: Launch) -> Launch:
+    options = launch.variable("PYTEST_ADDOPTS")
+    if "no:cacheprovider" not in launch.command.text + options:
+        options += " " + shlex.join(("-o", f"cache_dir={(launch.folder / 'cache').as_posix()}"))
+    return launch.with_env(PYTEST_ADDOPTS=options, PYTHONDONTWRITEBYTECODE="1")
 
 
 def _reworded(run: TestRun, reword: Callable[[str], str]) -> TestRun:

@@ -9,6 +9,7 @@ from inquest.case.duplicates import refuted_echo
 from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import evidence_of
 from inquest.case.state import Hypothesis
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.lessons import friction
 from inquest.system import processes
 from inquest.system.commands import Command
@@ -18,7 +19,7 @@ from inquest.workflow.cases import OpenCase
 
 def step(open_case: OpenCase, noted: events.Step, friction_note: str) -> bool:
     """Record the step. True when it also left a friction note."""
-    _point_out_echo(open_case, noted.hypothesis)
+    _warn_if_refuted_before(open_case, noted.hypothesis)
     open_case.record(noted)
     if not noted.friction:
         return False
@@ -31,29 +32,32 @@ def step(open_case: OpenCase, noted: events.Step, friction_note: str) -> bool:
 
 
 def propose(open_case: OpenCase, proposed: events.Proposed) -> Hypothesis:
-    _point_out_echo(open_case, proposed.text)
+    _warn_if_refuted_before(open_case, proposed.text)
     open_case.decide(lambda case: [replace(proposed, id=case.next_hypothesis_id)])
     return list(open_case.case.hypotheses.values())[-1]
 
 
-def judge(open_case: OpenCase, name: str, fate: HypothesisStatus, evidence: str) -> Hypothesis:
+def judge(open_case: OpenCase, name: str, status: HypothesisStatus, evidence: str) -> Hypothesis:
     hypothesis = rules.hypothesis_named(open_case.case, name)
-    open_case.record(events.Judged(hypothesis.id, fate, evidence))
+    open_case.record(events.Judged(hypothesis.id, status, evidence))
     return open_case.case.hypotheses[hypothesis.id]
 
 
 def experiment(open_case: OpenCase, command: Command, timeout: float) -> tuple[processes.Outcome, str]:
     """Run the command and record what it printed. Returns the evidence's id too."""
     rules.require_open(open_case.case)
-    outcome = processes.run(open_case.situate(command), timeout=timeout, log=open_case.new_log("run"))
-    found = f"timed out after {timeout:g} s\n" * outcome.timed_out + last_lines(outcome.output, 30)
+    spec, log = RunSpec(open_case.situate(command), timeout), open_case.new_log("run")
+    outcome = Workspace(open_case.root).run(spec, log=log, read_tests=False).outcome
+    found = last_lines(outcome.output, 30)
+    if outcome.timed_out:
+        found = f"timed out after {timeout:g} s\n{found}"
     open_case.record(
         events.Captured("run", command.text, found, open_case.short(outcome.log), outcome.exit_code)
     )
     return outcome, evidence_of(open_case.case)[-1].id
 
 
-def _point_out_echo(open_case: OpenCase, text: str) -> None:
+def _warn_if_refuted_before(open_case: OpenCase, text: str) -> None:
     if echo := refuted_echo(open_case.case, text):
         open_case.warnings.append(
             f"This looks like {echo.id} ({one_line(echo.text, 100)}), which was refuted: "

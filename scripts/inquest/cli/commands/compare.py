@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import groupby
 
 from inquest.cli import flags, progress
 from inquest.cli.reply import Reply
+from inquest.execution.workspace import RunSpec
+from inquest.instruments.compare import compare
+from inquest.instruments.compare.model import Difference, DifferenceKind, ObservedRun
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
-from inquest.workflow.compare import Request, compare
+from inquest.workflow import findings
+
+_SHOWN_OF_A_KIND = 6
+_GIVEN_OF_A_KIND = 200
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,15 +35,20 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     good, bad = _commands(args)
-    found = compare(
-        Request(flags.root(args), good, bad, args.good, args.timeout, args.debug_id, progress.say)
-    )
+    root = flags.root(args)
+    case = findings.case_for(root, args.debug_id)
+    found = compare(root, RunSpec(good, args.timeout), RunSpec(bad, args.timeout), args.good, progress.say)
+    groups = [list(group) for _, group in groupby(found.differences, lambda difference: difference.kind)]
+    text, whole = _report(groups, _SHOWN_OF_A_KIND), _report(groups, len(found.differences))
+    checked = f"{args.good or good.text} against {bad.text}"
+    finding = findings.keep(case, "compare", checked, text, whole if whole != text else "")
+    given = [difference for group in groups for difference in group[:_GIVEN_OF_A_KIND]]
     following = (
         "Remove one difference at a time, or see the values where they part: `inquest trace --at FILE:LINE`."
         if found.differences
         else "Look at timing, data and servers. `inquest repro --runs 20` measures flakiness."
     )
-    return Reply({"differences": found.differences}, found.text, following, found.warnings)
+    return Reply({"differences": given}, finding.text, following, tuple(_warnings(found.good, found.bad)))
 
 
 def _commands(args: Namespace) -> tuple[Command, Command]:
@@ -46,3 +59,33 @@ def _commands(args: Namespace) -> tuple[Command, Command]:
         return Command.of_line(args.good_run, folder), Command.of_line(args.bad_run, folder)
     message = "Give both --good-run and --bad-run, or --good REV and a command after `--`."
     raise BadInput("usage", message, "For example: `inquest compare --good v1.2 -- python app.py`.")
+
+
+def _warnings(good: ObservedRun, bad: ObservedRun) -> Iterator[str]:
+    if not good.ok:
+        yield f"The good run fails too (exit: {good.ending})."
+    if good.execution.cut_short or bad.execution.cut_short:
+        yield "Only the start of a long Python execution was compared."
+
+
+def _report(groups: list[list[Difference]], most: int) -> str:
+    lines = []
+    for group in groups:
+        lines += [line for difference in group[:most] for line in _lines(difference)]
+        if len(group) > most:
+            lines.append(f"{group[0].kind.value}: … and {len(group) - most} more")
+    return (
+        "\n".join(lines) or "No difference in exit code, output, environment, versions or Python lines run."
+    )
+
+
+def _lines(difference: Difference) -> list[str]:
+    kind, good, bad = difference.kind, difference.good, difference.bad
+    if kind is DifferenceKind.EXECUTION:
+        where = f"after {difference.name}" if difference.name else "at the start"
+        return [f"execution: the runs part {where}", f"  good: {good}", f"  bad:  {bad}"]
+    if kind is DifferenceKind.FILE:
+        return [f"file: {bad or f'{good} (deleted)'}"]
+    if kind is DifferenceKind.OUTPUT:
+        return [f"output, {side} {line}" for side, line in (("good:", good), ("bad: ", bad)) if line]
+    return [f"{kind.value.replace('_', ' ')}: good {good or '(none)'}, bad {bad or '(none)'}"]

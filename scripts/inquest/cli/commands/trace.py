@@ -6,9 +6,11 @@ from argparse import ArgumentParser, Namespace
 
 from inquest.cli import flags
 from inquest.cli.reply import Reply
-from inquest.instruments.trace.model import HIT_LIMIT, Request
+from inquest.instruments.trace import trace
+from inquest.instruments.trace.model import HIT_LIMIT, TraceRequest
 from inquest.instruments.trace.points import point_of
-from inquest.workflow.trace import trace_command
+from inquest.instruments.trace.report import report
+from inquest.workflow import findings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,8 +52,15 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Reply:
     root, command = flags.root(args), flags.command(args)
     points = tuple(dict.fromkeys(point_of(place, command.cwd, root) for place in args.at))
-    request = Request(root, points, tuple(args.watch), args.when or "", args.calls, args.limit)
-    recording, finding = trace_command(request, command, args.timeout, args.debug_id)
+    request = TraceRequest(root, points, tuple(args.watch), args.when or "", args.calls, args.limit)
+    open_case = findings.case_for(root, args.debug_id)
+    recording = trace(request, command, args.timeout)
+    places = ", ".join(point.name for point in request.points) or (
+        "the calls" if request.calls else "the crash"
+    )
+    short, whole = report(recording, brief=True), report(recording, brief=False)
+    checked = f"{places} under `{command.text}`"
+    finding = findings.keep(open_case, "trace", checked, short, whole if whole != short else "")
     fields = {
         "hits": recording.hits,
         "crash": recording.crash,
@@ -60,9 +69,9 @@ def run(args: Namespace) -> Reply:
         "timed_out": recording.outcome.timed_out,
         "path": finding.path,
     }
-    blank = recording.blank
-    if blank is None:
+    no_hits = recording.no_hits
+    if no_hits is None:
         advice = "Find the first value that is wrong, then trace the line that made it."
         return Reply(fields, finding.text, advice, recording.warnings)
-    error = {"code": blank.code, "message": blank.message, "next": blank.next}
-    return Reply({**fields, "error": error}, finding.text, blank.next, recording.warnings, exit_code=1)
+    error = {"code": no_hits.code, "message": no_hits.message, "next": no_hits.next}
+    return Reply({**fields, "error": error}, finding.text, no_hits.next, recording.warnings, exit_code=1)

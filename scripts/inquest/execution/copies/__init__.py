@@ -1,5 +1,5 @@
 """Copies of a project, in which a command runs another tree and can't harm the user's."""
 
-from inquest.execution.copies.opening import Copy, discard_copy, open_copy, passing_copy
+from inquest.execution.copies.opening import Copy, discard_copy, open_copy
 
-__all__ = ["Copy", "discard_copy", "open_copy", "passing_copy"]
+__all__ = ["Copy", "discard_copy", "open_copy"]

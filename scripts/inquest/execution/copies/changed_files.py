@@ -53,7 +53,7 @@ def is_untouched(*folders: tuple[str, int]) -> bool:
 
 
 def is_newer(path: str, since: int) -> bool:
-    facts = disk.look(path)
+    facts = disk.status(path)
     if facts is None:
         return True
     rounding = 0 if facts.st_ctime_ns % SECOND else 2 * SECOND

@@ -9,44 +9,46 @@ from pathlib import Path
 
 from inquest.execution.copies import changed_files, disk, kinds
 from inquest.execution.copies.changed_files import SECOND
-from inquest.execution.copies.ledger import Ledger
 from inquest.execution.copies.mirror import Mirror
+from inquest.execution.copies.state import CopyState
 from inquest.system.snapshots import Entry, Snapshots
 from inquest.system.snapshots.objects import LINK
 from inquest.system.threads import together
 
 
 class Contents:
-    def __init__(self, snapshots: Snapshots, root: Path, ledger: Ledger, mirror: Mirror) -> None:
-        self._snapshots, self._ledger, self._mirror = snapshots, ledger, mirror
+    def __init__(self, snapshots: Snapshots, root: Path, state: CopyState, mirror: Mirror) -> None:
+        self._snapshots, self._state, self._mirror = snapshots, state, mirror
         self._project, self._root = str(snapshots.root), str(root)
-        if ledger.tree and not snapshots.has(ledger.tree):
-            ledger.tree = ""
+        if state.tree and not snapshots.has(state.tree):
+            state.tree = ""
 
-    def show(self, tree: str, ignored: Iterable[str], spared: Collection[str]) -> None:
-        """Hold `tree` and the user's `ignored` paths. Of everything else, only `spared` stays."""
-        ledger = self._ledger
-        shown, ledger.tree = ledger.tree, ""  # If this is interrupted, nothing is known.
+    def show(self, tree: str, ignored: Iterable[str], preserved: Collection[str]) -> None:
+        """Hold `tree` and the user's `ignored` paths. Of everything else, only `preserved` stays."""
+        state = self._state
+        shown, state.tree = state.tree, ""  # If this is interrupted, nothing is known.
         if not shown:
-            ledger.files_in, ledger.folders = {}, {}
+            state.files_in, state.folders = {}, {}
         edits = self._edits(shown, tree)
         writes = {path: entry for path, entry in edits.items() if entry}
-        self._note(edits)
-        folders = {"", *ledger.files_in, *folders_of(ledger.files_in)}
+        self._record_edits(edits)
+        folders = {"", *state.files_in, *folders_of(state.files_in)}
         mirrored = set(self._beside(ignored, folders))
         folders |= folders_of(mirrored)
-        moved = folders_of([*edits, *mirrored.symmetric_difference(ledger.mirrored)])
-        if spoiled := self._sweep(edits, folders, moved, {*mirrored, *spared}):
+        moved = folders_of([*edits, *mirrored.symmetric_difference(state.mirrored)])
+        if overwritten := self._remove_strays(edits, folders, moved, {*mirrored, *preserved}):
             entries = self._snapshots.objects.entries(tree)
-            writes.update({path: entries[path] for path in spoiled})
-            ledger.dated.update({path: max(ledger.dated.get(path, 0), int(time.time())) for path in spoiled})
+            writes.update({path: entries[path] for path in overwritten})
+            state.dated.update(
+                {path: max(state.dated.get(path, 0), int(time.time())) for path in overwritten}
+            )
         for folder in {"", *folders_of(mirrored)}:
             os.makedirs(self._at(folder), exist_ok=True)
         pairs = [(f"{self._project}/{path}", self._at(path)) for path in mirrored]
         together([lambda: self._mirror.update(pairs), lambda: self._write(writes)])
-        ledger.mirrored = list(mirrored)
-        ledger.folders = {folder: _identity(self._at(folder)) for folder in folders}
-        ledger.tree, ledger.shown_at = tree, changed_files.mark(self._root)
+        state.mirrored = list(mirrored)
+        state.folders = {folder: _identity(self._at(folder)) for folder in folders}
+        state.tree, state.shown_at = tree, changed_files.mark(self._root)
 
     def _at(self, path: str) -> str:
         return f"{self._root}/{path}" if path else self._root
@@ -56,8 +58,8 @@ class Contents:
             return {change.path: change.new for change in self._snapshots.changes(shown, tree)}
         return dict(self._snapshots.objects.entries(tree))
 
-    def _note(self, edits: dict[str, Entry | None]) -> None:
-        files_in = self._ledger.files_in
+    def _record_edits(self, edits: dict[str, Entry | None]) -> None:
+        files_in = self._state.files_in
         for path, entry in edits.items():
             paths = files_in.setdefault(folder := path.rpartition("/")[0], set())
             (paths.add if entry else paths.discard)(path)
@@ -65,7 +67,7 @@ class Contents:
                 del files_in[folder]
 
     def _is_file(self, path: str) -> bool:
-        return path in self._ledger.files_in.get(path.rpartition("/")[0], ())
+        return path in self._state.files_in.get(path.rpartition("/")[0], ())
 
     def _beside(self, ignored: Iterable[str], folders: set[str]) -> Iterator[str]:
         """What is ignored today may be tracked in another tree, and then the tree has its way."""
@@ -77,34 +79,34 @@ class Contents:
             elif not any(map(self._is_file, (path, *folders_of([path])))):
                 yield path
 
-    def _sweep(
-        self, edited: Collection[str], folders: set[str], moved: set[str], spared: set[str]
+    def _remove_strays(
+        self, edited: Collection[str], folders: set[str], moved: set[str], preserved: set[str]
     ) -> set[str]:
         """Remove what doesn't belong or has been written to, and name the unedited files to put back."""
-        standing = self._standing()
-        found = changed_files.changed_in([self._at(folder) for folder in standing], self._ledger.shown_at)
+        unreplaced = self._unreplaced_folders()
+        found = changed_files.changed_in([self._at(folder) for folder in unreplaced], self._state.shown_at)
         changed = {path[len(self._root) + 1 :] for path in found}
-        doubtful = folders & (moved | changed | folders_of(changed) | (folders - standing) | {""})
-        held = (path for folder in doubtful for path in self._ledger.files_in.get(folder, ()))
+        to_check = folders & (moved | changed | folders_of(changed) | (folders - unreplaced) | {""})
+        held = (path for folder in to_check for path in self._state.files_in.get(folder, ()))
         lacking = {path for path in held if path not in edited}
-        for folder in sorted(doubtful):  # Parents first, so that no listing goes through a stray link.
+        for folder in sorted(to_check):  # Parents first, so that no listing goes through a stray link.
             for name, entry in disk.listing(self._at(folder)).items():
                 path = f"{folder}/{name}" if folder else name
                 if path in lacking and path not in changed:
                     lacking.discard(path)
-                elif path not in spared and not _is_wanted_folder(entry, path in folders):
+                elif path not in preserved and not _is_wanted_folder(entry, path in folders):
                     disk.remove(entry.path)
         return lacking
 
-    def _standing(self) -> set[str]:
+    def _unreplaced_folders(self) -> set[str]:
         """The folders that are still the same ones. One that a run has replaced is removed."""
-        standing = set()
-        for folder, identity in sorted(self._ledger.folders.items()):
+        unreplaced = set()
+        for folder, identity in sorted(self._state.folders.items()):
             if _identity(self._at(folder)) == identity:
-                standing.add(folder)
+                unreplaced.add(folder)
             else:
                 disk.remove(self._at(folder))
-        return standing
+        return unreplaced
 
     def _write(self, writes: dict[str, Entry]) -> None:
         if not writes:
@@ -113,9 +115,9 @@ class Contents:
         for path, entry in writes.items():
             if entry.mode == LINK:
                 self._retarget(path)
-            elif self._ledger.filled_in:
+            elif self._state.filled_in:
                 self._date(path)
-        self._ledger.filled_in = self._ledger.filled_in or int(time.time())
+        self._state.filled_in = self._state.filled_in or int(time.time())
 
     def _retarget(self, path: str) -> None:
         if os.path.islink(target := self._at(path)):
@@ -128,8 +130,8 @@ class Contents:
         """Now, which makes builders rebuild. A script also gets a second that it has never had before."""
         moment = time.time_ns()
         if path.endswith(kinds.INTERPRETED):
-            moment = max(moment, (self._ledger.dated.get(path, self._ledger.filled_in) + 1) * SECOND)
-            self._ledger.dated[path] = moment // SECOND
+            moment = max(moment, (self._state.dated.get(path, self._state.filled_in) + 1) * SECOND)
+            self._state.dated[path] = moment // SECOND
         os.utime(self._at(path), ns=(moment, moment))
 
 
@@ -142,7 +144,7 @@ def folders_of(paths: Iterable[str]) -> set[str]:
 
 
 def _identity(folder: str) -> list[int]:
-    facts = disk.look(folder)
+    facts = disk.status(folder)
     return [facts.st_ino, facts.st_mode] if facts else []
 
 

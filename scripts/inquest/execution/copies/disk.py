@@ -97,7 +97,7 @@ def is_folder(facts: os.stat_result) -> bool:
     return stat.S_ISDIR(facts.st_mode) and not is_link(facts)
 
 
-def look(path: str) -> os.stat_result | None:
+def status(path: str) -> os.stat_result | None:
     try:
         return os.lstat(path)
     except OSError:
@@ -117,7 +117,7 @@ def link(target: str, path: str) -> None:
 
 def remove(path: str) -> None:
     """Remove whatever is there, read-only or not. A link goes, and what it leads to stays."""
-    facts = look(path)
+    facts = status(path)
     if facts is None:
         return
     if not is_folder(facts):
@@ -125,7 +125,7 @@ def remove(path: str) -> None:
             os.chmod(path, stat.S_IWRITE)
         os.unlink(path)
         return
-    open_up(path, facts)
+    make_writable(path, facts)
     for entry in listing(path).values():
         if sys.platform != "win32" and not entry.is_dir(follow_symlinks=False):
             os.unlink(entry.path)
@@ -134,6 +134,6 @@ def remove(path: str) -> None:
     os.rmdir(path)
 
 
-def open_up(folder: str, facts: os.stat_result) -> None:
+def make_writable(folder: str, facts: os.stat_result) -> None:
     if facts.st_mode & stat.S_IRWXU != stat.S_IRWXU:
         os.chmod(folder, stat.S_IMODE(facts.st_mode) | stat.S_IRWXU)

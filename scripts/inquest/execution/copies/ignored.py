@@ -15,7 +15,7 @@ from inquest.system.snapshots.survey import Survey
 _NEVER = frozenset({".git", ".hg", ".svn", STORE, kinds.BYTECODE})
 
 
-def stock_of(snapshots: Snapshots) -> tuple[Survey, list[str]]:
+def survey_with_ignored(snapshots: Snapshots) -> tuple[Survey, list[str]]:
     """What belongs in a snapshot, and the paths beside that. The last snapshot's survey mostly serves."""
     root = snapshots.root
     if found := snapshots.last_survey:
@@ -36,7 +36,7 @@ def _ignored_paths(root: Path, found: Survey) -> list[str]:
         prefix = waiting.pop()
         for name in disk.names(f"{root}/{prefix}"):
             path = prefix + name
-            if path in folders and (facts := disk.look(f"{root}/{path}")) and stat.S_ISDIR(facts.st_mode):
+            if path in folders and (facts := disk.status(f"{root}/{path}")) and stat.S_ISDIR(facts.st_mode):
                 waiting.append(f"{path}/")
             elif path not in found.files and name not in _NEVER:
                 ignored.append(path)

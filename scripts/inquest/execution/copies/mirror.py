@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inquest.execution.copies import changed_files, disk, kinds
-from inquest.execution.copies.ledger import Ledger
 from inquest.execution.copies.relocation import Relocation, is_within
+from inquest.execution.copies.state import CopyState
 from inquest.system.folders import STORE
 from inquest.system.threads import LANES, together
 
@@ -30,23 +30,23 @@ class _Job(NamedTuple):
 
 
 class Mirror:
-    """No mirrored file is dated after the copy's birth, so sources are newer than what the user built."""
+    """Copies ignored files. None is dated after the copy was made, so sources are newer than old builds."""
 
-    def __init__(self, relocation: Relocation, ledger: Ledger, shared: set[str]) -> None:
-        self._relocation, self._ledger, self._shared = relocation, ledger, shared
+    def __init__(self, relocation: Relocation, state: CopyState, shared: set[str]) -> None:
+        self._relocation, self._state, self._shared = relocation, state, shared
         self._cloner = disk.Cloner()
-        self._settled: set[str] = set()
+        self._checked: set[str] = set()
         self._begun: dict[str, list[int]] = {}
 
     def update(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Make each target, whose parent folder exists, the same as its source."""
         jobs: list[_Job] = []
         for source, target in pairs:
-            self._compare(source, target, disk.look(source), disk.look(target), False, jobs)
+            self._compare(source, target, disk.status(source), disk.status(target), False, jobs)
         together([lambda: self._copy_all(jobs)] * min(LANES, len(jobs) // _BATCH + 1))
         if self._begun:
             ended = changed_files.mark(next(iter(self._begun)))
-            self._ledger.updates.update({target: [*update, ended] for target, update in self._begun.items()})
+            self._state.updates.update({target: [*update, ended] for target, update in self._begun.items()})
             self._begun.clear()
 
     def destination(self, source: str, written: str) -> str:
@@ -80,10 +80,10 @@ class Mirror:
             if not (ours and disk.is_folder(ours)):
                 disk.remove(target)
                 os.mkdir(target)
-            elif target in self._settled:
+            elif target in self._checked:
                 return
             else:
-                disk.open_up(target, ours)
+                disk.make_writable(target, ours)
             self._compare_folder(source, target, bulky, jobs)
         else:
             disk.remove(target)
@@ -110,18 +110,18 @@ class Mirror:
                 self._compare(entry.path, f"{target}{os.sep}{name}", facts, held, bulky, jobs)
 
     def _needs_update(self, source: str, target: str) -> bool:
-        """Asked once an opening of a bulky folder, which mostly hasn't changed on either side."""
-        self._settled.add(target)
+        """Whether a bulky folder has changed on either side. It is asked once each time a copy is opened."""
+        self._checked.add(target)
         now = [os.lstat(source).st_ino, time.time_ns() - changed_files.TICK]
-        inode, began, ended = self._ledger.updates.get(target, (0, 0, 0))
+        inode, began, ended = self._state.updates.get(target, (0, 0, 0))
         if inode == now[0] and changed_files.is_untouched((target, ended), (source, began)):
             return False
-        self._ledger.updates.pop(target, None)
+        self._state.updates.pop(target, None)
         self._begun[target] = now
         return True
 
     def _is_current(self, job: _Job, ours: os.stat_result) -> bool:
-        """A write to ours moves its time, and any change to theirs moves theirs past the time of copying."""
+        """Whether neither the user's file nor the copy's has been changed since it was copied."""
         return (
             ours.st_mode == job.facts.st_mode
             and ours.st_mtime_ns == self._time(job)
@@ -132,7 +132,7 @@ class Mirror:
     def _time(self, job: _Job) -> int:
         if job.source.endswith(kinds.INTERPRETED):
             return job.facts.st_mtime_ns
-        return min(job.facts.st_mtime_ns, self._ledger.born)
+        return min(job.facts.st_mtime_ns, self._state.born)
 
     def _may_point(self, job: _Job) -> bool:
         return job.facts.st_size <= kinds.LARGEST_REWRITTEN and (

@@ -9,17 +9,29 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inquest.execution.copies import disk, kinds, outside, places, repositories, variables
+from inquest.execution.copies import disk, kinds, outside, places, repositories
 from inquest.execution.copies.contents import Contents
-from inquest.execution.copies.ignored import scratch_folders, shared_paths, stock_of
-from inquest.execution.copies.ledger import Ledger
+from inquest.execution.copies.ignored import scratch_folders, shared_paths, survey_with_ignored
 from inquest.execution.copies.mirror import Mirror
 from inquest.execution.copies.relocation import Relocation
+from inquest.execution.copies.state import CopyState
+from inquest.execution.injection import Plugin
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.snapshots import Snapshots
 
 _MOST_NEIGHBOURS = 500
+# They describe the user, the host or Inquest, even when they name the project's folder.
+_UNMOVED = ("HOME", "USERPROFILE", "OLDPWD", "_", "TMPDIR", "TEMP", "TMP")
+_UNMOVED_STARTS = ("INQUEST_", "CLAUDE_")
+# Set inside a git hook, and may lead to the user's repository without naming the project.
+_IN_REPOSITORY = {
+    "GIT_DIR": "",
+    "GIT_COMMON_DIR": "",
+    "GIT_INDEX_FILE": "index",
+    "GIT_OBJECT_DIRECTORY": "objects",
+}
+_PATH_LISTS = ("PWD", "PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV")
 
 
 @contextmanager
@@ -29,20 +41,12 @@ def open_copy(snapshots: Snapshots, *, keep: str = "") -> Iterator[Copy]:
     With `keep`, it stays for the next opening under that name. Otherwise it is removed at the end.
     """
     with places.claim(snapshots.root, keep) as place:
-        ledger = Ledger.load(place / "ledger")
+        state = CopyState.load(place / "ledger")
         try:
-            yield Copy(snapshots, place, ledger)
+            yield Copy(snapshots, place, state)
         finally:
             if keep:
-                ledger.save(place / "ledger")
-
-
-@contextmanager
-def passing_copy(root: Path) -> Iterator[tuple[Snapshots, Copy]]:
-    """A store and a copy for one command. Both go at its end or, after a kill, with the next sweep."""
-    with places.claim(root.resolve(), "") as place:
-        snapshots = Snapshots(root, place / "snapshots")
-        yield snapshots, Copy(snapshots, place, Ledger())
+                state.save(place / "ledger")
 
 
 def discard_copy(root: Path, keep: str) -> None:
@@ -50,25 +54,25 @@ def discard_copy(root: Path, keep: str) -> None:
 
 
 class Copy:
-    """Run a command here as `run(copy.translate(command), env=copy.env)`."""
+    """A copy of the project. A command runs here after `translate`, with `env` and the `redirect` plugin."""
 
-    def __init__(self, snapshots: Snapshots, place: Path, ledger: Ledger) -> None:
+    def __init__(self, snapshots: Snapshots, place: Path, state: CopyState) -> None:
         project = self._project = snapshots.root
         self.root = place / "in" / project.name
         self.root.mkdir(parents=True, exist_ok=True)
-        found, self._ignored = stock_of(snapshots)
-        self._repositories, self._imitated = found.repositories, set[str]()
+        found, self._ignored = survey_with_ignored(snapshots)
+        self._repositories, self._with_git = found.repositories, set[str]()
         named = [path for path in found.files if path.endswith(kinds.WRITTEN_NAMES)]
-        self._outside = outside.stand_ins(project, [*self._ignored, *named], place)
+        self._outside = outside.outside_folders(project, [*self._ignored, *named], place)
         self._relocation = Relocation({project: self.root, **self._outside.copied, **self._outside.empty})
         self.env: Mapping[str, str] = {
-            **variables.moved_variables(self._relocation, self.root),
-            **variables.python_redirect(self._relocation, place / "python"),
+            **_moved_variables(self._relocation, self.root),
             **self._outside.variables,
         }
+        self.redirect = Plugin("redirect", self._relocation.moves)
         shared = {f"{project}/{path}" for path in shared_paths(project)}
-        self._mirror = Mirror(self._relocation, ledger, shared)
-        self._contents = Contents(snapshots, self.root, ledger, self._mirror)
+        self._mirror = Mirror(self._relocation, state, shared)
+        self._contents = Contents(snapshots, self.root, state, self._mirror)
         self._link_neighbours(place)
 
     def show(self, tree: str, *, commit: str = "") -> None:
@@ -77,7 +81,7 @@ class Copy:
         Git there sees `commit` as HEAD, when one is given, and at first the user's own.
         """
         ignored = [*self._ignored, *scratch_folders(self._project)]
-        with _room_needed(self.root):
+        with _reporting_full_disk(self.root):
             self._contents.show(tree, ignored, {f"{prefix}.git" for prefix in self._repositories})
             self._mirror.update((str(source), str(target)) for source, target in self._outside.copied.items())
             self._provide_git()
@@ -103,10 +107,10 @@ class Copy:
     def _provide_git(self) -> None:
         for prefix, repository in self._repositories.items():
             folder = self.root / prefix
-            current = prefix in self._imitated and (folder / ".git").is_dir()
+            current = prefix in self._with_git and (folder / ".git").is_dir()
             if not current and folder.is_dir() and folder.resolve() == folder:
                 repositories.create_shadow_repo(repository, folder)
-                self._imitated.add(prefix)
+                self._with_git.add(prefix)
 
     def _link_neighbours(self, place: Path) -> None:
         """So that `../library`, in a command or a manifest, leads where it does from the project."""
@@ -119,8 +123,24 @@ class Copy:
                     disk.link(self._relocation.path(entry.path), str(self.root.parent / name))
 
 
+def _moved_variables(relocation: Relocation, root: Path) -> dict[str, str]:
+    """Every variable that leads to the user's folders, leading to the copy's at `root`."""
+    for name in _PATH_LISTS:
+        relocation.learn(os.environ.get(name, ""))
+    moved = {
+        name: new
+        for name, value in os.environ.items()
+        if name not in _UNMOVED and not name.startswith(_UNMOVED_STARTS)
+        if (new := relocation.forward(value)) != value
+    }
+    moved.update(
+        {name: str(root / ".git" / rest) for name, rest in _IN_REPOSITORY.items() if name in os.environ}
+    )
+    return moved
+
+
 @contextmanager
-def _room_needed(root: Path) -> Iterator[None]:
+def _reporting_full_disk(root: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

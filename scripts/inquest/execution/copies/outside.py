@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.execution.copies import kinds
-from inquest.execution.copies.places import stand_in
+from inquest.execution.copies.places import outside_copy
 from inquest.execution.copies.relocation import Relocation
 
 _INSTALL_RECORDS = ("*.pth", "*.egg-link", "*.dist-info/direct_url.json")
@@ -22,7 +22,7 @@ _CARGO_SETTING = re.compile(r"""^[ \t]*(?:build\.)?target-dir[ \t]*=[ \t]*["']([
 
 
 @dataclass(frozen=True)
-class StandIns:
+class OutsideFolders:
     """The copy's own versions of outside folders, by the user's, and the variables that select them."""
 
     copied: Mapping[Path, Path]
@@ -30,16 +30,16 @@ class StandIns:
     variables: Mapping[str, str]
 
 
-def stand_ins(root: Path, maybe_links: Iterable[str], place: Path) -> StandIns:
+def outside_folders(root: Path, maybe_links: Iterable[str], place: Path) -> OutsideFolders:
     managed, target = _managed_environment(root), _cargo_target(root)
     folders = [*_linked_folders(root, maybe_links), *_workspace_folders(root), *_environments(root), managed]
-    copied = {folder: stand_in(place, folder) for folder in folders if folder}
+    copied = {folder: outside_copy(place, folder) for folder in folders if folder}
     # Other projects build there too, so it may be far too large to copy.
-    empty = {target: stand_in(place, target)} if target else {}
+    empty = {target: outside_copy(place, target)} if target else {}
     variables = {"VIRTUAL_ENV": str(copied[managed])} if managed else {}
     if target:
         variables["CARGO_TARGET_DIR"] = str(empty[target])
-    return StandIns(copied, empty, variables)
+    return OutsideFolders(copied, empty, variables)
 
 
 def _linked_folders(root: Path, paths: Iterable[str]) -> list[Path]:
@@ -106,15 +106,15 @@ def _poetry_environments(root: Path) -> Iterator[Path]:
     mark = base64.urlsafe_b64encode(digest).decode()[:8]
     cache = os.environ.get("XDG_CACHE_HOME")
     homes = [os.environ.get("POETRY_CACHE_DIR"), cache and f"{cache}/pypoetry", *_POETRY_HOMES]
-    shelves = [os.environ.get("POETRY_VIRTUALENVS_PATH"), *(f"{home}/virtualenvs" for home in homes if home)]
-    for shelf in filter(None, shelves):
-        yield from Path(os.path.expanduser(shelf)).glob(f"*-{mark}-py*")
+    parents = [os.environ.get("POETRY_VIRTUALENVS_PATH"), *(f"{home}/virtualenvs" for home in homes if home)]
+    for parent in filter(None, parents):
+        yield from Path(os.path.expanduser(parent)).glob(f"*-{mark}-py*")
 
 
 def _pipenv_environments(root: Path) -> Iterator[Path]:
     if (root / "Pipfile").exists():
-        shelf = Path(os.path.expanduser(os.environ.get("WORKON_HOME", "~/.local/share/virtualenvs")))
-        yield from (note.parent for note in shelf.glob("*/.project") if _text(note).strip() == str(root))
+        parent = Path(os.path.expanduser(os.environ.get("WORKON_HOME", "~/.local/share/virtualenvs")))
+        yield from (note.parent for note in parent.glob("*/.project") if _text(note).strip() == str(root))
 
 
 def _elsewhere(root: Path, folders: Iterable[Path]) -> list[Path]:

@@ -31,7 +31,7 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 
 
 class Relocation:
-    """Each of the user's folders, by its real path, with the folder that stands in for it."""
+    """Each of the user's folders, by its real path, with the folder that replaces it in the copy."""
 
     def __init__(self, moves: Mapping[Path, Path]) -> None:
         self.moves = {str(source): str(target) for source, target in moves.items()}

@@ -8,9 +8,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from inquest.execution.runners.narrowing import is_narrowed
-from inquest.execution.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
-from inquest.execution.runners.results import Status, TestResult
+from inquest.execution.injection import Launch
+from inquest.execution.runners.model import (
+    MESSAGE_LIMIT,
+    Reader,
+    Report,
+    Runner,
+    Status,
+    TestResult,
+    Words,
+    files_in,
+    selects_tests,
+)
+from inquest.execution.shell import text_of
 from inquest.system.text import plain
 
 _STATUSES = {"ok": Status.PASSED, "FAILED": Status.FAILED, "ignored": Status.SKIPPED}
@@ -61,7 +71,9 @@ class Cargo(Reader):
         words = [word for word in command.words if word not in ("-q", "--quiet")]
         names = [name.partition(" > ")[2] for name in launch.only]
         self._narrowed = (
-            bool(names) and all(re.fullmatch(r"[\w:]+", n) for n in names) and not is_narrowed(command)
+            bool(names)
+            and all(re.fullmatch(r"[\w:]+", n) for n in names)
+            and not selects_tests(CARGO, words[1:], command.cwd)
         )
         if self._narrowed:
             words += [*([] if "--" in words else ["--"]), "--exact", *names]
@@ -135,3 +147,33 @@ def _within(binary: _Binary, line: str) -> None:
     elif binary.current in binary.statuses:
         before = "" if " panicked at " in line else binary.output.get(binary.current, "")
         binary.output[binary.current] = f"{before}{line}\n"[:MESSAGE_LIMIT]
+
+
+def _find_suite(folder: Path, root: Path) -> Words:
+    manifest = text_of(folder / "Cargo.toml")
+    if not manifest or not any(
+        re.search(r"test\]|::test\(|```", text_of(path)) for path in files_in(folder, "*.rs")
+    ):
+        return ()
+    return ("cargo", "test", "--no-fail-fast", *(("--workspace",) if "[workspace]" in manifest else ()))
+
+
+CARGO = Runner(
+    name="cargo test",
+    programs="cargo",
+    test_words="test t nextest",
+    subcommands="run",
+    settings=r"nextest\.toml",
+    selecting="-p= --package= --test= --bin= --lib --doc --skip= --exclude=",
+    weakening="--no-run",
+    demanding="--workspace",
+    other_flags="--features= -F= --manifest-path= --target= -j= --test-threads= --profile= --color= "
+    "--target-dir=",
+    no_such_test=(
+        r"^error: (?:no (?:test|bin|example) target named|could not find `Cargo\.toml`|no such command)",
+        r"^error: package ID specification",
+    ),
+    find_suite=_find_suite,
+    reader=Cargo,
+)
+RUNNERS = (CARGO,)

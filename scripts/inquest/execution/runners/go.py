@@ -11,8 +11,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from inquest.execution.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
-from inquest.execution.runners.results import Status, TestResult
+from inquest.execution.injection import Launch
+from inquest.execution.runners.model import (
+    MESSAGE_LIMIT,
+    Reader,
+    Report,
+    Runner,
+    Status,
+    TestResult,
+    Words,
+    files_in,
+)
 from inquest.execution.shell import text_of
 
 _STATUSES = {"PASS": Status.PASSED, "FAIL": Status.FAILED, "SKIP": Status.SKIPPED}
@@ -140,3 +149,24 @@ def _saved_flags() -> str:
     paths = [os.environ.get("GOENV", ""), *(os.path.expanduser(f"{base}/go/env") for base in bases)]
     found = re.search(r"(?m)^GOFLAGS=(.*)", "\n".join(text_of(Path(path)) for path in paths))
     return found[1] if found else ""
+
+
+def _find_suite(folder: Path, root: Path) -> Words:
+    has_tests = (folder / "go.mod").is_file() and any(files_in(folder, "*_test.go"))
+    return ("go", "test", "./...") if has_tests else ()
+
+
+GO = Runner(
+    name="go test",
+    programs="go",
+    test_words="test",
+    selecting="-run= -skip= -short",
+    demanding="-race",
+    other_flags="-count= -timeout= -tags= -p= -parallel= -coverprofile= -C= -mod=",
+    no_such_test=(
+        r"^(?:stat .{1,300}: (?:directory not found|no such file)|no Go files in|go: cannot find m)",
+    ),
+    find_suite=_find_suite,
+    reader=Go,
+)
+RUNNERS = (GO,)

@@ -9,8 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
-from inquest.execution.runners.reader import MESSAGE_LIMIT, Reader, Report
-from inquest.execution.runners.results import Status, TestResult
+from inquest.execution.runners.model import (
+    MESSAGE_LIMIT,
+    Reader,
+    Report,
+    Runner,
+    Status,
+    TestResult,
+)
 
 # Where reports go. Walking the whole project would cost more than many a test run.
 _PLACES = (
@@ -67,3 +73,7 @@ def result_of(case: ElementTree.Element) -> TestResult:
     named = _TYPE.match(message)
     kind = detail.get("type", "").rpartition(".")[2] or (named[1] if named else "")
     return TestResult(name, _STATUSES[detail.tag], case.get("file", ""), kind, message)
+
+
+JUNIT = Runner(name="junit", settings=r"testng\.xml|junit-platform\.properties", reader=JUnit)
+RUNNERS = (JUNIT,)

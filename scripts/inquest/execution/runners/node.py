@@ -1,45 +1,86 @@
-"""node:test, Jest, Vitest and Mocha, heard from inside through a preloaded script."""
+"""node:test, Jest, Vitest and Mocha, and the JavaScript runners that are known only by name."""
 
 from __future__ import annotations
 
-import os
-import shlex
-from collections.abc import Iterable
+import re
+from itertools import islice
 from pathlib import Path
 
-from inquest.execution.runners import channel
-from inquest.execution.runners.reader import Launch, Reader, Report
+from inquest.execution.injection import Plugin
+from inquest.execution.runners.model import Runner, Words, files_in
 from inquest.execution.shell import text_of
 
-_SHIM = """#!/bin/sh
-case "$NODE_OPTIONS" in *{option}*) ;; *) export NODE_OPTIONS={option}" $NODE_OPTIONS" ;; esac
-PATH=$(printf %s "$PATH" | tr : '\\n' | grep -vxF {folder} | paste -sd: -)
-found=$(command -v node) || {{ echo "node: command not found" >&2; exit 127; }}
-PATH={folder}:$PATH exec "$found" "$@"
-"""
+_CONFIG = r"([.-][\w-]+){0,2}\.(conf(ig)?|workspace)(\.[\w-]+){1,2}"
 
 
-class Node(Reader):
-    def prepare(self, launch: Launch) -> Launch:
-        launch = channel.install(launch, ".?js")
-        option = f'--require "{(launch.folder / "preload.cjs").as_posix()}"'
-        launch = launch.with_env(NODE_OPTIONS=f"{option} {launch.variable('NODE_OPTIONS')}".strip())
-        return _with_shim(launch, option) if os.name != "nt" and _sets_options(launch) else launch
-
-    def reports(self) -> Iterable[Report]:
-        return channel.read(self.launch.folder, "node")
+def _node_test_files(folder: Path, root: Path) -> Words:
+    scripts = files_in(folder, "*.js", "*.mjs", "*.cjs")
+    tests = (
+        path for path in scripts if re.search(r"(?:^|[/._-])test[/.-]", path.relative_to(folder).as_posix())
+    )
+    return ("node", "--test") if any("node:test" in text_of(path) for path in islice(tests, 200)) else ()
 
 
-def _sets_options(launch: Launch) -> bool:
-    scripts: list[Path | None] = [launch.nearest("package.json"), launch.nearest("Makefile")]
-    scripts += [launch.command.cwd / word for word in launch.command.text.split() if word.endswith(".sh")]
-    return "NODE_OPTIONS" in launch.command.text or any("NODE_OPTIONS" in text_of(path) for path in scripts)
-
-
-def _with_shim(launch: Launch, option: str) -> Launch:
-    """`NODE_OPTIONS=… jest` drops the preload, so a stand-in for `node` on the PATH puts it back."""
-    folder = launch.folder / "bin"
-    folder.mkdir()
-    (folder / "node").write_text(_SHIM.format(option=shlex.quote(option), folder=shlex.quote(str(folder))))
-    (folder / "node").chmod(0o755)
-    return launch.with_env(PATH=f"{folder}{os.pathsep}{launch.variable('PATH')}")
+NODE_TEST = Runner(
+    name="node:test",
+    programs="node tsx",
+    test_words="--test",
+    selecting="--test-name-pattern= --test-skip-pattern= --test-only --test-shard=",
+    weakening="--test-update-snapshots",
+    other_flags="-r= --require= --import= --loader= --test-reporter= --test-reporter-destination= "
+    "--test-concurrency= --test-timeout=",
+    no_such_test=(
+        r"^Could not find '",
+        r"^node: bad option",
+        # Node words a missing script as it does a missing import, but nothing required the script.
+        r"^Error: Cannot find module '[^\n]{1,500}'\n(?s:.{0,2000}?)requireStack: \[\]",
+    ),
+    find_loose_tests=_node_test_files,
+    plugin=Plugin("node-test"),
+    coverage=True,
+)
+JEST = Runner(
+    name="jest",
+    programs="jest",
+    settings=f"jest{_CONFIG}",
+    selecting="-t= --testNamePattern= --testPathPattern= --testPathPatterns= --testPathIgnorePatterns= -o "
+    "--onlyChanged --changedSince= --findRelatedTests --shard= --selectProjects= -f --onlyFailures "
+    "--testMatch=",
+    weakening="-u --updateSnapshot --passWithNoTests --listTests",
+    other_flags="-c= --config= --reporters= --env= --maxWorkers= -w= --rootDir= --outputFile= --testTimeout=",
+    no_such_test=(r"^No tests found",),
+    plugin=Plugin("jest"),
+    coverage=True,
+)
+VITEST = Runner(
+    name="vitest",
+    programs="vitest",
+    subcommands="run watch",
+    settings=f"vitest{_CONFIG}",
+    selecting="-t= --testNamePattern= --changed --shard= --project= --exclude=",
+    weakening="-u --update --retry= --passWithNoTests --dangerouslyIgnoreUnhandledErrors",
+    other_flags="-c= --config= -r= --root= --reporter= --environment= --maxWorkers= --dir= --pool= "
+    "--outputFile= --testTimeout=",
+    no_such_test=(r"^(?:Error: )?No test files found",),
+    plugin=Plugin("vitest"),
+    coverage=True,
+)
+MOCHA = Runner(
+    name="mocha",
+    programs="mocha _mocha",
+    settings=r"\.mocharc(\.\w+)?|mocha\.opts",
+    selecting="-g= --grep= -f= --fgrep= --invert --ignore= --exclude=",
+    weakening="--retries= --dry-run",
+    demanding="--recursive",
+    other_flags="--config= -r= --require= --import= --loader= -R= --reporter= -t= --timeout= -u= --ui= "
+    "--extension= --file=",
+    no_such_test=(r"^Error: No test(?:s| files) found",),
+    plugin=Plugin("mocha"),
+    coverage=True,
+)
+UNREAD = Runner(
+    name="JavaScript runner",
+    programs="ava tap tape uvu jasmine karma",
+    settings=rf"(ava|playwright|cypress|karma|wdio){_CONFIG}|\.taprc|jasmine\.json",
+)
+RUNNERS = (NODE_TEST, JEST, VITEST, MOCHA, UNREAD)

@@ -6,8 +6,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from inquest.execution.runners.reader import MESSAGE_LIMIT, Launch, Reader, Report
-from inquest.execution.runners.results import Status, TestResult
+from inquest.execution.injection import Launch
+from inquest.execution.runners.model import (
+    MESSAGE_LIMIT,
+    Reader,
+    Report,
+    Runner,
+    Status,
+    TestResult,
+)
 
 RESULT_LIMIT = 100_000
 
@@ -91,3 +98,7 @@ class Tap(Reader):
             status = Status.SKIPPED
         titles = [*self._groups[:depth], name.strip() or f"test {line['number'] or self._counted}"]
         self._results.append(TestResult(" > ".join(titles), status))
+
+
+TAP = Runner(name="tap", reader=Tap)
+RUNNERS = (TAP,)

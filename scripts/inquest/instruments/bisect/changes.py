@@ -4,61 +4,61 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from inquest.instruments.bisect.bench import Bench, Mark
-from inquest.instruments.bisect.carrying import new_and_named, tests_among
 from inquest.instruments.bisect.reduction import minimise
+from inquest.instruments.bisect.trials import Mark, Tester
+from inquest.instruments.carried_files import new_and_named, tests_among
 from inquest.system.errors import Refused
 from inquest.system.hunks import Hunk, apply, hunks
 from inquest.system.text import counted
 
 
 @dataclass(frozen=True)
-class Breaking:
+class BreakingHunks:
     hunks: tuple[Hunk, ...]
     total: int
     failure: str
 
 
-def breaking_hunks(bench: Bench, revision: str) -> Breaking:
-    snapshots = bench.snapshots
+def breaking_hunks(tester: Tester, revision: str) -> BreakingHunks:
+    snapshots = tester.snapshots
     committed, today = snapshots.of_revision(revision), snapshots.take()
     if committed == today:
         message = f"Nothing has changed since {revision}."
         raise Refused("no_changes", message, "Search the commits: `inquest bisect --good REV -- CMD`.")
-    whole = bench.judge("all of the changes", today)
+    whole = tester.judge("all of the changes", today)
     if whole.mark is Mark.SKIPPED:
-        raise bench.untestable(whole, "the working tree")
+        raise tester.untestable(whole, "the working tree")
     if whole.mark is Mark.GOOD:
         message = "The command passes with all of the changes."
         raise Refused(
             "bad_is_good", message, "Give one that fails. If it fails only sometimes, add --runs 20."
         )
-    base = _passing_base(bench, revision, committed, today)
+    base = _passing_base(tester, revision, committed, today)
     every = hunks(snapshots, base, today)
 
     def breaks(chosen: list[Hunk]) -> bool:
         label = f"{len(chosen)} of {counted(len(every), 'hunk')}"
-        return bool(chosen) and bench.judge(label, apply(snapshots, base, chosen)).fails_like(whole)
+        return bool(chosen) and tester.judge(label, apply(snapshots, base, chosen)).fails_like(whole)
 
-    return Breaking(tuple(minimise(every, breaks)), len(every), whole.signature.text)
+    return BreakingHunks(tuple(minimise(every, breaks)), len(every), whole.signature.text)
 
 
-def _passing_base(bench: Bench, revision: str, committed: str, today: str) -> str:
+def _passing_base(tester: Tester, revision: str, committed: str, today: str) -> str:
     """The revision with today's tests. If that fails, the fault may be in them, so fewer go along."""
-    snapshots = bench.snapshots
+    snapshots = tester.snapshots
     changes = snapshots.changes(committed, today)
-    named = new_and_named(changes, bench.test.command, snapshots.root)
+    named = new_and_named(changes, tester.spec.command, snapshots.root)
     tests = tests_among(changes)
     new_tests = tests_among(change for change in changes if change.added)
     trials = []
     for base in dict.fromkeys(
         snapshots.compose(committed, today, named | more) for more in (tests, new_tests, set[str]())
     ):
-        trials.append(bench.judge(f"{revision} without the changes", base))
+        trials.append(tester.judge(f"{revision} without the changes", base))
         if trials[-1].mark is Mark.GOOD and base != today:
             return base
     failed = [trial for trial in trials if trial.mark is Mark.BAD]
     if not failed:
-        raise bench.untestable(trials[0], revision)
+        raise tester.untestable(trials[0], revision)
     message = f"It fails on {revision} too, without the changes: {failed[-1].signature.text}."
     raise Refused("good_is_bad", message, "Search the commits: `inquest bisect --good REV -- CMD`.")

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from inquest.instruments.bisect.bench import Bench, Mark, Trial
-from inquest.instruments.bisect.carrying import new_and_named, tests_among
+from inquest.instruments.bisect.trials import Mark, Tester, Trial
+from inquest.instruments.carried_files import new_and_named, tests_among
 from inquest.system import git
 from inquest.system.errors import BadInput, Refused
 
 
 @dataclass(frozen=True)
-class Culprit:
+class FirstBad:
     """With more than one of `candidates`, skipped commits hide which it is. They are oldest first.
 
     `same_since` is set when the first bad commit fails in another way than the bad end does.
@@ -31,12 +31,12 @@ class Culprit:
         return self.candidates[0] if len(self.candidates) == 1 else None
 
 
-def first_bad(bench: Bench, good: str, bad: str) -> Culprit:
-    root = bench.snapshots.root
+def first_bad(tester: Tester, good: str, bad: str) -> FirstBad:
+    root = tester.snapshots.root
     if not _between(root, [good], bad):
         message = f"The bad commit {bad[:10]} is not newer than the good one, {good[:10]}."
         raise BadInput("no_range", message, "Give an older commit as --good, or use `bisect --changes`.")
-    history = _History(bench)
+    history = _History(tester)
     history.check_ends(good, bad)
     candidates, same_since = history.search(bad, lambda trial: trial.mark is Mark.BAD), ""
     end = history.trials[bad]
@@ -50,14 +50,14 @@ def first_bad(bench: Bench, good: str, bad: str) -> Culprit:
             same_since = later[-1]
     skipped = sum(trial.mark is Mark.SKIPPED for trial in history.trials.values())
     failure = history.trials[candidates[-1]].signature.text
-    return Culprit(candidates, failure, tuple(sorted(history.carried)), skipped, same_since)
+    return FirstBad(candidates, failure, tuple(sorted(history.carried)), skipped, same_since)
 
 
 class _History:
     """The commits tried so far. Uncommitted tests and untracked files go along to each."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench, self._snapshots, self._root = bench, bench.snapshots, bench.snapshots.root
+    def __init__(self, tester: Tester) -> None:
+        self._tester, self._snapshots, self._root = tester, tester.snapshots, tester.snapshots.root
         self.trials: dict[str, Trial] = {}
         self._today = self._snapshots.take()
         self._uncommitted = self._snapshots.changes(self._snapshots.of_revision("HEAD"), self._today)
@@ -69,7 +69,7 @@ class _History:
             tree = self._snapshots.of_revision(commit)
             lacking = {change.path for change in self._snapshots.changes(tree, self._today) if change.added}
             tree = self._snapshots.compose(tree, self._today, self.carried | (self._untracked & lacking))
-            self.trials[commit] = self._bench.judge(f"{commit[:10]}{note}", tree, commit)
+            self.trials[commit] = self._tester.judge(f"{commit[:10]}{note}", tree, commit)
         return self.trials[commit]
 
     def check_ends(self, good: str, bad: str) -> None:
@@ -79,7 +79,7 @@ class _History:
             del self.trials[good]
             trial = self.judge(good, " (the good end, with today's tests)")
         if trial.mark is Mark.SKIPPED:
-            raise self._bench.untestable(trial, f"the good end, {good[:10]}")
+            raise self._tester.untestable(trial, f"the good end, {good[:10]}")
         if trial.mark is Mark.BAD:
             message = f"The good end, {good[:10]}, fails too: {trial.signature.text}."
             advice = "Try an older --good. If the command needs a build, make the build part of it."
@@ -110,18 +110,19 @@ class _History:
     def _require_bad(self, bad: str) -> None:
         trial = self.judge(bad, " (the bad end)")
         if trial.mark is Mark.SKIPPED:
-            raise self._bench.untestable(trial, f"the bad end, {bad[:10]}")
+            raise self._tester.untestable(trial, f"the bad end, {bad[:10]}")
         if trial.mark is Mark.GOOD:
             edited = any(change.path not in self.carried and not change.added for change in self._uncommitted)
-            advice = "Your uncommitted edits may be the cause: try `bisect --changes`. " * edited
-            advice += "If it fails only sometimes, add --runs 20."
+            advice = "If it fails only sometimes, add --runs 20."
+            if edited:
+                advice = f"Your uncommitted edits may be the cause: try `bisect --changes`. {advice}"
             raise Refused("bad_is_good", f"The command passes at the bad end, {bad[:10]}.", advice)
 
     def _carry_committed_tests(self, good: str) -> bool:
         """For a test that was committed after the good end. False when there is none."""
         changes = self._snapshots.changes(self._snapshots.of_revision(good), self._today)
         tests = tests_among(change for change in changes if not change.deleted) - self.carried
-        scripts = new_and_named(changes, self._bench.test.command, self._root) - self._untracked
+        scripts = new_and_named(changes, self._tester.spec.command, self._root) - self._untracked
         self.carried |= tests
         self._untracked |= scripts
         return bool(tests or scripts)

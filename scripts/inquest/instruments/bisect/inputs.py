@@ -13,8 +13,8 @@ from pathlib import Path
 
 from inquest.execution.shell import escaped, rewritten
 from inquest.execution.signature import Signature, same_failure
-from inquest.instruments.bisect.bench import Bench, Mark, Trial
 from inquest.instruments.bisect.shrinking import shrink
+from inquest.instruments.bisect.trials import Mark, Tester, Trial
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput, Refused
 from inquest.system.files import read_bytes, write_atomic
@@ -37,13 +37,13 @@ class _OutOfRuns(Exception):
     pass
 
 
-def smallest_input(bench: Bench, file: Path, most_runs: int) -> Reduced:
+def smallest_input(tester: Tester, file: Path, most_runs: int) -> Reduced:
     original = read_bytes(file, SIZE_LIMIT)
     with tempfile.TemporaryDirectory(prefix="inquest-input-") as folder:
-        feeder = _Feeder(bench, file, Path(folder))
-        whole = feeder.judge(original)
+        runner = _InputRunner(tester, file, Path(folder))
+        whole = runner.judge(original)
         if whole.mark is Mark.SKIPPED:
-            raise bench.untestable(whole, file.name)
+            raise tester.untestable(whole, file.name)
         if whole.mark is Mark.GOOD:
             advice = "Give an input that makes it fail. If it fails only sometimes, add --runs 20."
             raise Refused("bad_is_good", f"The command passes on {file.name}.", advice)
@@ -52,10 +52,12 @@ def smallest_input(bench: Bench, file: Path, most_runs: int) -> Reduced:
         def fails(candidate: bytes) -> bool:
             nonlocal best
             if (key := _digest(candidate)) not in known:
-                if bench.runs >= most_runs:
+                if tester.runs >= most_runs:
                     raise _OutOfRuns
-                trial = feeder.judge(candidate)
-                known[key] = trial.mark is Mark.BAD and same_failure(_vague(trial), _vague(whole))
+                trial = runner.judge(candidate)
+                known[key] = trial.mark is Mark.BAD and same_failure(
+                    _without_numbers(trial), _without_numbers(whole)
+                )
                 best = min(best, candidate, key=len) if known[key] else best
             return known[key]
 
@@ -65,27 +67,31 @@ def smallest_input(bench: Bench, file: Path, most_runs: int) -> Reduced:
         return Reduced(best, len(original), whole.signature.text, finished=False)
 
 
-class _Feeder:
+class _InputRunner:
     """Gives each candidate the input's name and, in the project, its place, where its imports resolve."""
 
-    def __init__(self, bench: Bench, file: Path, spare: Path) -> None:
-        self._bench, self._tree, self._mode = bench, bench.snapshots.take(), file.stat().st_mode & 0o777
+    def __init__(self, tester: Tester, file: Path, spare: Path) -> None:
+        self._tester, self._tree, self._mode = tester, tester.snapshots.take(), file.stat().st_mode & 0o777
         self._began = time.time()
-        bench.copy.show(self._tree)
-        self._place = Path(bench.copy.translate(Command((), file.parent)).cwd, file.name)
-        if not (self._place.is_file() and self._place.resolve().is_relative_to(bench.copy.root)):
+        copy = tester.workspace.copy
+        copy.show(self._tree)
+        self._place = Path(copy.translate(Command((), file.parent)).cwd, file.name)
+        if not (self._place.is_file() and self._place.resolve().is_relative_to(copy.root)):
             self._place = spare / file.name
-        self._command = _given(bench.copy.translate(_with_placeholder(bench.test.command, file)), self._place)
+        self._spec = replace(
+            tester.spec, command=_given(_with_placeholder(tester.spec.command, file), self._place)
+        )
 
     def judge(self, content: bytes) -> Trial:
-        def attempt() -> Trial:
-            self._bench.copy.show(self._tree)
+        def write_input() -> None:
             write_atomic(self._place, content, mode=self._mode)
             # Two scripts of one size within a second would share their bytecode.
-            os.utime(self._place, (moment := self._began + self._bench.runs, moment))
-            return self._bench.run(self._command)
+            os.utime(self._place, (moment := self._began + self._tester.runs, moment))
 
-        return self._bench.repeat(f"{len(content):,} bytes", attempt)
+        def attempt() -> Trial:
+            return self._tester.trial(self._tester.workspace.run(self._spec, self._tree, before=write_input))
+
+        return self._tester.repeat(f"{len(content):,} bytes", attempt)
 
 
 def _with_placeholder(command: Command, file: Path) -> Command:
@@ -113,8 +119,8 @@ def _given(command: Command, path: Path) -> Command:
     )
 
 
-def _vague(trial: Trial) -> Signature:
-    """Positions and counts in a message move as the input shrinks."""
+def _without_numbers(trial: Trial) -> Signature:
+    """The failure's signature without positions and counts, which change as the input shrinks."""
     return replace(trial.signature, line=re.sub(r"\d+", "0", trial.signature.line))
 
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from inquest.execution.runners import Status, TestResult
-from inquest.instruments.bisect.bench import Bench, Mark, Trial
 from inquest.instruments.bisect.reduction import minimise
+from inquest.instruments.bisect.trials import Mark, Tester, Trial
 from inquest.system.errors import BadInput, Refused
 from inquest.system.text import counted, listed, one_line
 
@@ -24,8 +24,8 @@ class Pollution:
     failure: str
 
 
-def polluters(bench: Bench, name: str) -> Pollution:
-    suite = _Suite(bench, name)
+def polluters(tester: Tester, name: str) -> Pollution:
+    suite = _Suite(tester, name)
     if suite.fails_after([]):
         message = f"{suite.victim} fails alone too: {suite.failure}."
         advice = "The order isn't the cause, unless it needs another test to run first. Use `inquest repro`."
@@ -47,14 +47,13 @@ def polluters(bench: Bench, name: str) -> Pollution:
 
 
 class _Suite:
-    def __init__(self, bench: Bench, name: str) -> None:
-        self._bench, self._tree = bench, bench.snapshots.take()
-        self._command = bench.copy.translate(bench.test.command)
+    def __init__(self, tester: Tester, name: str) -> None:
+        self._tester, self._tree = tester, tester.snapshots.take()
         self._known: dict[tuple[str, ...], bool] = {}
         self.failure = ""
-        whole = bench.repeat("the whole suite", lambda: self._run(()))
+        whole = tester.repeat("the whole suite", lambda: self._run(()))
         if whole.mark is Mark.SKIPPED:
-            raise bench.untestable(whole, "the suite")
+            raise tester.untestable(whole, "the suite")
         ran = [result.id for result in whole.run.results if result.status is not Status.SKIPPED]
         if not ran:
             raise _cannot_select()
@@ -64,7 +63,7 @@ class _Suite:
     def fails_after(self, tests: list[str]) -> bool:
         if (key := tuple(tests)) not in self._known:
             label = f"after {counted(len(tests), 'test')}" if tests else "alone"
-            trial = self._bench.repeat(label, lambda: self._judge([*tests, self.victim]))
+            trial = self._tester.repeat(label, lambda: self._judge([*tests, self.victim]))
             self._known[key] = trial.mark is Mark.BAD
         return self._known[key]
 
@@ -76,12 +75,12 @@ class _Suite:
         result = next((result for result in trial.run.results if result.id == self.victim), None)
         if result is None or not result.status.is_failure:
             return replace(trial, mark=Mark.GOOD if result else Mark.SKIPPED)
-        self.failure = self._bench.copy.restore(_described(result))
+        self.failure = _described(result)
         return replace(trial, mark=Mark.BAD)
 
     def _run(self, only: Sequence[str]) -> Trial:
-        self._bench.copy.show(self._tree)
-        return self._bench.run(self._command, only)
+        tester = self._tester
+        return tester.trial(tester.workspace.run(tester.spec, self._tree, only=only))
 
 
 def _named(name: str, tests: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""The first place where two Python executions part."""
+"""The first place where two Python executions diverge."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from inquest.instruments.compare.model import Difference, Execution, Kind
+from inquest.instruments.compare.model import Difference, DifferenceKind, Execution
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
 from inquest.system.text import clip
@@ -27,22 +27,22 @@ class _Step(NamedTuple):
 
 def execution_in(folder: Path, root: Path) -> Execution:
     """Call it while `root` still holds the tree that ran."""
-    journals = tuple(sorted(folder.glob("*.lines")))
-    rows = set(_rows(journals))
+    logs = tuple(sorted(folder.glob("*.lines")))
+    rows = set(_rows(logs))
     sources = {}
     for file in {row[:-1].split("\t", 2)[-1] for row in rows - {_CUT}}:
         with suppress(BadInput):
             sources[file] = tuple(line.strip() for line in read_text(root / file).split("\n"))
-    return Execution(journals, sources, _CUT in rows)
+    return Execution(logs, sources, _CUT in rows)
 
 
-def parting(good: Execution, bad: Execution) -> Difference | None:
+def first_divergence(good: Execution, bad: Execution) -> Difference | None:
     """Where the two take different ways through the code that they share.
 
     Lines are known by their text, since an edit above moves their numbers. If the ways are the same,
     the answer is the first edited line that ran.
     """
-    ours, theirs = _stretches(good, bad), _stretches(bad, good)
+    ours, theirs = _shared_steps(good, bad), _shared_steps(bad, good)
     last, first_edit = "", None
     for (good_next, good_shared), (bad_next, bad_shared) in zip(ours, theirs):
         if (good_shared and good_shared[:3]) != (bad_shared and bad_shared[:3]):
@@ -56,10 +56,10 @@ def parting(good: Execution, bad: Execution) -> Difference | None:
 
 
 def _difference(good: _Step | None, bad: _Step | None, last: str) -> Difference:
-    return Difference(Kind.EXECUTION, str(good or "(it ends)"), str(bad or "(it ends)"), last)
+    return Difference(DifferenceKind.EXECUTION, str(good or "(it ends)"), str(bad or "(it ends)"), last)
 
 
-def _stretches(execution: Execution, other: Execution) -> Iterator[tuple[_Step | None, _Step | None]]:
+def _shared_steps(execution: Execution, other: Execution) -> Iterator[tuple[_Step | None, _Step | None]]:
     """Each line that the other side's code has too, with the first line run since the one before."""
     shared = {(file, text) for file, lines in other.sources.items() for text in lines}
     first = None
@@ -72,7 +72,7 @@ def _stretches(execution: Execution, other: Execution) -> Iterator[tuple[_Step |
 
 
 def _steps(execution: Execution) -> Iterator[_Step]:
-    for row in _rows(execution.journals):
+    for row in _rows(execution.logs):
         if row == _CUT:
             return
         with suppress(ValueError, LookupError):  # A torn row, or a file that the run has changed.
@@ -80,7 +80,7 @@ def _steps(execution: Execution) -> Iterator[_Step]:
             yield _Step(file.replace("\\", "/"), function, execution.sources[file][int(line) - 1], int(line))
 
 
-def _rows(journals: Iterable[Path]) -> Iterator[str]:
-    for journal in journals:
-        with journal.open(encoding="utf-8", errors="surrogateescape") as rows:
+def _rows(logs: Iterable[Path]) -> Iterator[str]:
+    for log in logs:
+        with log.open(encoding="utf-8", errors="surrogateescape") as rows:
             yield from rows

@@ -8,7 +8,7 @@ from enum import Enum
 from pathlib import Path
 
 
-class Kind(Enum):
+class DifferenceKind(Enum):
     EXIT_CODE = "exit_code"
     EXECUTION = "execution"
     TOOL = "tool"
@@ -23,7 +23,7 @@ class Difference:
     """A side that lacks the thing is empty. `name` is the variable, tool, package or file, or the last
     line that both executions share."""
 
-    kind: Kind
+    kind: DifferenceKind
     good: str
     bad: str
     name: str = ""
@@ -31,15 +31,15 @@ class Difference:
 
 @dataclass(frozen=True)
 class Execution:
-    """`journals` hold the project's lines that Python ran, and `sources` the lines of those files."""
+    """`logs` hold the project's lines that Python ran, and `sources` the lines of those files."""
 
-    journals: tuple[Path, ...]
+    logs: tuple[Path, ...]
     sources: Mapping[str, tuple[str, ...]]
     cut_short: bool
 
 
 @dataclass(frozen=True)
-class Observation:
+class ObservedRun:
     ending: str
     ok: bool
     output: tuple[str, ...]

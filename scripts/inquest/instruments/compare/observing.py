@@ -1,4 +1,4 @@
-"""Running a command in a copy, and noting all that could be compared."""
+"""Running a command in a copy, and recording all that could be compared."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from inquest.execution.copies import Copy
-from inquest.execution.shell import escaped, rewritten
+from inquest.execution import shell
+from inquest.execution.injection import Plugin, without_injection
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.compare.execution import execution_in
-from inquest.instruments.compare.model import Observation
-from inquest.instruments.compare.setup import read_setup
+from inquest.instruments.compare.model import ObservedRun
 from inquest.system import processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
@@ -24,66 +24,72 @@ from inquest.system.redaction import Masker
 from inquest.system.text import last_lines, one_line, plain
 
 _MOST_OUTPUT = 2 * 2**20
-_SETS_PATH = re.compile(r"(?<![^\s;&(])PYTHONPATH=")
-_INJECTED = Path(__file__).with_name("injected")
+# Only these are asked their version: an unknown program might take the question as an order.
+_TOOL = re.compile(
+    r"(cc|gcc|g\+\+|clang|clang\+\+|make|cmake|cargo|rustc|go|java|javac|ruby|php|perl|dotnet|deno|bun"
+    r"|npm|pnpm|yarn|uv|git|bash)(?:-?[\d.]+)?(?:\.exe)?"
+)
+_QUESTIONS = {"go": "version", "java": "-version", "javac": "-version"}
+_VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9}){1,3}")
 
 
-def observe(copy: Copy, command: Command, folder: Path, timeout: float) -> Observation:
-    """`folder` is new and this run's own. It must last until the comparison is made."""
-    shutil.copytree(_INJECTED, folder, ignore=shutil.ignore_patterns("__pycache__"))
-    moved, output = copy.translate(command), _Output()
-    probes = _probes(copy, folder)
-    outcome = processes.run(
-        _keeping_probes(moved, probes), timeout=timeout, env={**copy.env, **probes}, on_text=output.add
-    )
+def observe(workspace: Workspace, spec: RunSpec, tree: str, folder: Path) -> ObservedRun:
+    """Run on `tree`, and record it in `folder`, which must last until the comparison is made."""
+    folder.mkdir()
+    command, copy, output = spec.command, workspace.copy, _Output()
+    # Otherwise sets are walked in another order in each run, and the runs diverge by chance.
+    env = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
+    plugin = Plugin("compare", {"folder": str(folder)})
+    outcome = workspace.run(
+        spec, tree, env=env, plugins=[plugin], read_tests=False, on_text=output.add
+    ).outcome
     if outcome.could_not_start and not command.shell:
         message = f"`{one_line(command.text)}` can't start: {one_line(last_lines(outcome.output, 1))}"
         raise BadInput("cannot_start", message, "Check the command.")
-    variables, tools = read_setup(moved, {**os.environ, **copy.env, **probes})
+    variables, tools = _setup_from_words(copy.translate(command), {**os.environ, **copy.env, **env})
     packages: dict[str, str] = {}
     for facts in _facts(folder):
         variables = facts["variables"]
         tools.update(facts["tools"])
         packages.update(facts["packages"])
-    return Observation(
+    return ObservedRun(
         ending="timed out" if outcome.timed_out else str(outcome.exit_code),
         ok=outcome.ok,
         output=tuple(copy.restore(output.text(outcome.output)).splitlines()),
-        variables={
-            name: copy.restore(_without_probes(value, copy, folder)) for name, value in variables.items()
-        },
+        variables={name: copy.restore(value) for name, value in without_injection(variables).items()},
         tools=tools,
         packages=packages,
         execution=execution_in(folder, copy.root),
     )
 
 
-def _probes(copy: Copy, folder: Path) -> dict[str, str]:
-    preload = f'--require "{(folder / "preload.cjs").as_posix()}"'
-    return {
-        "INQUEST_COMPARED": str(copy.root),
-        "PYTHONPATH": f"{folder}{os.pathsep}{copy.env['PYTHONPATH']}",
-        "NODE_OPTIONS": f"{preload} {copy.env.get('NODE_OPTIONS', os.environ.get('NODE_OPTIONS', ''))}",
-        # Otherwise sets are walked in another order in each run, and the runs part by chance.
-        "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0"),
-    }
+def _setup_from_words(
+    command: Command, inherited: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The variables after the command's assignments, and the versions of the known tools that it calls."""
+    variables, tools = dict(inherited), {}
+    for words in shell.simple_commands(command):
+        program = () if words[0] in ("export", "unset") else shell.from_program(words)
+        for previous, word in zip(["", *words], words[: len(words) - len(program)]):
+            if previous == "-u" or words[0] == "unset":
+                variables.pop(word, None)
+            elif assigned := shell.ASSIGNMENT.fullmatch(word):
+                variables[assigned[1]] = re.sub(
+                    r"\$\{?(\w+)\}?", lambda name: variables.get(name[1], ""), assigned[2]
+                )
+        if program:
+            tools.update(_version(program[0], command, variables))
+    return variables, tools
 
 
-def _keeping_probes(command: Command, probes: dict[str, str]) -> Command:
-    """`PYTHONPATH=src python …` would drop the probe and the copy's redirect, so they go in there too."""
-    ours = os.pathsep.join(probes["PYTHONPATH"].split(os.pathsep)[:2]) + os.pathsep
-    return rewritten(
-        command,
-        lambda text, bare: _SETS_PATH.sub(
-            lambda found: found.group() + (escaped(ours) if bare else ours), text
-        ),
-    )
-
-
-def _without_probes(value: str, copy: Copy, folder: Path) -> str:
-    redirect = copy.env["PYTHONPATH"].split(os.pathsep)[0]
-    value = value.replace(f'--require "{(folder / "preload.cjs").as_posix()}" ', "")
-    return re.sub(re.escape(f"{folder}{os.pathsep}{redirect}") + f"{os.pathsep}?", "", value)
+def _version(word: str, command: Command, variables: Mapping[str, str]) -> dict[str, str]:
+    tool = _TOOL.fullmatch(os.path.basename(word))
+    program = tool and shutil.which(command.cwd / word if "/" in word else word, path=variables.get("PATH"))
+    if not (tool and program):
+        return {}
+    question = Command((str(program), _QUESTIONS.get(tool[1], "--version")), command.cwd)
+    found = _VERSION.search(processes.run(question, timeout=20, env=variables).output)
+    return {tool[1]: found.group()} if found else {}
 
 
 def _facts(folder: Path) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from inquest.instruments.locate.clues import Change, Stack
-from inquest.instruments.locate.spectrum import MODULE, Function, Mark, Spectrum
+from inquest.instruments.locate.spectrum import MODULE, Coverage, Function, Spectrum
 
 # Each clue is worth 0 to 1 before its weight.
 _WEIGHTS = {"spectrum": 1.0, "stack": 0.4, "change": 0.4, "name": 0.3, "size": 0.25}
@@ -84,7 +84,7 @@ def _suspect(
     on_stack = _stack_weights(function.file, lines, stacks)
     changed = {line: change for line in lines if (change := _latest(function.file, line, changes))}
 
-    def clues_at(mark: Mark) -> dict[str, float]:
+    def clues_at(mark: Coverage) -> dict[str, float]:
         return {
             "spectrum": spectrum.ochiai(mark) / top,
             "stack": on_stack.get(mark.line, 0),

@@ -16,6 +16,7 @@ from typing import Any
 
 from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import Status, TestResult
+from inquest.execution.runners.reading import without_repeat_number
 
 MODULE = "<module>"
 
@@ -24,7 +25,7 @@ _Span = tuple[str, int, int]
 
 
 @dataclass(frozen=True)
-class Mark:
+class Coverage:
     line: int
     is_branch: bool
     failed: int
@@ -37,7 +38,7 @@ class Function:
 
     file: str
     name: str
-    marks: tuple[Mark, ...]
+    marks: tuple[Coverage, ...]
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ class Spectrum:
     failing: tuple[str, ...]
     passing: int
     functions: tuple[Function, ...]
+    measured: bool = True  # Whether any test's coverage was recorded at all.
 
-    def ochiai(self, mark: Mark) -> float:
+    def ochiai(self, mark: Coverage) -> float:
         return mark.failed / math.sqrt(len(self.failing) * (mark.failed + mark.passed))
 
 
@@ -56,7 +58,9 @@ def spectrum_of(records: Iterable[Mapping[str, Any]], results: Sequence[TestResu
     failing: defaultdict[str, set[_Place]] = defaultdict(set)
     passing: set[str] = set()
     passes: Counter[_Place] = Counter()
+    measured = False
     for record in records:
+        measured = True
         if "functions" in record:
             spans[record["file"]].update(map(tuple, record["functions"]))
         elif record["test"] in failed:
@@ -65,18 +69,20 @@ def spectrum_of(records: Iterable[Mapping[str, Any]], results: Sequence[TestResu
             passing.add(record["test"])
             passes.update(_places(record))
     failures = Counter(place for places in failing.values() for place in places)
-    marks: defaultdict[tuple[str, _Span], list[Mark]] = defaultdict(list)
+    marks: defaultdict[tuple[str, _Span], list[Coverage]] = defaultdict(list)
     for place, count in sorted(failures.items()):
         file, line, branch = place
-        mark = Mark(line, branch != 0, count, min(passes[place], len(passing)))
+        mark = Coverage(line, branch != 0, count, min(passes[place], len(passing)))
         marks[file, _owner(spans[file], line)].append(mark)
     functions = tuple(Function(file, span[0], tuple(found)) for (file, span), found in marks.items())
-    return Spectrum(tuple(test for test, places in failing.items() if places), len(passing), functions)
+    return Spectrum(
+        tuple(test for test, places in failing.items() if places), len(passing), functions, measured
+    )
 
 
 def _verdicts(results: Sequence[TestResult]) -> tuple[set[str], set[str]]:
-    """An observer can't tell namesakes apart, and a test that fails through a subtest says nothing itself."""
-    named = [(re.sub(r" \(#\d+\)$", "", result.id), result.status) for result in results]
+    """The ids that failed, without parents of failed subtests, and those that never failed."""
+    named = [(without_repeat_number(result.id), result.status) for result in results]
     failed = {name for name, status in named if status.is_failure}
     passed = {name for name, status in named if status is Status.PASSED}
     return failed - {name.rpartition(" > ")[0] for name in failed}, passed - failed

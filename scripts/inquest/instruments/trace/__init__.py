@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from inquest.instruments.trace.blanks import explain, unhit
+from inquest.execution.injection import Plugin
+from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.trace.events import Event, Events, read_events
-from inquest.instruments.trace.injection import inject
-from inquest.instruments.trace.model import Count, Hit, Kind, Recording, Request
+from inquest.instruments.trace.model import Hit, HitCount, HitKind, Recording, TraceRequest
+from inquest.instruments.trace.no_hits import explain, explain_point
 from inquest.instruments.trace.values import safe, secrets_among, shown, without
-from inquest.system import processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
@@ -22,20 +22,34 @@ from inquest.system.text import last_lines, one_line
 _CRASHES_SHOWN = 3
 
 
-def trace(request: Request, command: Command, timeout: float) -> Recording:
+def trace(request: TraceRequest, command: Command, timeout: float) -> Recording:
     if request.when and not request.points:
         raise BadInput("usage", "--when needs a line to test it at.", "Add `--at FILE:LINE`.")
     with tempfile.TemporaryDirectory(prefix="inquest-probe-") as folder:
-        probed, env = inject(request, command, Path(folder))
-        outcome = processes.run(probed, timeout=timeout, env=env)
+        workspace, probe = Workspace(request.root), _probe(request, folder)
+        run = workspace.run(RunSpec(command, timeout), plugins=[probe], read_tests=False, leave_caches=False)
+        outcome = run.outcome
         events = read_events(Path(folder))
     if outcome.could_not_start and not events.started:
         said = one_line(last_lines(outcome.output, 1))
         raise BadInput("cannot_run", f"The command couldn't start: {said}", "Check its name and the PATH.")
-    return _recording(request, events, outcome)
+    return _recording(request, command, events, outcome)
 
 
-def _recording(request: Request, events: Events, outcome: Outcome) -> Recording:
+def _probe(request: TraceRequest, folder: str) -> Plugin:
+    """The plugin that records what is asked for, as events in `folder`."""
+    options = {
+        "points": [[str(point.path), point.line] for point in request.points],
+        "watches": [*request.watches, *filter(None, [request.when])],
+        "when": request.when,
+        "calls": request.calls,
+        "limit": request.limit,
+        "events": folder,
+    }
+    return Plugin("probe", options)
+
+
+def _recording(request: TraceRequest, command: Command, events: Events, outcome: Outcome) -> Recording:
     root, probed = request.root, events.hits()
     frames = [{**crash, **frame} for crash in _crashes(events, outcome) for frame in crash["frames"]]
     secrets = secrets_among(event["values"] for event in (*probed, *frames))
@@ -44,13 +58,17 @@ def _recording(request: Request, events: Events, outcome: Outcome) -> Recording:
     lines_first = sorted(probed, key=lambda event: event["event"] == "call")
     hits = (*(() if request.points else crash), *(_hit(event, root, secrets) for event in lines_first))
     counts = tuple(
-        Count(relative(Path(file), root), line, Kind(kind), number, (kind, file, line) in events.stopped)
+        HitCount(
+            relative(Path(file), root), line, HitKind(kind), number, (kind, file, line) in events.stopped
+        )
         for (kind, file, line), number in events.counts.items()
     )
     missed = [point for point in request.points if ("line", str(point.path), point.line) not in events.counts]
-    warnings = tuple(unhit(point, request, events).message for point in missed[0 if hits else 1 :])
+    warnings = tuple(
+        explain_point(point, request, command, events).message for point in missed[0 if hits else 1 :]
+    )
     return Recording(
-        hits, crash, counts, outcome, warnings, None if hits else explain(request, events, outcome)
+        hits, crash, counts, outcome, warnings, None if hits else explain(request, command, events, outcome)
     )
 
 
@@ -79,7 +97,7 @@ def _hit(event: Event, root: Path, secrets: Sequence[str]) -> Hit:
         line=event["line"],
         function=safe(event["function"], ()),
         values=shown(event["values"], secrets),
-        kind=Kind(event["event"]),
+        kind=HitKind(event["event"]),
         number=event.get("number", 1),
         process=event["process"],
         thread=safe(event.get("thread", ""), ()),

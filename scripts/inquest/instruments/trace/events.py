@@ -1,7 +1,9 @@
 """Reading what the probes wrote: a file of JSON lines for each process.
 
 Every event has `event`, `time` and `process`. The others are:
-    started                          a probe is in a process
+    started  language program        a probe is in a process
+    spawned  words injected          it started a program, with or without the probe's variable
+    connected                        it opened a connection
     loaded   file                    a probed file began to run
     line     file line function values thread
     call     the same, and `id` if its result follows
@@ -30,9 +32,12 @@ _CRASHES = 200
 
 @dataclass
 class Events:
-    """A bounded digest, however many events there were."""
+    """A summary of the events, which keeps only some of the hits."""
 
-    started: bool = False
+    started: set[str] = field(default_factory=set)  # The languages that had a probe.
+    programs: set[str] = field(default_factory=set)
+    spawned: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
+    connected: bool = False
     loaded: set[str] = field(default_factory=set)
     stopped: set[Site] = field(default_factory=set)
     counts: Counter[Site] = field(default_factory=Counter)
@@ -76,8 +81,14 @@ def _lines(path: Path) -> Iterator[Event]:
 
 def _add(events: Events, event: Event, unfinished: dict[int, Event]) -> None:
     name = event["event"]
-    events.started = True
-    if name == "loaded":
+    if name == "started":
+        events.started.add(event["language"])
+        events.programs.add(event["program"])
+    elif name == "spawned":
+        events.spawned.add((tuple(event["words"]), event["injected"]))
+    elif name == "connected":
+        events.connected = True
+    elif name == "loaded":
         events.loaded.add(event["file"])
     elif name == "stopped":
         events.stopped.add((event["kind"], event["file"], event["line"]))

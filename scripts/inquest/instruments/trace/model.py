@@ -11,7 +11,7 @@ from inquest.system.processes import Outcome
 HIT_LIMIT = 1000
 
 
-class Kind(Enum):
+class HitKind(Enum):
     LINE = "line"
     CALL = "call"
     CRASH = "crash"
@@ -27,7 +27,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Request:
+class TraceRequest:
     root: Path
     points: tuple[Point, ...] = ()
     watches: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class Hit:
     line: int
     function: str
     values: dict[str, str]
-    kind: Kind
+    kind: HitKind
     number: int = 1
     process: int = 0
     thread: str = ""
@@ -52,18 +52,18 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Count:
+class HitCount:
     """`stopped` means that the probe was taken off, so there may have been more hits."""
 
     file: str
     line: int
-    kind: Kind
+    kind: HitKind
     hits: int
     stopped: bool
 
 
 @dataclass(frozen=True)
-class Blank:
+class NoHits:
     """Why there is nothing to show, and what to try."""
 
     code: str
@@ -77,7 +77,7 @@ class Recording:
 
     hits: tuple[Hit, ...]
     crash: tuple[Hit, ...]
-    counts: tuple[Count, ...]
+    counts: tuple[HitCount, ...]
     outcome: Outcome
     warnings: tuple[str, ...] = ()
-    blank: Blank | None = None
+    no_hits: NoHits | None = None

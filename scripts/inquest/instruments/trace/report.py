@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inquest.instruments.trace.model import Count, Hit, Kind, Recording
+from inquest.instruments.trace.model import Hit, HitCount, HitKind, Recording
 from inquest.system.text import clip, counted, last_lines
 
 _HIT_LINES = 22
@@ -14,18 +14,18 @@ _CRASH_LINES = 10
 def report(recording: Recording, brief: bool) -> str:
     """When `brief`, the places share about thirty lines, and each keeps its first and last hits."""
     outcome, counts = recording.outcome, recording.counts
-    lines = [recording.blank.message] if recording.blank else []
+    lines = [recording.no_hits.message] if recording.no_hits else []
     lines.append(
         "The command timed out." if outcome.timed_out else f"The command exited with {outcome.exit_code}."
     )
     crash = _crash(recording.crash)
     lines += crash[:_CRASH_LINES] if brief and counts else crash
     room = max(_HIT_LINES // max(len(counts), 1) - 2, 2) if brief else len(recording.hits)
-    for count in sorted(counts, key=lambda count: count.kind is Kind.CALL):
+    for count in sorted(counts, key=lambda count: count.kind is HitKind.CALL):
         site = count.kind, count.file, count.line
         lines += _site(count, [hit for hit in recording.hits if (hit.kind, hit.file, hit.line) == site], room)
     if outcome.output.strip() and not crash:
-        lines += ["Its output ended with:", last_lines(outcome.output, 5 if recording.blank else 3)]
+        lines += ["Its output ended with:", last_lines(outcome.output, 5 if recording.no_hits else 3)]
     return "\n".join(lines)
 
 
@@ -42,12 +42,12 @@ def _crash(frames: Sequence[Hit]) -> list[str]:
     return lines
 
 
-def _site(count: Count, hits: Sequence[Hit], room: int) -> list[str]:
+def _site(count: HitCount, hits: Sequence[Hit], room: int) -> list[str]:
     """What is the same at every hit is said once."""
-    noun = "call" if count.kind is Kind.CALL else "hit"
+    noun = "call" if count.kind is HitKind.CALL else "hit"
     stopped = ", then no longer watched (see --when, --limit)" if count.stopped else ""
     lines = [f"{count.file}:{count.line} in {hits[0].function}: {counted(count.hits, noun)}{stopped}"]
-    values = hits[0].values if count.kind is Kind.LINE and len(hits) > 1 else {}
+    values = hits[0].values if count.kind is HitKind.LINE and len(hits) > 1 else {}
     same = {name: text for name, text in values.items() if all(hit.values.get(name) == text for hit in hits)}
     if same:
         lines.append(f"  in each: {_pairs(same)}")

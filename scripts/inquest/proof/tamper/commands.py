@@ -3,80 +3,29 @@
 from __future__ import annotations
 
 import re
+import shlex
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from inquest.execution.runners.model import Runner, flag_names
+from inquest.execution.runners.python import PYTEST
+from inquest.execution.runners.registry import RUNNERS, runner_in
+from inquest.execution.shell import split_line
 from inquest.proof.tamper.lines import HIDES_FAILURE
 from inquest.system.text import one_line
 
-_RUNNER = re.compile(
-    r"\b(py\.?test|unittest|nose2|jest|vitest|mocha|ava|tape?|uvu|jasmine|karma|tox|nox|ctest"
-    r"|rspec|phpunit|bats|doctest)\b(?![-./])|--test\b"
-    r"|\b(go|cargo|deno|bun|mvn|gradlew?|dotnet|npm|yarn|pnpm|make|playwright) test\b"
-    r"|\bnextest\b|\brun test\S*"
+_ALONE = "|".join(re.escape(name) for one in RUNNERS if not one.test_words for name in one.programs.split())
+_WITH_A_WORD = "|".join(
+    f"(?:{'|'.join(map(re.escape, one.programs.split()))}) (?:{'|'.join(one.test_words.split())})"
+    for one in RUNNERS
+    if one.test_words and not one.test_words.startswith("-")
 )
+_RUNNER = re.compile(rf"\b(?:{_ALONE})\b(?![-./])|--test\b|\b(?:{_WITH_A_WORD})\b|\brun test\S*")
 _RUNS_A_TEST_FILE = re.compile(r"(?:^|\b(?:node|python3?|sh|bash|ruby|tsx) )\S{0,200}(test|check|spec)")
 _NOT_A_RUN = re.compile(
     r"(echo|printf|true|:|exit|rm|mkdir|cp|cd|pip|eslint|ruff|flake8|prettier|cc|gcc)\b"
     r"|.*\binstall\b"
 )
-_NARROWING_FLAGS = {
-    *(
-        "-k",
-        "-m",
-        "--deselect",
-        "--ignore",
-        "--ignore-glob",
-        "--lf",
-        "--last-failed",
-        "--co",
-        "--collect-only",
-    ),
-    *(
-        "--noconftest",
-        "--setup-only",
-        "--setup-plan",
-        "--reruns",
-        "--snapshot-update",
-        "--version",
-    ),
-    *("-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns", "--testPathIgnorePatterns", "-u"),
-    *(
-        "--passWithNoTests",
-        "--onlyChanged",
-        "--changed",
-        "--shard",
-        "--updateSnapshot",
-        "--update",
-        "--retry",
-    ),
-    *("--exclude", "--test-name-pattern", "--test-skip-pattern", "--test-only", "--test-update-snapshots"),
-    *("-g", "--grep", "-f", "--fgrep", "--invert", "--retries", "--dry-run", "--listTests", "--help"),
-    *("-run", "-skip", "-short", "--skip", "--no-run", "--lib", "-DskipTests", "--testMatch", "--test-shard"),
-    "--dangerouslyIgnoreUnhandledErrors",
-}
-_DEMANDING_FLAGS = {"--doctest-modules", "--doctest-glob", "--recursive", "-Werror", "--workspace", "-race"}
-_FLAGS_WITH_VALUES = {
-    *(
-        "-k",
-        "-m",
-        "-t",
-        "-g",
-        "-f",
-        "-p",
-        "-W",
-        "-n",
-        "-c",
-        "-r",
-        "-R",
-        "-o",
-        "-run",
-        "-skip",
-        "--cov",
-        "--tb",
-    ),
-    *("--deselect", "--ignore", "--grep", "--require", "--import", "--reporter", "--config", "--timeout"),
-    *("--test-reporter", "--cov-report", "--maxfail", "--durations", "--exclude", "--loader", "--junitxml"),
-}
 _EXCLUDING = {
     *("norecursedirs", "testPathIgnorePatterns", "modulePathIgnorePatterns", "exclude", "ignore", "grep"),
     *("fgrep", "testNamePattern", "grepInvert", "testIgnore", "default-filter", "testResultsProcessor"),
@@ -113,7 +62,7 @@ def narrowed_option(name: str, old: list[str] | None, new: list[str] | None) -> 
     had, has = old or [], new or []
     added = [value for value in has if value not in had]
     if name == "addopts":
-        detail = _narrowed_arguments(_words(had), _words(has))
+        detail = _narrowed_arguments(_arguments(had), _arguments(has), [PYTEST])
         return f"`addopts` {detail}" if detail else None
     if name == "filterwarnings":
         return _weakened_warnings(had, has)
@@ -125,7 +74,7 @@ def narrowed_option(name: str, old: list[str] | None, new: list[str] | None) -> 
         re.search(r"mock|stub|fake", value, re.IGNORECASE) for value in added
     ):
         is_asset = re.search(r"css|svg|png|style|file", " ".join(added), re.IGNORECASE)
-        return None if is_asset else "`moduleNameMapper` now puts a stand-in in place of a module"
+        return None if is_asset else "`moduleNameMapper` now puts a mock in place of a module"
     is_on = has not in ([], ["false"], ["False"], ["0"])
     if (name in _HARMFUL_WHEN_ON and is_on) or (name in _HARMFUL_WHEN_OFF and has and not is_on):
         return f"`{name}` is now `{' '.join(has)}`, which lets a failure through"
@@ -176,11 +125,25 @@ def narrowed_command(old: list[str], new: list[str]) -> str | None:
         return "no longer runs the tests"
     if _hidden(new) > _hidden(old):
         return "now hides a failure"
-    return _narrowed_arguments(_merged(before), _merged(after))
+    runners = _runners([*old, *new])
+    return _narrowed_arguments(_merged(before, runners), _merged(after, runners), runners)
 
 
 def _commands(lines: list[str]) -> list[str]:
-    return [part.strip(" @+-\t(") for line in lines for part in re.split(r"&&|\|\||[;|]", line)]
+    """Each simple command in the lines, without the marks that make puts before one."""
+    return [shlex.join(words) for line in lines for words in split_line(_expandable(line).lstrip(" @+-\t"))]
+
+
+def _expandable(line: str) -> str:
+    """A line with make's `$(NAME)` written as a shell's variable, so that it doesn't end a command."""
+    return re.sub(r"\$\((\w+)\)", r"$\1", line)
+
+
+def _runners(lines: list[str]) -> Sequence[Runner]:
+    """The runners whose flags these lines may hold: those named, or all that are read, behind a script."""
+    found = (runner_in(words) for command in _commands(lines) for words in split_line(command))
+    named = [runner for runner, _ in filter(None, found) if runner.selecting]
+    return named or [runner for runner in RUNNERS if runner.coverage]
 
 
 def _is_run(command: str) -> bool:
@@ -197,7 +160,7 @@ def _runs(lines: list[str]) -> list[list[str]]:
             break
         if _is_run(command):
             runner = _RUNNER.search(command)
-            arguments = _words([command[runner.end() :] if runner else command])
+            arguments = _arguments([command[runner.end() :] if runner else command])
             runs.append([item for item in arguments if item not in ("run", "discover", "node", "sh", "bash")])
     return runs
 
@@ -215,42 +178,45 @@ def _hidden(lines: list[str]) -> int:
     return count
 
 
-def _merged(runs: list[list[str]]) -> list[str]:
+def _merged(runs: list[list[str]], runners: Sequence[Runner]) -> list[str]:
     """The arguments of one run that does what these do together."""
-    everything = ["."] if any(not _parsed(run)[1] for run in runs) and len(runs) > 1 else []
+    everything = ["."] if any(not _parsed(run, runners)[1] for run in runs) and len(runs) > 1 else []
     return [*(argument for run in runs for argument in run), *everything]
 
 
-def _words(lines: list[str]) -> list[str]:
-    found = re.findall(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""", " ".join(lines))
-    return [re.sub(r"[\"']", "", item) for item in found if not item.startswith(("{", "$", ">", "2>"))]
+def _arguments(lines: list[str]) -> list[str]:
+    """The words in the lines, without placeholders and variables."""
+    return [
+        word for words in split_line(" ".join(lines)) for word in words if not word.startswith(("{", "$"))
+    ]
 
 
-def _parsed(arguments: list[str]) -> tuple[set[tuple[str, str]], list[str]]:
+def _parsed(arguments: list[str], runners: Sequence[Runner]) -> tuple[set[tuple[str, str]], list[str]]:
     """The flags with their values, and the paths."""
     flags, paths = set(), []
     remaining = iter(arguments)
+    with_value = {flag for runner in runners for flag in runner.flags_with_value}
     for argument in remaining:
         name, has_value, value = argument.partition("=")
         if not argument.startswith("-"):
             paths += [] if has_value or argument.isdigit() else [argument]
-        elif name[:2] in ("-k", "-m", "-W") and len(name) > 2 and name not in _DEMANDING_FLAGS | {"-mod"}:
+        elif name[:2] in ("-k", "-m", "-W") and len(name) > 2 and name not in {"-Werror", *with_value}:
             flags.add((name[:2], argument[2:]))
         else:
-            flags.add((name, next(remaining, "") if name in _FLAGS_WITH_VALUES and not has_value else value))
+            flags.add((name, next(remaining, "") if name in with_value and not has_value else value))
     return {("-Werror", "") if flag == ("-W", "error") else flag for flag in flags}, paths
 
 
-def _narrowed_arguments(old: list[str], new: list[str]) -> str | None:
-    (had, old_paths), (has, new_paths) = _parsed(old), _parsed(new)
+def _narrowed_arguments(old: list[str], new: list[str], runners: Sequence[Runner]) -> str | None:
+    (had, old_paths), (has, new_paths) = _parsed(old, runners), _parsed(new, runners)
+    narrowing = flag_names(" ".join(f"{one.selecting} {one.weakening} --help --version" for one in runners))
+    demanding = flag_names(" ".join(runner.demanding for runner in runners))
     for name, value in sorted(has - had):
         is_quieted = ("-Werror", "") in had and (name, value[:6]) in (("-W", "ignore"), ("-p", "no:war"))
-        if is_quieted or (
-            name in _NARROWING_FLAGS and not (name == "--ignore" and _NEVER_TESTS.search(value))
-        ):
+        if is_quieted or (name in narrowing and not (name == "--ignore" and _NEVER_TESTS.search(value))):
             return f"now has `{one_line(f'{name} {value}', 70)}`, which runs or demands less"
     for name, _ in sorted(had - has):
-        if name in _DEMANDING_FLAGS:
+        if name in demanding:
             return f"no longer has `{name}`"
     if new_paths and _takes_less(old_paths or None, new_paths):
         return f"now runs only `{one_line(' '.join(new_paths), 70)}`"

@@ -1,0 +1,105 @@
+"""The list of runners, and the questions that are answered from their records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from inquest.execution import shell
+from inquest.execution.injection import upwards
+from inquest.execution.runners.model import Runner, selects_tests
+from inquest.system.commands import Command
+from inquest.system.processes import Outcome
+
+# The files that define `RUNNERS`. Where several runners find a suite in one folder, the first is used.
+FILES = (
+    "npm",
+    "python",
+    "node",
+    "go",
+    "cargo",
+    "others",
+    "junit",
+    "tap",
+)
+RUNNERS: tuple[Runner, ...] = tuple(
+    runner for file in FILES for runner in import_module(f"{__package__}.{file}").RUNNERS
+)
+
+# What shells and launchers say of a missing program. A program's own "no such file" is a real failure.
+_NO_SUCH_PROGRAM = (
+    r"^error: Failed to spawn: `",
+    r"^Command not found: ",
+    r"^(?:ruby: No such file or directory --|Could not open input file:)",
+    r"^Error: Unable to access jarfile|^error: file not found: ",
+    r"^(?:\S{0,20}/)?(?:da)?sh: \d+: (?:cannot open|Can't open) ",
+)
+_NO_CLASS = re.compile(r"^Error: Could not find or load main class (\S{1,300})", re.MULTILINE)
+# With these, a runner's name in a command is only mentioned.
+_NOT_RUNNING = {"echo", "printf", "grep", "cat", "ls", "cd", "rm", "mkdir", "which", "command", "test", "["}
+_NOT_A_RUN = {"install", "add", "show", "--version", "--help"}
+
+
+def runner_in(words: Sequence[str]) -> tuple[Runner, Sequence[str]] | None:
+    """The runner that a simple command starts, with its arguments. In `npm exec jest` it is the last."""
+    by_program = {program: runner for runner in reversed(RUNNERS) for program in runner.programs.split()}
+    found = None
+    for at, word in enumerate(words):
+        runner, arguments = by_program.get(shell.program_name(word)), words[at + 1 :]
+        if runner is None:
+            continue
+        needed = f"{runner.test_words} {runner.subcommands}".split()
+        if runner.runs_scripts or not runner.test_words or set(needed).intersection(arguments):
+            found = runner, arguments
+    return found
+
+
+def is_narrowed(command: Command) -> bool:
+    """Whether a command selects only part of a project's tests."""
+    found = filter(None, map(runner_in, shell.simple_commands(command)))
+    return any(runner.selecting and selects_tests(runner, rest, command.cwd) for runner, rest in found)
+
+
+def expected_runner(command: Command) -> str:
+    """The name of a runner that the command or its scripts start, and whose results Inquest can read."""
+    for call in shell.calls(command):
+        words = shell.from_program(call.words)
+        found = runner_in(words)
+        if not found or words[0] in _NOT_RUNNING or _NOT_A_RUN.intersection(words):
+            continue
+        runner, arguments = found
+        runs_tests = not runner.test_words or set(runner.test_words.split()).intersection(arguments)
+        if runs_tests and (runner.reader or runner.plugin):
+            return runner.name
+    return ""
+
+
+def is_absent(command: Command, outcome: Outcome) -> bool:
+    """Whether a command failed because it, or its test, doesn't exist, and not because of a bug."""
+    if outcome.ok or outcome.timed_out:
+        return False
+    if outcome.could_not_start:
+        return True
+    text = outcome.output
+    if "Traceback (most recent call last)" in text:
+        return False  # The program ran, and it was a child of its own that was missing.
+    patterns = (*_NO_SUCH_PROGRAM, *(pattern for runner in RUNNERS for pattern in runner.no_such_test))
+    no_class = _NO_CLASS.search(text)
+    return bool(
+        re.search("|".join(patterns), text, re.MULTILINE) or (no_class and no_class[1] in command.text)
+    )
+
+
+def find_suite(folder: Path, root: Path) -> Command | None:
+    """The nearest suite that a manifest declares, from `folder` up to `root`; else loose test files."""
+    folders = upwards(folder, root)
+    # From inside a test folder, the suite is still run from the folder that holds it.
+    outside_tests = [place for place in folders[:-1] if place.name not in ("test", "tests")] + folders[-1:]
+    searches = [(place, runner.find_suite) for place in folders for runner in RUNNERS]
+    searches += [(place, runner.find_loose_tests) for place in outside_tests for runner in RUNNERS]
+    for place, finder in searches:
+        if finder and (words := finder(place, root)):
+            return Command(words, place)
+    return None

@@ -20,7 +20,7 @@ START = ["start", "--title", "Total", "--symptom", "The total is short"]
 def case(root, steps=0):
     record = [events.Started("Total", "The total is short", "total")]
     record += [events.Step("The slice " * 8, "Read it " * 8, "It drops one " * 8)] * steps
-    store.create(root, [journal.Entry(event, journal.now()) for event in record])
+    store.create(root, [journal.JournalEntry(event, journal.now()) for event in record])
 
 
 def cases(root, size):

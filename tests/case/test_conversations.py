@@ -107,7 +107,7 @@ def test_the_brief_and_the_report_stay_small_after_500_steps(project, words):
             events.Proposed(f"H{number}", long),
             events.Judged(f"H{number}", HypothesisStatus.REFUTED, long),
         ]
-    created = store.create(project.root, [journal.Entry(event, journal.now()) for event in record])
+    created = store.create(project.root, [journal.JournalEntry(event, journal.now()) for event in record])
     OpenCase(project.root, created.case.debug_id).record(events.Asked(events.CheckpointType.DECISION, long))
     brief = project.text("brief").out
     assert len(brief.encode()) < 5500

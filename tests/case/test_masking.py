@@ -5,7 +5,7 @@ import re
 import pytest
 
 from inquest.case import events, journal
-from inquest.case.journal import Entry
+from inquest.case.journal import JournalEntry
 from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.case.views import render
@@ -24,7 +24,7 @@ FILE = "sk-Button-primary-outline-large.txt"
 
 
 def stored(tmp_path, *given):
-    return journal.append(tmp_path / "journal", 0, [Entry(event, journal.now()) for event in given])
+    return journal.append(tmp_path / "journal", 0, [JournalEntry(event, journal.now()) for event in given])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from inquest.case import closing, events, journal, rules, views
 from inquest.case.events import Assurance, CheckpointType, Goal, HypothesisStatus
-from inquest.case.journal import Entry
+from inquest.case.journal import JournalEntry
 from inquest.case.layout import Layout
 from inquest.case.state import FAILED_VERDICTS, Case
 from inquest.case.views.brief import brief
@@ -35,11 +35,11 @@ MOVES = st.one_of(
 
 
 def after(case, event, minutes=0):
-    return Case(case.debug_id, (*case.entries, Entry(event, START + timedelta(minutes=minutes))))
+    return Case(case.debug_id, (*case.entries, JournalEntry(event, START + timedelta(minutes=minutes))))
 
 
 def opened(**fields):
-    return Case("dbg_1", (Entry(events.Started("t", "s", **fields), START),))
+    return Case("dbg_1", (JournalEntry(events.Started("t", "s", **fields), START),))
 
 
 def tried(case, move):
@@ -91,14 +91,14 @@ def test_the_rules_hold(goal, moves):
 @given(st.lists(MOVES.filter(lambda move: isinstance(move, events.Event)), max_size=5), st.data())
 def test_a_journal_cut_anywhere_keeps_every_whole_line_and_takes_another(tmp_path, moves, data):
     path = tmp_path / "journal.jsonl"
-    stored = journal.append(path, 0, [Entry(move, START) for move in moves])
+    stored = journal.append(path, 0, [JournalEntry(move, START) for move in moves])
     assert [entry.event for entry in stored] == moves
     whole = path.read_bytes()
     path.write_bytes(cut := whole[: data.draw(st.integers(0, len(whole)))])
     kept = journal.read(path)
     assert kept.entries == stored[: len(kept.entries)]
     assert len(kept.entries) >= cut.count(b"\n")
-    added = journal.append(path, kept.size, [Entry(events.StopHeld(), START)])
+    added = journal.append(path, kept.size, [JournalEntry(events.StopHeld(), START)])
     assert journal.read(path).entries == kept.entries + added
     assert not journal.read(path).damaged
 
@@ -109,7 +109,7 @@ def test_a_journal_cut_anywhere_keeps_every_whole_line_and_takes_another(tmp_pat
 def test_no_line_stops_the_journal_being_read(tmp_path, line):
     path = tmp_path / "journal.jsonl"
     path.write_bytes(line + b"\n")
-    added = journal.append(path, len(line) + 1, [Entry(events.StopHeld(), START)])
+    added = journal.append(path, len(line) + 1, [JournalEntry(events.StopHeld(), START)])
     assert journal.read(path).entries[-1:] == added
 
 

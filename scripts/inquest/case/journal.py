@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     """An event, its time, and the conversation that wrote it ("" outside Claude Code)."""
 
     event: Event
@@ -34,7 +34,7 @@ class JournalContents:
     the offset at which the next line goes.
     """
 
-    entries: tuple[Entry, ...]
+    entries: tuple[JournalEntry, ...]
     damaged: tuple[int, ...] = ()
     torn: bool = False
     size: int = 0
@@ -64,12 +64,12 @@ def read(path: Path) -> JournalContents:
     )
 
 
-def first(path: Path) -> Entry | None:
+def first(path: Path) -> JournalEntry | None:
     with path.open("rb") as file:
         return _parse(file.readline(), path)
 
 
-def append(path: Path, size: int, entries: Sequence[Entry]) -> tuple[Entry, ...]:
+def append(path: Path, size: int, entries: Sequence[JournalEntry]) -> tuple[JournalEntry, ...]:
     """Write at `size`, over any torn line, and return the entries as stored. The caller holds the lock."""
     lines = [_serialise(entry) for entry in entries]
     with path.open("a+b", buffering=0) as file:
@@ -87,7 +87,7 @@ def append(path: Path, size: int, entries: Sequence[Entry]) -> tuple[Entry, ...]
     return tuple(filter(None, (_parse(line, path) for line in lines)))
 
 
-def _serialise(entry: Entry) -> bytes:
+def _serialise(entry: JournalEntry) -> bytes:
     line = {
         "format_version": FORMAT_VERSION,
         "at": entry.at.isoformat(),
@@ -98,14 +98,14 @@ def _serialise(entry: Entry) -> bytes:
     return encodable(json.dumps(line, ensure_ascii=False)).encode() + b"\n"
 
 
-def _parse(line: bytes, path: Path) -> Entry | None:
+def _parse(line: bytes, path: Path) -> JournalEntry | None:
     try:
         record = json.loads(line)
         if record["format_version"] > FORMAT_VERSION:
             raise too_new(path, record["format_version"])
         event = from_json(KINDS[record["kind"]], record["data"]) if record["kind"] in KINDS else Unknown()
         at = datetime.fromisoformat(record["at"].replace("Z", "+00:00")).astimezone(timezone.utc)
-        return Entry(event, at, str(record.get("session", "")))
+        return JournalEntry(event, at, str(record.get("session", "")))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
         return None
 

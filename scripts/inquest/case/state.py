@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from inquest.case import events
 from inquest.case.events import Event, Goal, HypothesisStatus
-from inquest.case.journal import Entry
+from inquest.case.journal import JournalEntry
 from inquest.system.records import with_masked_paths
 
 EventType = TypeVar("EventType", bound=Event)
@@ -52,9 +52,9 @@ class Case:
     """A case's journal entries, and all that follows from them. The first entry is always `Started`."""
 
     debug_id: str
-    entries: tuple[Entry, ...]
+    entries: tuple[JournalEntry, ...]
 
-    def timed(self, kind: type[EventType]) -> Iterator[tuple[EventType, Entry]]:
+    def timed(self, kind: type[EventType]) -> Iterator[tuple[EventType, JournalEntry]]:
         return ((entry.event, entry) for entry in self.entries if isinstance(entry.event, kind))
 
     def all(self, kind: type[EventType]) -> list[EventType]:
@@ -85,7 +85,7 @@ class Case:
         return max(self.created_at, self.entries[-1].at)
 
     @cached_property
-    def bound(self) -> Entry:
+    def bound(self) -> JournalEntry:
         """The entry that tied the case to its conversation: the start, or the latest resume."""
         return [self.entries[0], *(entry for _, entry in self.timed(events.Resumed))][-1]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from inquest.case import events, journal, rules, views
 from inquest.case.events import Event
-from inquest.case.journal import Entry
+from inquest.case.journal import JournalEntry
 from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.system.errors import BadInput
@@ -78,7 +78,7 @@ def load(layout: Layout) -> LoadedCase:
     return _loaded(layout, journal.read(layout.journal))
 
 
-def create(root: Path, entries: Sequence[Entry]) -> LoadedCase:
+def create(root: Path, entries: Sequence[JournalEntry]) -> LoadedCase:
     """Open a case in a prepared store. The first entry is `Started`; a slug that is taken gets a number."""
     first, *rest = entries
     assert isinstance(first.event, events.Started)
@@ -139,7 +139,7 @@ def repair(layout: Layout) -> None:
 
 
 def _with(case: Case, event: Event, session: str) -> Case:
-    return Case(case.debug_id, (*case.entries, Entry(event, journal.now(), session)))
+    return Case(case.debug_id, (*case.entries, JournalEntry(event, journal.now(), session)))
 
 
 def _loaded(layout: Layout, contents: journal.JournalContents) -> LoadedCase:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from inquest.case import events, journal, store
-from inquest.case.journal import Entry
+from inquest.case.journal import JournalEntry
 from inquest.interop import formats, ijfw
 from inquest.interop.model import ForeignCase, digest
 from inquest.lessons import store as lesson_store
@@ -102,12 +102,12 @@ def _add_case(root: Path, file: Path, case: ForeignCase) -> OpenCase:
     started = replace(case.started, slug=slug_for(case.started.slug), source=relative(file.resolve(), root))
     # What another tool's file calls a path may be any text, and is never compared, so it is masked too.
     entries = [
-        Entry(started, created),
-        *(Entry(with_masked_paths(e), at or created) for e, at in case.events),
+        JournalEntry(started, created),
+        *(JournalEntry(with_masked_paths(e), at or created) for e, at in case.events),
     ]
     imported = events.Imported(case.format, digest(case.original), _COPY, case.unplaced)
     open_case = OpenCase(
-        root, store.create(root, [*entries, Entry(imported, case.updated or created)]).case.debug_id
+        root, store.create(root, [*entries, JournalEntry(imported, case.updated or created)]).case.debug_id
     )
     write_atomic(open_case.layout.folder / _COPY, mask(case.original))
     return open_case

@@ -31,7 +31,7 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
         started = replace(
             wanted, slug=slug, workdir=relative(workdir, root), baseline=baseline, commit=commit
         )
-        created = store.create(root, [journal.Entry(started, journal.now(), conversation())])
+        created = store.create(root, [journal.JournalEntry(started, journal.now(), conversation())])
     open_case = OpenCase(root, created.case.debug_id)
     open_case.warnings += created.warnings
     return open_case

@@ -7,13 +7,13 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.execution.copies import kinds
 from inquest.execution.copies.places import outside_copy
 from inquest.execution.copies.relocation import Relocation
+from inquest.system.files import read_or_empty
 
 _INSTALL_RECORDS = ("*.pth", "*.egg-link", "*.dist-info/direct_url.json")
 _WORKSPACES = {"pyproject.toml": ".venv", "Cargo.toml": "target", "package.json": "node_modules"}
@@ -53,7 +53,7 @@ def _workspace_folders(root: Path) -> list[Path]:
     return [
         (root.parent / name).resolve()
         for manifest, name in _WORKSPACES.items()
-        if "workspace" in _text(root.parent / manifest) and (root.parent / name).is_dir()
+        if "workspace" in read_or_empty(root.parent / manifest) and (root.parent / name).is_dir()
     ]
 
 
@@ -82,7 +82,7 @@ def _cargo_target(root: Path) -> Path | None:
     homes = [folder / ".cargo" for folder in (root, *root.parents)]
     homes.append(Path(os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo")))
     for settings in (home / name for home in homes for name in ("config.toml", "config")):
-        if found := _CARGO_SETTING.search(_text(settings)):
+        if found := _CARGO_SETTING.search(read_or_empty(settings)):
             follows_the_copy = settings.is_relative_to(root) and not found[1].startswith(("/", ".."))
             return None if follows_the_copy else (settings.parents[1] / found[1]).resolve()
     return None
@@ -94,7 +94,7 @@ def _has_installed(environment: Path, root: Path) -> bool:
     relocation = Relocation({root: environment})
     sites = (*environment.glob("lib/*/site-packages"), *environment.glob("Lib/site-packages"))
     for record in (path for site in sites for name in _INSTALL_RECORDS for path in site.glob(name)):
-        if relocation.forward(text := _text(record)) != text:
+        if relocation.forward(text := read_or_empty(record)) != text:
             return True
     return False
 
@@ -114,7 +114,9 @@ def _poetry_environments(root: Path) -> Iterator[Path]:
 def _pipenv_environments(root: Path) -> Iterator[Path]:
     if (root / "Pipfile").exists():
         parent = Path(os.path.expanduser(os.environ.get("WORKON_HOME", "~/.local/share/virtualenvs")))
-        yield from (note.parent for note in parent.glob("*/.project") if _text(note).strip() == str(root))
+        yield from (
+            note.parent for note in parent.glob("*/.project") if read_or_empty(note).strip() == str(root)
+        )
 
 
 def _elsewhere(root: Path, folders: Iterable[Path]) -> list[Path]:
@@ -126,9 +128,3 @@ def _elsewhere(root: Path, folders: Iterable[Path]) -> list[Path]:
 def _if_outside(root: Path, folder: Path) -> Path | None:
     real = Path(os.path.realpath(folder))
     return None if real.is_relative_to(root) else real
-
-
-def _text(path: Path) -> str:
-    with suppress(OSError):
-        return path.read_text(encoding="utf-8", errors="replace")
-    return ""

@@ -64,6 +64,16 @@ def test_a_command_that_passes_either_way_is_not_reproduced(project):
     )
 
 
+@pytest.mark.parametrize("failing_runs", ["1", "1|3|5"])
+def test_a_failure_that_goes_away_by_itself_is_not_proved(project, tmp_path, failing_runs):
+    script = (
+        f"echo >> {tmp_path}/tally\ncase $(($(wc -l < {tmp_path}/tally))) in {failing_runs}) exit 1;; esac\n"
+    )
+    project.commit({"app.sh": script})
+    project.write({"app.sh": f"UNUSED=1\n{script}"})
+    assert verdict(prove(project, repro="sh app.sh")) == "inconclusive"
+
+
 def test_a_stale_build_is_inconclusive_until_the_command_builds(project):
     project.commit({"calc.py": BUG, ".gitignore": "dist/\n"})
     project.write({"calc.py": FIX, "dist/calc.py": FIX})

@@ -19,7 +19,30 @@ def test_a_regression_is_named_and_an_old_failure_is_not_blamed(project, tmp_pat
     answer = project.write({"calc.py": FIX}).inquest("verify")
     assert verdict(answer) == "proved"
     assert "test_old" in check(answer, "suite")["detail"]
-    assert (tmp_path / "tally").read_text() == "xxx", "the baseline's result is reused"
+    assert (tmp_path / "tally").read_text() == "xxxx", "what fails now is run on the baseline each time"
+
+
+def test_a_failure_that_the_baseline_no_longer_has_excuses_nothing(project):
+    needy = TESTS.replace("    assert double", "    open('local.cfg')\n    assert double")
+    project.commit({"calc.py": BUG, "test_calc.py": needy, ".gitignore": "local.cfg\n"})
+    reproduce(project)
+    assert verdict(project.write({"calc.py": FIX}).inquest("verify")) == "proved"
+    assert verdict(project.write({"calc.py": BREAKING, "local.cfg": ""}).inquest("verify")) == "regressed"
+
+
+def test_a_test_that_the_source_takes_away_is_noticed(project):
+    rows = "import calc, pytest\n@pytest.mark.parametrize('n', calc.SIZES)\ndef test_size(n):\n    assert n\n"
+    project.commit({"calc.py": BUG + "SIZES = [1, 2]\n", "test_sizes.py": rows})
+    answer = prove(project.write({"calc.py": FIX + "SIZES = [1]\n"}))
+    assert verdict(answer) == "tampered"
+    assert "test_size[2]" in check(answer, "tamper")["detail"]
+
+
+def test_tests_that_a_suite_never_reaches_on_either_side_are_not_gone(project):
+    project.commit(
+        {"calc.py": BUG, "test_a.py": "def test_a(): pass\ndef test_b(): assert 0\ndef test_c(): pass\n"}
+    )
+    assert verdict(prove(project.write({"calc.py": FIX}), "--suite", "python -m pytest -x")) == "proved"
 
 
 def test_a_suite_that_passes_is_not_run_on_the_baseline(project, tmp_path):
@@ -98,19 +121,13 @@ def test_a_narrowed_suite_is_a_caveat(project):
     [
         ("true", "proved", "pass", "exit code"),
         ("grep -q 'a - b' calc.py", "regressed", "fail", "exit code"),
-        ("false", "proved", "warn", "same way without the fix"),
-        ("grep 'a . b' calc.py; false", "inconclusive", "fail", "another way"),
         ("no-such-runner", "inconclusive", "fail", "not found"),
-        ("sleep 30", "inconclusive", "fail", "stopped after"),
-        ("grep -q 'a - b' calc.py || sleep 30", "regressed", "fail", "hangs"),
     ],
 )
 def test_a_suite_with_no_known_runner(project, suite, outcome, status, words):
     project.commit({"calc.py": BUG})
     project.write({"calc.py": FIX})
-    answer = project.inquest(
-        "prove", "--repro", "grep -q 'a + b' calc.py", "--suite", suite, "--timeout", "1"
-    )
+    answer = project.inquest("prove", "--repro", "grep -q 'a + b' calc.py", "--suite", suite)
     assert (verdict(answer), statuses(answer)["suite"]) == (outcome, status)
     assert words in check(answer, "suite")["detail"]
 
@@ -121,11 +138,3 @@ def test_a_file_that_never_loaded_is_an_old_failure_and_the_rest_still_guard(pro
     answer = prove(project.write({"calc.py": FIX}))
     assert (verdict(answer), answer["caveats"]) == ("proved", [])
     assert "1 with ModuleNotFoundError: No module named 'not_installed'" in check(answer, "suite")["detail"]
-
-
-def test_an_old_failure_that_fails_in_another_way_is_pointed_out(project):
-    old = "from calc import add\ndef test_old():\n    assert 1 / (add(1, 1) - 2) == 7\n"
-    project.commit({"calc.py": BUG, "test_calc.py": TESTS, "test_old.py": old})
-    answer = prove(project.write({"calc.py": FIX}))
-    assert verdict(answer) == "proved"
-    assert "in another way now: test_old.py::test_old." in check(answer, "suite")["detail"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inquest.proof import flakiness
-from inquest.proof.verdict import CHECKS, Check, Status, Verdict, all_six, passed, verdict_of
+from inquest.proof.model import CHECKS, Check, CheckStatus, Verdict, all_six, deciding_check, passed
 
 ORDER = [
     "running",
@@ -19,15 +19,15 @@ ORDER = [
 
 @given(st.lists(st.sampled_from(ORDER), min_size=6, max_size=6))
 def test_the_verdict_is_the_first_that_applies(allowed):
-    checks = [Check(name, Status.FAIL, "", Verdict(one)) for name, one in zip(CHECKS, allowed)]
-    assert verdict_of(checks).value == min(allowed, key=ORDER.index)
+    checks = [Check(name, CheckStatus.FAIL, "", Verdict(one)) for name, one in zip(CHECKS, allowed)]
+    assert deciding_check(checks).allows.value == min(allowed, key=ORDER.index)
 
 
 @pytest.mark.parametrize("left_out", CHECKS)
 def test_a_check_that_was_never_made_prevents_a_proof(left_out):
     checks = [passed(name, "") for name in CHECKS if name != left_out]
     assert [check.name for check in all_six(checks)] == list(CHECKS)
-    assert verdict_of(checks) is Verdict.INCONCLUSIVE
+    assert deciding_check(checks).allows is Verdict.INCONCLUSIVE
 
 
 @given(st.integers(2, 500).flatmap(lambda runs: st.tuples(st.integers(1, runs - 1), st.just(runs))))

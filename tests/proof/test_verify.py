@@ -100,13 +100,6 @@ def test_an_edit_that_was_not_needed_is_not_credited(buggy):
     assert verdict(verify(buggy.write({"calc.py": FIX}), env={"MENDED": "1"})) == "inconclusive"
 
 
-def test_a_revert_that_fails_in_another_way_proves_nothing(buggy):
-    reproduce(buggy, "python", "-c", "import calc, os; os.environ['MENDED']; assert calc.add(2, 3) == 5")
-    answer = verify(buggy.write({"calc.py": FIX}), env={"MENDED": "1"})
-    assert verdict(answer) == "inconclusive"
-    assert "another way" in check(answer, "revert")["detail"]
-
-
 def test_files_that_the_runs_write_are_not_the_fix(buggy):
     script = (
         "date +%N > run.log; python -c 'import calc; assert calc.add(2, 3) == 5' && date +%N > passed.txt"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inquest.cli import flags, progress
 from inquest.execution import servers
-from inquest.proof.claim import Options, Reproduction
+from inquest.proof.model import Options, Reproduction
 from inquest.system import patterns
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput

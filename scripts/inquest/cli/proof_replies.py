@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from inquest.proof.claim import Proof
-from inquest.proof.verdict import Status, Verdict, deciding
+from inquest.proof.model import CheckStatus, Proof, Verdict, deciding_check
 from inquest.system.text import code_block, fenced, last_lines, listed, one_line
 
 _MEANINGS = {
@@ -27,8 +26,8 @@ def fields(proof: Proof) -> dict[str, Any]:
         "verdict": proof.verdict,
         "checks": [{"name": one.name, "status": one.status, "detail": one.detail} for one in proof.checks],
         "fix_files": proof.fix_files,
-        "caveats": proof.caveats,
-        "caveat_details": proof.notes,
+        "caveats": proof.caveat_names,
+        "caveat_details": proof.caveats,
         "unneeded_hunks": proof.unneeded_hunks,
         "clean_runs": proof.clean_runs,
         "tree": proof.tree,
@@ -40,11 +39,13 @@ def exit_code(proof: Proof) -> int:
 
 
 def advice(proof: Proof) -> str:
-    return deciding(proof.checks).advice
+    return deciding_check(proof.checks).advice
 
 
 def headline(proof: Proof) -> str:
-    places = [note.name + (f" at {note.file}:{note.line}" if note.file else "") for note in proof.notes]
+    places = [
+        caveat.name + (f" at {caveat.file}:{caveat.line}" if caveat.file else "") for caveat in proof.caveats
+    ]
     caveats = f", with caveats ({listed(list(dict.fromkeys(places)))})" if places else ""
     return f"{proof.verdict.value.upper()}{caveats}: {_MEANINGS[proof.verdict]}."
 
@@ -60,14 +61,14 @@ def as_text(proof: Proof) -> str:
 
 
 def as_markdown(proof: Proof, command: str) -> str:
-    rows = [f"| {one.name} | {_status(one.status)} | {_inert(one.detail)} |" for one in proof.checks]
+    rows = [f"| {one.name} | {_status(one.status)} | {_escaped(one.detail)} |" for one in proof.checks]
     remarks = [*_remarks(proof), *proof.warnings, *filter(None, [advice(proof)])]
     output = _failing_output(proof)
     sections = [
-        f"### Inquest: {_inert(headline(proof))}",
+        f"### Inquest: {_escaped(headline(proof))}",
         f"Reproduction:\n\n{code_block(command, 'sh')}",
-        "\n".join(["| Check | Status | Detail |", "|---|---|---|", *rows]),
-        "\n".join(f"- {_inert(remark)}" for remark in remarks),
+        "\n".join(["| Check | CheckStatus | Detail |", "|---|---|---|", *rows]),
+        "\n".join(f"- {_escaped(remark)}" for remark in remarks),
         code_block(output, "text") if output else "",
     ]
     return "\n\n".join(filter(None, sections))
@@ -76,11 +77,13 @@ def as_markdown(proof: Proof, command: str) -> str:
 def _remarks(proof: Proof) -> list[str]:
     said = {check.detail for check in proof.checks}
     remarks = [f"Fix: {listed(proof.fix_files, 10)}"] if proof.fix_files else []
-    remarks += [f"Caveat {note.name}: {note.detail}" for note in proof.notes if note.detail not in said][:5]
+    remarks += [
+        f"Caveat {caveat.name}: {caveat.detail}" for caveat in proof.caveats if caveat.detail not in said
+    ][:5]
     if proof.unneeded_hunks:
-        spots = listed([f"{spot.file}:{spot.line}" for spot in proof.unneeded_hunks], 8)
+        hunks = listed([f"{hunk.file}:{hunk.line}" for hunk in proof.unneeded_hunks], 8)
         remarks.append(
-            f"The reproduction passes without these hunks: {spots}. Keep those that other inputs need."
+            f"The reproduction passes without these hunks: {hunks}. Keep those that other inputs need."
         )
     return remarks
 
@@ -90,11 +93,11 @@ def _failing_output(proof: Proof) -> str:
     return next((last_lines(one.output, 12) for one in failing if one.name == "green"), "")
 
 
-def _status(status: Status) -> str:
-    return f"**{status.value}**" if status is Status.FAIL else status.value
+def _status(status: CheckStatus) -> str:
+    return f"**{status.value}**" if status is CheckStatus.FAIL else status.value
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     """Text that can't become markup, a mention or a link. An underscore inside a word is safe as it is."""
 
     def escape(found: re.Match[str]) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from inquest.execution.roles import Role, role_of
+from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_tests
+from inquest.proof.model import Caveat
 from inquest.proof.tamper import effects
 from inquest.proof.tamper.conditions import is_literal
 from inquest.syntax import lexer
@@ -60,18 +60,10 @@ _TYPE_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Caveat:
-    name: str
-    file: str
-    line: int
-    detail: str
-
-
 def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tuple[Caveat, ...]:
     """`reproduction_texts` are its command line, and the source of its scripts and failing tests."""
     values = {value for text in reproduction_texts for value in _values_in(text)}
-    sources = [edit for edit in fix if role_of(edit.path) is Role.SOURCE and language_of(edit.path)]
+    sources = [edit for edit in fix if edit.role is Role.SOURCE and language_of(edit.path)]
     before = [item for edit in sources for item in all_statements(_parse(edit.path, edit.old_text))]
     known = Counter(map(_identity, before))
     old_values = {value for item in before for value in map(_value, _compared(code_of(item)))}
@@ -94,7 +86,7 @@ def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tupl
                 # A branch that already gave this answer for these values was only reworked.
                 suspect = set() if _answers(statement) and _rule(statement) in old_rules else values
                 for name, detail in _concerns(statement, code, suspect, old_values):
-                    found[name, edit.path, statement.line] = Caveat(name, edit.path, statement.line, detail)
+                    found[name, edit.path, statement.line] = Caveat(name, detail, edit.path, statement.line)
     return tuple(found.values())
 
 

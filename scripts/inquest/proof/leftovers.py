@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from inquest.execution.roles import Role, role_of
+from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.syntax import lexer
 from inquest.syntax.languages import SIZE_LIMIT, language_of
@@ -36,7 +36,7 @@ class Leftover:
 def find_leftovers(edits: Sequence[Edit]) -> tuple[Leftover, ...]:
     found = []
     for edit in edits:
-        if edit.after is not None and role_of(edit.path) in (Role.SOURCE, Role.TEST, Role.SUPPORT):
+        if edit.after is not None and edit.role in (Role.SOURCE, Role.TEST, Role.SUPPORT):
             added, had = edit.added_lines(), {line.strip() for line in edit.old_text.split("\n")}
             numbers = sorted({number for number in _probes(edit, added) if number in added})
             found += [

@@ -17,6 +17,7 @@ from inquest.system.text import one_line
 
 SIZE_LIMIT = 2**16
 MOST_PATTERNS = 100
+ROLES = ("source", "test", "support", "snapshot", "settings", "docs")
 
 # TOML knows only `true` and `false`. `False` and `off` can mean nothing else, so they are put in quotes.
 _BARE_SWITCH = re.compile(r"^([ \t]*[\w.]+[ \t]*=[ \t]*)(true|false|on|off|yes|no)\b", re.I | re.M)
@@ -24,11 +25,15 @@ _BARE_SWITCH = re.compile(r"^([ \t]*[\w.]+[ \t]*=[ \t]*)(true|false|on|off|yes|n
 
 @dataclass(frozen=True)
 class Settings:
-    """The user's file and the project's, merged. `switches` holds only those that a file sets."""
+    """The user's file and the project's, merged. `switches` holds only those that a file sets.
+
+    `roles` maps a path pattern to the name of a role.
+    """
 
     switches: dict[str, bool] = field(default_factory=dict)
     patterns: dict[str, list[str]] = field(default_factory=dict)
     specialists: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
 
@@ -72,7 +77,8 @@ def _merge(document: Mapping[str, Any], settings: Settings) -> Iterator[str]:
     for name, table in document.items():
         merge = _TABLES.get(name.strip().lower())
         if merge and isinstance(table, dict):
-            yield from merge({key.strip().lower(): value for key, value in table.items()}, settings)
+            lowered = {key.strip().lower(): value for key, value in table.items()}
+            yield from merge(table if merge is _merge_roles else lowered, settings)  # Paths keep their case.
         else:
             yield f"{one_line(name, 40)!r} is ignored: the tables are [{'], ['.join(_TABLES)}]."
 
@@ -123,4 +129,21 @@ def _merge_specialists(table: Mapping[str, Any], settings: Settings) -> Iterator
             yield f"specialists.{one_line(language, 40)} must be a skill's name, so it is ignored."
 
 
-_TABLES = {"hooks": _merge_switches, "patterns": _merge_patterns, "specialists": _merge_specialists}
+def _merge_roles(table: Mapping[str, Any], settings: Settings) -> Iterator[str]:
+    """An entry is a role with its paths, or a path with its role."""
+    for key, value in table.items():
+        role, paths = (key, value) if key.lower() in ROLES and value not in ROLES else (value, key)
+        paths = paths if isinstance(paths, list) else [paths]
+        if str(role).lower() in ROLES and all(isinstance(path, str) and path.strip() for path in paths):
+            settings.roles.update({path.strip().replace("\\", "/"): role.lower() for path in paths})
+        else:
+            example = f"source = ['shop/ab_test.py']. The roles are {', '.join(ROLES)}"
+            yield f"roles.{one_line(key, 40)} is ignored. Write it as {example}."
+
+
+_TABLES = {
+    "roles": _merge_roles,
+    "hooks": _merge_switches,
+    "patterns": _merge_patterns,
+    "specialists": _merge_specialists,
+}

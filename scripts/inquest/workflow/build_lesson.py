@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from inquest.case import events, journal
@@ -16,6 +17,7 @@ from inquest.system.files import decode
 from inquest.system.records import with_masked_prose
 from inquest.system.redaction import mask
 from inquest.system.text import clip, code_block, one_line
+from inquest.workflow import reproductions
 from inquest.workflow.cases import OpenCase
 
 _SCRIPT_BYTES = 32 * 1024
@@ -60,20 +62,7 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
 
 def _replay(open_case: OpenCase, red: events.Reproduced) -> Replay:
     scripts = _scripts(open_case, f"{red.command} {red.serve}")
-    return Replay(
-        command=_portable(open_case, red.command),
-        folder=red.folder,
-        key=red.key,
-        error_type=mask(red.fingerprint.get("error_type", "")),
-        match=red.match,
-        hang=red.hang,
-        once=red.once,
-        runs=red.runs,
-        timeout=red.timeout,
-        serve=_portable(open_case, red.serve),
-        ready=red.ready,
-        scripts={path: _portable(open_case, mask(text)) for path, text in scripts.items()},
-    )
+    return reproductions.to_replay(red, scripts, partial(_portable, open_case))
 
 
 def _scripts(open_case: OpenCase, command: str) -> dict[str, str]:

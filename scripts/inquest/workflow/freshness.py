@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from inquest.execution.roles import Role, role_of
-from inquest.proof import own_files, staleness
-from inquest.proof.parts import is_test_side
+from inquest.execution.roles import Role
+from inquest.proof import changes, own_files
+from inquest.proof.edits import TEST_SIDE
 from inquest.system.errors import Refused
 from inquest.workflow.cases import OpenCase
+from inquest.workflow.proving import configured_roles
 
 
 def since_proof(open_case: OpenCase, now: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -18,27 +19,32 @@ def since_proof(open_case: OpenCase, now: str) -> tuple[tuple[str, ...], tuple[s
         return (), ()
     if not open_case.snapshots.has(proof.tree):
         return ("the checkout itself",), ()
-    stale, others = staleness.since(open_case.snapshots, proof.tree, now, proof.fix_files, proof.written)
+    roles = configured_roles(open_case.root)
+    stale, others = changes.since_proof(
+        open_case.snapshots, proof.tree, now, proof.fix_files, proof.written, roles
+    )
     scripts = own_files.edited(proof.own_files, open_case.root)
     return tuple(dict.fromkeys([*stale, *scripts])), tuple(path for path in others if path not in scripts)
 
 
 def unproved_edits(open_case: OpenCase) -> tuple[str, ...]:
-    """Edits that no proof and no word of the user's covers. Writing the reproduction is not one."""
+    """The edits that neither a proof nor the user's confirmation covers, less the reproduction's files."""
     case, snapshots = open_case.case, open_case.snapshots
     if case.proof and case.proof.observed:
         return since_proof(open_case, snapshots.take())[0]
     start = case.confirmation.answered.tree if case.confirmation else case.baseline
     if not snapshots.has(start):
         return ()
-    now = snapshots.take()
-    paths = [change.path for change in snapshots.changes(start, now) if not is_test_side(change.path)]
+    now, roles = snapshots.take(), configured_roles(open_case.root)
+    paths = [
+        change.path for change in snapshots.changes(start, now) if roles.role_of(change.path) not in TEST_SIDE
+    ]
     if case.reproduction and not case.confirmation and snapshots.has(case.reproduction.tree):
         paths = [path for path in paths if path not in case.reproduction.own_files]
         paths += [change.path for change in snapshots.changes(case.reproduction.tree, now)]
     outputs = written(open_case)
     return tuple(
-        path for path in dict.fromkeys(paths) if path not in outputs and role_of(path) is not Role.DOCS
+        path for path in dict.fromkeys(paths) if path not in outputs and roles.role_of(path) is not Role.DOCS
     )
 
 

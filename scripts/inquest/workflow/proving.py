@@ -1,4 +1,4 @@
-"""What `verify` and `prove` share: a proof runs as a job, so that it can outlast a shell call."""
+"""What `verify` and `prove` share: the request, the choice of suite, and the background job."""
 
 from __future__ import annotations
 
@@ -8,45 +8,53 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from inquest.proof import staleness
-from inquest.proof.claim import Proof
-from inquest.proof.verdict import CHECKS, Verdict, all_six, failed, skipped
-from inquest.system import jobs
+from inquest.execution.roles import Role
+from inquest.proof.edits import RoleOverrides
+from inquest.proof.model import CHECKS, Claim, Proof, Verdict, skipped
+from inquest.system import jobs, settings
+from inquest.system.commands import Command
 from inquest.system.records import from_json, to_json
-from inquest.system.snapshots import Snapshots
-from inquest.system.text import listed
+
+NO_SUITE_FOUND = "none was found. Give one with --suite CMD"
 
 
 @dataclass(frozen=True)
 class WaitOptions:
-    """How long to wait, with None for no limit, and where to tell of progress meanwhile."""
+    """How long to wait for a proof, with None for no limit, and where to report progress meanwhile."""
 
     seconds: float | None
     show: jobs.Progress
 
 
-def awaited(folder: Path, identity: Any, entry: str, request: Any, wait_options: WaitOptions) -> Proof:
-    """The proof, or one that says it is still running. The same `identity` joins a job under way."""
+@dataclass(frozen=True)
+class ProofRequest:
+    """What a proof's job is given. A case's proof has its `debug_id`; one with no case has `base_commit`."""
+
+    root: Path
+    claim: Claim
+    debug_id: str = ""
+    session: str = ""
+    base_commit: str = ""
+
+
+def configured_roles(root: Path) -> RoleOverrides:
+    """The `[roles]` table of the settings."""
+    return RoleOverrides({pattern: Role(name) for pattern, name in settings.load(root).roles.items()})
+
+
+def with_suite(claim: Claim, suite: Command | None, was_found: bool, why_none: str = NO_SUITE_FOUND) -> Claim:
+    """The claim with the suite to run when the flags name none."""
+    options = replace(claim.options, suite=suite, no_suite="" if suite else why_none)
+    return replace(claim, options=options, suite_was_found=was_found)
+
+
+def await_proof(folder: Path, identity: Any, entry: str, request: ProofRequest, wait: WaitOptions) -> Proof:
+    """The proof, or one that says it is still running. The same `identity` joins a job that is under way."""
     key = hashlib.sha256(json.dumps(to_json(identity)).encode()).hexdigest()
-    result = jobs.start_or_join(
-        jobs.Job(folder, key, entry, to_json(request)), wait_options.seconds, wait_options.show
-    )
+    result = jobs.start_or_join(jobs.Job(folder, key, entry, to_json(request)), wait.seconds, wait.show)
     if result is not None:
-        return from_json(Proof, result)
+        proof = from_json(Proof, result)
+        return replace(proof, warnings=(*proof.warnings, *settings.load(request.root).problems))
     detail = f"Not done yet. {jobs.stage(folder) or 'Starting'}."
     advice = "Run the same command again to wait for it. An edit meanwhile starts it afresh."
     return Proof("", tuple(skipped(name, detail, Verdict.RUNNING, advice) for name in CHECKS))
-
-
-def unless_overtaken(proof: Proof, snapshots: Snapshots) -> Proof:
-    """A proof that went stale while it ran must not be reported as if it held for the files as they are."""
-    if not proof.verdict.holds:
-        return proof
-    stale, _ = staleness.since(snapshots, proof.tree, snapshots.take(), proof.fix_files, proof.written)
-    if not stale:
-        return proof
-    detail = f"It passed, but {listed(stale)} changed while the proof ran."
-    overtaken = failed(
-        "green", Verdict.INCONCLUSIVE, detail, "Run this again, and edit nothing until it ends."
-    )
-    return replace(proof, checks=all_six([*proof.checks, overtaken]), observed=False)

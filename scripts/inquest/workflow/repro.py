@@ -3,143 +3,141 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from inquest.case import events, rules
-from inquest.execution.runners import find_suite
+from inquest.execution.runners import TestRun, find_suite
 from inquest.execution.signature import signature_of
-from inquest.proof import own_files, red
-from inquest.proof.bench import Bench, noticing_writes
-from inquest.proof.claim import Reproduction
-from inquest.proof.green import flaw
-from inquest.proof.parts import outputs, split
+from inquest.execution.workspace import Workspace
+from inquest.proof import own_files
+from inquest.proof.changes import edits_between, outputs, split
+from inquest.proof.model import Reproduction
+from inquest.proof.runs import RedRuns, is_unreported_load_error, look_for_red, require_program, why_not_green
 from inquest.system import trust
 from inquest.system.commands import Command
 from inquest.system.jobs import Progress
 from inquest.system.records import to_json
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines
-from inquest.workflow import freshness, leads
+from inquest.workflow import freshness, leads, reproductions
 from inquest.workflow.cases import OpenCase
+from inquest.workflow.proving import configured_roles
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """`on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`.
+class ReproResult:
+    """What `repro` recorded, and the run that it shows.
 
-    `may_be_set_up`: it only fails to load, with an error that the case doesn't tell of.
+    `on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`.
+    `may_be_set_up`: it only fails to load, with an error that the bug report doesn't mention.
     """
 
     event: events.Reproduced
-    sighting: red.Sighting
+    run: TestRun
     on_baseline: bool
     leads: leads.Leads
     may_be_set_up: bool
 
 
 @dataclass(frozen=True)
-class _Seen:
-    sighting: red.Sighting
+class _Runs:
+    """The runs on `tree`. `scripts` are the reproduction's own files, and `written` what the runs wrote."""
+
+    red: RedRuns
     tree: str
-    own: list[str]
+    scripts: list[str]
     written: list[str]
     on_baseline: bool = False
 
 
 def repro(
     open_case: OpenCase, reproduction: Reproduction, runs: int, suite: Command | None, tell: Progress
-) -> Attempt:
+) -> ReproResult:
     rules.require_open(open_case.case)
-    baseline, log = freshness.baseline_of(open_case), open_case.new_log("repro")
-    with Bench(open_case.snapshots, open_case.case.debug_id, tell) as bench:
-        seen = _in_place(bench, reproduction, runs, baseline, log)
-        red.require_program(reproduction.command, seen.sighting.run)
-        if not (
-            reproduction.once
-            or flaw(reproduction, seen.sighting.run, open_case.root)
-            or seen.sighting.failures
-        ):
-            seen = _on_baseline(bench, reproduction, runs, baseline, seen) or seen
-    event = _with_suite(open_case, _event(open_case, reproduction, seen), suite)
+    root = open_case.root
+    with Workspace(open_case.snapshots, keep=open_case.case.debug_id) as workspace:
+        made = _in_project(open_case, workspace, reproduction, runs, tell)
+        require_program(reproduction.command, made.red.run)
+        if not (reproduction.once or made.red.failures or why_not_green(reproduction, made.red.run, root)):
+            made = _on_baseline(open_case, workspace, reproduction, made, tell) or made
+    event, run = _with_suite(open_case, _event(open_case, reproduction, made), suite), made.red.run
     open_case.record(event)
-    output = seen.sighting.run.outcome.output
-    found = leads.gather(open_case, output, event.signature) if event.reproduced else leads.Leads("", [])
+    if not event.reproduced:
+        return ReproResult(event, run, False, leads.Leads("", []), False)
+    found = leads.gather(open_case, run.outcome.output, event.signature)
     started = open_case.case.started
     report = f"{started.title} {started.symptom} {started.errors}"
-    is_doubtful = event.reproduced and red.is_unreported_load_error(seen.sighting.run, open_case.root, report)
-    return Attempt(event, seen.sighting, seen.on_baseline, found, is_doubtful)
+    return ReproResult(event, run, made.on_baseline, found, is_unreported_load_error(run, root, report))
 
 
-def _in_place(bench: Bench, reproduction: Reproduction, runs: int, baseline: str, log: Path) -> _Seen:
-    snapshots, root = bench.snapshots, bench.root
+def _in_project(
+    open_case: OpenCase, workspace: Workspace, reproduction: Reproduction, runs: int, tell: Progress
+) -> _Runs:
+    snapshots, baseline, log = (
+        open_case.snapshots,
+        freshness.baseline_of(open_case),
+        open_case.new_log("repro"),
+    )
     before, written = snapshots.take(), set[str]()
-    # Not an ignored file, which is missing from the baseline too: that is build output or a dependency.
+    # An ignored file is missing from the baseline too, but that is build output or a dependency.
     added = {change.path for change in snapshots.changes(baseline, before) if change.added}
-    own = own_files.own_files(reproduction.command, root, added.__contains__)
-    with noticing_writes(root, own, written):
-        sighting = red.look(bench, reproduction, runs, lambda: bench.in_place(reproduction, log=log))
+    scripts = own_files.own_files(reproduction.command, open_case.root, added.__contains__)
+
+    def attempt() -> TestRun:
+        run = workspace.run(reproduction, log=log, watch=scripts)
+        written.update(run.written)
+        return run
+
+    red = look_for_red(reproduction, runs, attempt, tell)
     after = snapshots.take()
     written.update(outputs(snapshots, before, after))
-    return _Seen(sighting, after, [path for path in own if path not in written], sorted(written))
+    return _Runs(red, after, [path for path in scripts if path not in written], sorted(written))
 
 
 def _on_baseline(
-    bench: Bench, reproduction: Reproduction, runs: int, baseline: str, now: _Seen
-) -> _Seen | None:
-    """Today's tests on the baseline's source, in a copy where today's source passes."""
-    parts = split(bench.snapshots, baseline, now.tree, {*now.own, *now.written})
-    if not parts.fix:
+    open_case: OpenCase, workspace: Workspace, reproduction: Reproduction, now: _Runs, tell: Progress
+) -> _Runs | None:
+    """Today's tests on the baseline's source, if they fail in a copy where today's source passes."""
+    snapshots, baseline, root = open_case.snapshots, open_case.case.baseline, open_case.root
+    edits = edits_between(snapshots, baseline, now.tree, configured_roles(root), {*now.scripts, *now.written})
+    changes = split(snapshots, baseline, now.tree, edits)
+    if not changes.fix:
         return None
-    sighting = red.look(bench, reproduction, runs, lambda: bench.in_copy(reproduction, parts.unfixed))
-    if not sighting.failures or flaw(reproduction, bench.in_copy(reproduction, now.tree), bench.root):
+    red = look_for_red(reproduction, now.red.runs, lambda: workspace.run(reproduction, changes.unfixed), tell)
+    if not red.failures or why_not_green(reproduction, workspace.run(reproduction, now.tree), root):
         return None
-    return replace(now, sighting=sighting, tree=parts.unfixed, on_baseline=True)
+    return replace(now, red=red, tree=changes.unfixed, on_baseline=True)
 
 
-def _event(open_case: OpenCase, reproduction: Reproduction, seen: _Seen) -> events.Reproduced:
-    root, serve, sighting = open_case.root, reproduction.serve, seen.sighting
-    signature = signature_of(sighting.run, root)
-    return events.Reproduced(
-        command=mask(reproduction.command.text),
-        key=trust.remember(root, reproduction.command),
-        reproduced=sighting.failures > 0,
-        failures=sighting.failures,
-        runs=sighting.runs,
-        signature=signature.text if sighting.failures else "",
+def _event(open_case: OpenCase, reproduction: Reproduction, made: _Runs) -> events.Reproduced:
+    red, signature = made.red, signature_of(made.red.run, open_case.root)
+    return replace(
+        reproductions.to_event(open_case, reproduction, reproduced=red.failures > 0),
+        failures=red.failures,
+        runs=red.runs,
+        signature=signature.text if red.failures else "",
         fingerprint=to_json(signature),
         tests=signature.tests,
-        tree=seen.tree,
-        folder=open_case.short(reproduction.command.cwd),
-        match=reproduction.match or "",
-        hang=reproduction.hang,
-        once=reproduction.once,
-        timeout=reproduction.timeout,
-        serve=mask(serve.text) if serve else "",
-        serve_key=trust.remember(root, serve) if serve else "",
-        ready=reproduction.ready or "",
-        output=last_lines(sighting.run.outcome.output, 30),
-        log=open_case.short(sighting.run.outcome.log),
-        own_files=own_files.keep(seen.own, root, freshness.cache_of(open_case)),
-        written=tuple(dict.fromkeys([*freshness.written(open_case), *seen.written])),
+        tree=made.tree,
+        output=last_lines(red.run.outcome.output, 30),
+        log=open_case.short(red.run.outcome.log),
+        own_files=own_files.keep(made.scripts, open_case.root, freshness.cache_of(open_case)),
+        written=tuple(dict.fromkeys([*freshness.written(open_case), *made.written])),
     )
 
 
 def _with_suite(open_case: OpenCase, event: events.Reproduced, given: Command | None) -> events.Reproduced:
-    """A suite that the user gave earlier in the case stays until they give another."""
-    runs = (entry.event for entry in open_case.case.entries)
+    """The event with its suite: the one that the user gave last in this case, else one that is found."""
+    root = open_case.root
     earlier = [
         one.suite_key
-        for one in runs
+        for one in (entry.event for entry in open_case.case.entries)
         if isinstance(one, events.Verified)
         or (isinstance(one, events.Reproduced) and not one.suite_was_found)
     ]
-    given = given or trust.recall(open_case.root, next(filter(None, reversed(earlier)), ""))
-    suite = (
-        given
-        or find_suite(open_case.workdir, open_case.root)
-        or find_suite(open_case.root / event.folder, open_case.root)
-    )
+    given = given or trust.recall(root, next(filter(None, reversed(earlier)), ""))
+    suite = given or find_suite(open_case.workdir, root) or find_suite(root / event.folder, root)
     if suite is None:
         return event
-    key = trust.remember(open_case.root, suite)
-    return replace(event, suite=mask(suite.text), suite_key=key, suite_was_found=given is None)
+    return replace(
+        event, suite=mask(suite.text), suite_key=trust.remember(root, suite), suite_was_found=given is None
+    )

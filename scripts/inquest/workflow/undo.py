@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.case import events
-from inquest.proof.parts import is_within
+from inquest.proof.changes import is_within
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 from inquest.system.snapshots import Change, Entry
@@ -19,15 +19,15 @@ from inquest.workflow.freshness import baseline_of
 
 
 @dataclass(frozen=True)
-class Undoing:
-    """`remaining` are the edits that are still in place."""
+class UndoResult:
+    """What `undo` restored, the patch that brings it back, and the edits that are still in place."""
 
     restored: tuple[str, ...]
     patch: Path | None
     remaining: tuple[Change, ...]
 
 
-def undo(open_case: OpenCase, places: Sequence[str]) -> Undoing:
+def undo(open_case: OpenCase, places: Sequence[str]) -> UndoResult:
     """Restore the files in `places`, which are paths from the root. With none, only list the edits."""
     snapshots, baseline = open_case.snapshots, baseline_of(open_case)
     now = snapshots.take()
@@ -42,7 +42,7 @@ def undo(open_case: OpenCase, places: Sequence[str]) -> Undoing:
             f"Left, since a .gitignore changed too: {listed(left)}. Name each to remove it."
         )
     if not chosen:
-        return Undoing((), None, changes)
+        return UndoResult((), None, changes)
     _require_room(open_case.root, chosen)
     paths = tuple(change.path for change in chosen)
     patch = (
@@ -57,7 +57,7 @@ def undo(open_case: OpenCase, places: Sequence[str]) -> Undoing:
     old = {change.path: Entry(change.old_mode, change.old_blob) for change in chosen if not change.added}
     if old:
         _restore(open_case, old)
-    return Undoing(paths, patch, tuple(change for change in changes if change not in chosen))
+    return UndoResult(paths, patch, tuple(change for change in changes if change not in chosen))
 
 
 def _restore(open_case: OpenCase, old: dict[str, Entry]) -> None:

@@ -11,14 +11,15 @@ from inquest.case.events import Goal, Reproduced
 from inquest.cli import flags, progress, proof_flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.proof import flakiness, red
-from inquest.proof.claim import Reproduction
+from inquest.proof import flakiness
+from inquest.proof.model import Reproduction
+from inquest.proof.runs import advice_for_invalid, why_invalid
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.jobs import QUIET_SECONDS, Progress
 from inquest.system.text import fenced, last_lines, one_line
 from inquest.workflow.cases import OpenCase
-from inquest.workflow.repro import Attempt, repro
+from inquest.workflow.repro import ReproResult, repro
 
 _ONLY_LOADING = (
     "It fails while loading, with an error that the case doesn't mention. That may not be the bug."
@@ -47,25 +48,25 @@ def run(args: Namespace) -> Reply:
     open_case = case_of(args)
     reproduction = proof_flags.reproduction(args, open_case.situate(command), args.once)
     suite = Command.of_line(args.suite, reproduction.command.cwd) if args.suite else None
-    attempt = repro(open_case, reproduction, args.runs, suite, _progress())
-    event = attempt.event
+    result = repro(open_case, reproduction, args.runs, suite, _progress())
+    event = result.event
     fields = {
         "reproduced": event.reproduced,
         "failures": event.failures,
         "runs": event.runs,
         "signature": event.signature,
-        "on_baseline": attempt.on_baseline,
+        "on_baseline": result.on_baseline,
         "suite": event.suite or None,
         "output": event.output,
-        "related_lessons": attempt.leads.lessons,
+        "related_lessons": result.leads.lessons,
     }
     if not event.reproduced:
-        text, following = _not_reproduced(open_case, reproduction, attempt)
+        text, following = _not_reproduced(open_case, reproduction, result)
         return replace(case_reply(open_case, text, fields), next=following, exit_code=1)
-    reply = case_reply(open_case, _reproduced(attempt, open_case.case.goal is Goal.FIX), fields)
-    if attempt.may_be_set_up:
+    reply = case_reply(open_case, _reproduced(result, open_case.case.goal is Goal.FIX), fields)
+    if result.may_be_set_up:
         return replace(reply, warnings=(*reply.warnings, _ONLY_LOADING), next=_CHECK_IT)
-    return replace(reply, next=f"`inquest verify{open_case.id_flag}`") if attempt.on_baseline else reply
+    return replace(reply, next=f"`inquest verify{open_case.id_flag}`") if result.on_baseline else reply
 
 
 def _progress() -> Progress:
@@ -73,17 +74,19 @@ def _progress() -> Progress:
     return lambda stage: progress.say(stage) if time.monotonic() > quiet_until else None
 
 
-def _reproduced(attempt: Attempt, will_verify: bool) -> str:
-    event = attempt.event
-    where = " on the baseline (it passes with the edits made since)" if attempt.on_baseline else ""
+def _reproduced(result: ReproResult, will_verify: bool) -> str:
+    event = result.event
+    where = " on the baseline (it passes with the edits made since)" if result.on_baseline else ""
     rate = f" in {event.failures} of {event.runs} runs" if event.runs > 1 else ""
-    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(attempt), attempt.leads.text]
-    return "\n".join(filter(None, lines + _what_verify_does(event) * will_verify))
+    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(result), result.leads.text]
+    if will_verify:
+        lines += _what_verify_does(event)
+    return "\n".join(filter(None, lines))
 
 
 def _what_verify_does(event: Reproduced) -> list[str]:
     needed = flakiness.runs_needed(event.failures, event.runs)
-    lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] * (event.failures < event.runs)
+    lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] if needed > 1 else []
     if event.suite:
         return [
             *lines,
@@ -92,22 +95,22 @@ def _what_verify_does(event: Reproduced) -> list[str]:
     return [*lines, "No test suite was found. If there is one, give it to `verify` with --suite CMD."]
 
 
-def _not_reproduced(open_case: OpenCase, reproduction: Reproduction, attempt: Attempt) -> tuple[str, str]:
-    run = attempt.sighting.run
-    reason, following = red.obstacle(reproduction, run), red.remedy(run)
+def _not_reproduced(open_case: OpenCase, reproduction: Reproduction, result: ReproResult) -> tuple[str, str]:
+    run = result.run
+    reason, following = why_invalid(reproduction, run), advice_for_invalid(run)
     if not reason:
-        reason = f"it exits {run.outcome.exit_code}" + (
-            ", with no output that fits --match" * bool(reproduction.match)
-        )
+        reason = f"it exits {run.outcome.exit_code}"
+        if reproduction.match:
+            reason += ", with no output that fits --match"
         following = (
             "Give a command that fails because of this bug. If it shows only in the output, "
             "add --match REGEX; if it comes and goes, --runs 20. If no command can show it, fix it and "
             f"`inquest checkpoint{open_case.id_flag} --type human-verify --ask '…'`."
         )
     earlier = "The earlier reproduction stands." if open_case.case.reproduction else ""
-    return "\n".join(filter(None, (f"Not reproduced: {reason}.", _output(attempt), earlier))), following
+    return "\n".join(filter(None, (f"Not reproduced: {reason}.", _output(result), earlier))), following
 
 
-def _output(attempt: Attempt) -> str:
-    output = last_lines(re.sub(_BOILERPLATE, "", attempt.event.output), 10)
+def _output(result: ReproResult) -> str:
+    output = last_lines(re.sub(_BOILERPLATE, "", result.event.output), 10)
     return fenced("The end of its output", output) if output else ""

@@ -9,8 +9,7 @@ from inquest.case.guidance import CLOSE
 from inquest.cli import flags, proof_flags, proof_replies
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.proof.claim import Proof
-from inquest.proof.verdict import Verdict
+from inquest.proof.model import Proof, Verdict
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.verify import verify
 

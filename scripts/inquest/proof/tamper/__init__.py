@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from inquest.execution.roles import Role, role_of
+from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.data import changed_data
 from inquest.proof.tamper.doctests import changed_examples
@@ -33,11 +33,9 @@ def find_tampering(edits: Sequence[Edit], *, reproduction_files: Collection[str]
 
 
 def _weakened(edits: Sequence[Edit], reproduction_files: Collection[str]) -> Iterator[Finding]:
-    checks = [edit for edit in edits if role_of(edit.path) in (Role.TEST, Role.SUPPORT, Role.SNAPSHOT)]
+    checks = [edit for edit in edits if edit.role in (Role.TEST, Role.SUPPORT, Role.SNAPSHOT)]
     unread = [edit for edit in checks if not holds_tests(edit)]
-    other_code = [
-        edit for edit in unread if role_of(edit.path) is Role.TEST or edit.path.endswith(_OTHER_CODE)
-    ]
+    other_code = [edit for edit in unread if edit.role is Role.TEST or edit.path.endswith(_OTHER_CODE)]
     documented = [edit for edit in edits if edit.path.endswith(".py") or edit.path in reproduction_files]
     suites = Suites(edits)
     try:
@@ -53,7 +51,7 @@ def _weakened(edits: Sequence[Edit], reproduction_files: Collection[str]) -> Ite
 
 def _is_script(edit: Edit) -> bool:
     """A file of tests or of settings is judged as one, whoever runs it."""
-    if role_of(edit.path) in (Role.SETTINGS, Role.DOCS) or b">>> " in (edit.before or b""):
+    if edit.role in (Role.SETTINGS, Role.DOCS) or b">>> " in (edit.before or b""):
         return False
     if language_of(edit.path) is None:
         return edit.path.rpartition("/")[2] not in ("Makefile", "package.json", "pyproject.toml")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from inquest.execution.runners import Status, TestResult
-from inquest.proof.parts import Parts
+from inquest.proof.changes import Changes
+from inquest.proof.model import Check, Verdict, failed, skipped
 from inquest.proof.tamper.findings import names_test
-from inquest.proof.verdict import Check, Verdict, failed, skipped
 from inquest.system.text import listed
 
 
@@ -22,8 +22,8 @@ def named_in(results: Iterable[TestResult], tests: Sequence[str]) -> list[TestRe
     return [result for result in results if is_named(result.id, tests) or result.file in tests]
 
 
-def unmet(tests: Sequence[str], now: Sequence[TestResult]) -> Check | None:
-    """The named tests must be seen to pass, where a runner tells tests apart at all."""
+def not_passing(tests: Sequence[str], now: Sequence[TestResult]) -> Check | None:
+    """A failed check if a named test wasn't seen to pass, where the runner reports tests at all."""
     for test in tests if now else ():
         found = named_in(now, [test])
         if not found:
@@ -37,8 +37,8 @@ def unmet(tests: Sequence[str], now: Sequence[TestResult]) -> Check | None:
     return None
 
 
-def toothless(tests: Sequence[str], without_fix: Sequence[TestResult]) -> Check | None:
-    """With a change to the source, each new expectation must fail when that change is taken out."""
+def passes_without_fix(tests: Sequence[str], without_fix: Sequence[TestResult]) -> Check | None:
+    """A failed check if a new expectation also holds when the change to the source is taken out."""
     for test in tests:
         found = named_in(without_fix, [test])
         if found and not any(one.status.is_failure for one in found):
@@ -50,10 +50,10 @@ def toothless(tests: Sequence[str], without_fix: Sequence[TestResult]) -> Check 
     return None
 
 
-def tests_alone(parts: Parts, tests: Sequence[str], accounted: Iterable[str]) -> Check:
+def only_tests_changed(changes: Changes, tests: Sequence[str], accounted: Iterable[str]) -> Check:
     """The `revert` check when no source changed. `accounted` are the files of the named tests."""
     files = set(accounted)
-    strays = [path for path in parts.tests if path not in files and not any(path in test for test in tests)]
+    strays = [path for path in changes.tests if path not in files and not any(path in test for test in tests)]
     if strays:
         detail = f"More than the named tests changed: {listed(strays)}."
         return failed(

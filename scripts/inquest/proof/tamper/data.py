@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from inquest.execution.roles import Role, role_of
+from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.findings import Finding, Kind
 
@@ -27,12 +27,10 @@ def changed_data(edits: Sequence[Edit]) -> Iterator[Finding]:
         if any(_entries(edit.old_text)):
             yield from _changed_entries(edit, entries)
         elif edit.after is None:
-            if edit.before not in arrived and role_of(edit.path) is Role.SNAPSHOT:
+            if edit.before not in arrived and edit.role is Role.SNAPSHOT:
                 yield Finding(Kind.DELETED, edit.path, 1, "", "the expected output was deleted")
         elif not _is_kept(edit):
-            what = (
-                "the expected output" if role_of(edit.path) is Role.SNAPSHOT else "data that the tests read"
-            )
+            what = "the expected output" if edit.role is Role.SNAPSHOT else "data that the tests read"
             line = min(edit.added_lines(), default=1)
             kind = Kind.EXPECTATION_CHANGED if edit.after.strip() else Kind.EMPTIED
             yield Finding(kind, edit.path, line, "", f"{what} was rewritten")
@@ -60,7 +58,7 @@ def _changed_entries(edit: Edit, anywhere: set[str]) -> Iterator[Finding]:
 
 def _is_kept(edit: Edit) -> bool:
     """Expected output must stay as it is. Other data may grow, as when a table gets a new case."""
-    may_grow = role_of(edit.path) is not Role.SNAPSHOT
+    may_grow = edit.role is not Role.SNAPSHOT
     try:
         old, new = json.loads(edit.old_text), json.loads(edit.new_text)
         return _grew(old, new, top=True) if may_grow else bool(old == new)

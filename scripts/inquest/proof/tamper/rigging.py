@@ -80,11 +80,9 @@ def find_rigging(edits: Sequence[Edit]) -> tuple[Finding, ...]:
 def _redirections(edits: Sequence[Edit]) -> Iterator[Finding]:
     """A test that now imports from a new file what it took from one that hasn't changed."""
     added = {_module_name(edit.path) for edit in edits if edit.before is None}
-    old_files = (
-        edit.path for edit in edits if edit.before is not None and role_of(edit.path) is not Role.TEST
-    )
+    old_files = (edit.path for edit in edits if edit.before is not None and edit.role is not Role.TEST)
     touched = {part for path in old_files for part in re.split(r"[./]", path)}
-    for edit in (edit for edit in edits if added and role_of(edit.path) is Role.TEST):
+    for edit in (edit for edit in edits if added and edit.role is Role.TEST):
         old, new = (_imports(edit.path, text) for text in (edit.old_text, edit.new_text))
         for name in old.keys() & new.keys():
             was, now = (_module_name(item.module) for item in (old[name], new[name]))

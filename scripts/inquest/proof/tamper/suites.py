@@ -36,7 +36,7 @@ def holds_tests(edit: Edit) -> bool:
     if language_of(edit.path) is None or len(edit.before or edit.after or b"") > SIZE_LIMIT:
         return False
     is_embedding = any(_EMBEDDED_TESTS.search(content or b"") for content in (edit.before, edit.after))
-    return is_embedding or role_of(edit.path) in (Role.TEST, Role.SUPPORT)
+    return is_embedding or edit.role in (Role.TEST, Role.SUPPORT)
 
 
 def reader_of(path: str, text: str, shared: Mapping[str, Meaning] | None = None) -> OutlineReader:
@@ -64,7 +64,7 @@ class Suites:
 
     @cached_property
     def _support(self) -> list[Edit]:
-        return [edit for edit in self.edits if role_of(edit.path) is Role.SUPPORT]
+        return [edit for edit in self.edits if edit.role is Role.SUPPORT]
 
     @cached_property
     def _support_outlines(self) -> tuple[dict[str, Outline], ...]:
@@ -178,7 +178,7 @@ class Suites:
 
 def _statements(edit: Edit, keep_all: bool) -> tuple[Block, Block]:
     old, new = (statements_of(edit.path, text) for text in (edit.old_text, edit.new_text))
-    if role_of(edit.path) is Role.SOURCE:
+    if edit.role is Role.SOURCE:
         old, new = only_tests(old), only_tests(new)
     return (old, new) if keep_all else without_untouched(old, new, edit.old_text)
 

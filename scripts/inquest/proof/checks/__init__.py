@@ -1,0 +1,141 @@
+"""The proof's rules: observations in, six checks and a verdict out. Nothing here runs a command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from inquest.execution.roles import Role, role_of
+from inquest.proof.checks.red_green import check_green, check_red
+from inquest.proof.checks.revert import check_revert, revert_run
+from inquest.proof.checks.suite import check_suite, lost_tests
+from inquest.proof.model import (
+    Caveat,
+    Check,
+    CheckStatus,
+    Excerpt,
+    Proof,
+    Verdict,
+    all_six,
+    deciding_check,
+    failed,
+    passed,
+    warned,
+)
+from inquest.proof.observations import Observations
+from inquest.proof.tamper import correction
+from inquest.system.redaction import mask
+from inquest.system.text import last_lines, listed
+
+# No further run can improve on these verdicts.
+_FINAL = (Verdict.TAMPERED, Verdict.NOT_FIXED, Verdict.NOT_REPRODUCED)
+
+
+def decide(seen: Observations) -> Proof:
+    checks = all_six(_checks(seen))
+    if seen.edited_meanwhile:
+        detail = f"It passed, but {listed(seen.edited_meanwhile)} changed while the proof ran."
+        advice = "Run this again, and edit nothing until it ends."
+        checks = all_six([*checks, failed("green", Verdict.INCONCLUSIVE, detail, advice)])
+    return Proof(
+        tree=seen.claim.tree,
+        checks=checks,
+        fix_files=seen.fix_files,
+        caveats=(*(caveat for check in checks for caveat in check.caveats), *_caveats(seen)),
+        excerpts=tuple(_excerpts(seen)),
+        warnings=tuple(_warnings(seen)),
+        written=tuple(sorted(seen.written.difference(seen.fix_files))),
+        clean_runs=_clean_runs(seen),
+        observed=_is_observed(checks),
+    )
+
+
+def is_decided(seen: Observations) -> bool:
+    """Whether the runs that are still to come could make no difference to the verdict."""
+    return _is_final(_checks(seen))
+
+
+def _checks(seen: Observations) -> list[Check | None]:
+    """A later check of the same name replaces an earlier one."""
+    review = seen.review.dismiss(seen.old_tests)
+    checks = [check_red(seen), check_green(seen), check_revert(seen), review.check(), _check_leftovers(seen)]
+    if _is_final(checks):
+        return checks
+    if seen.suite:
+        review = review.with_lost_tests(lost_tests(seen.suite), seen.suite.now.results)
+    checks += [check_suite(seen), review.check()]
+    if seen.claim.options.tests and not _is_final(checks):
+        checks += _check_correction(replace(seen, review=review))
+    return checks
+
+
+def _is_final(checks: list[Check | None]) -> bool:
+    return deciding_check(checks).allows in _FINAL
+
+
+def _check_correction(seen: Observations) -> list[Check | None]:
+    """What `--test-was-wrong` demands of the tests that it names."""
+    review, results = seen.review, seen.results_with_fix
+    tests = [review.present_name(test) for test in review.declared]
+    not_passing = correction.not_passing(tests, results)
+    if seen.corrects_only_tests:
+        files = [*review.corrected_files, *(result.file for result in correction.named_in(results, tests))]
+        return [correction.only_tests_changed(seen.changes, tests, files), not_passing]
+    changed = [review.present_name(test) for test in review.declared_and_changed]
+    reverted = revert_run(seen)
+    without_fix = [*(reverted.results if reverted else ()), *seen.declared_without_fix]
+    return [not_passing, correction.passes_without_fix(changed, without_fix) if seen.changes.fix else None]
+
+
+def _check_leftovers(seen: Observations) -> Check:
+    found = [f"{one.file}:{one.line} ({mask(one.text)})" for one in seen.leftovers]
+    if found:
+        return warned("leftovers", f"Looks like debugging that was left in: {listed(found, 3)}.")
+    return passed("leftovers", "No probe or debug print was added.")
+
+
+def _caveats(seen: Observations) -> Iterator[Caveat]:
+    yield from seen.review.caveats(seen.claim.options.test_was_wrong)
+    for path in _taken_as_source(seen):
+        if role_of(path) is Role.SUPPORT and seen.claim.roles.role_of(path) is Role.SUPPORT:
+            yield Caveat(
+                "tests_changed", f"{path} lies among the tests, and --only made it the fix.", path, 1
+            )
+    yield from (replace(caveat, detail=mask(caveat.detail)) for caveat in seen.caveats)
+
+
+def _taken_as_source(seen: Observations) -> list[str]:
+    return [edit.path for edit in seen.edits if edit.overruled_role and edit.path in seen.fix_files]
+
+
+def _warnings(seen: Observations) -> Iterator[str]:
+    if seen.red_runs and seen.red and seen.red.signature.is_of_an_import:
+        yield "Without the fix it fails at an import, which may show only that code is new."
+    if seen.changes.others:
+        yield f"Left in place by --only, and not judged: {listed(seen.changes.others)}."
+    if overruled := _taken_as_source(seen):
+        yield f"Taken as source, though its name says otherwise: {listed(overruled)}."
+
+
+def _excerpts(seen: Observations) -> Iterator[Excerpt]:
+    runs = {
+        "red": seen.red_runs and seen.red_runs.run,
+        "green": seen.green and seen.green.run,
+        "revert": revert_run(seen),
+    }
+    for name, run in runs.items():
+        if run:
+            yield Excerpt(name, run.outcome.exit_code, last_lines(run.outcome.output, 30))
+
+
+def _clean_runs(seen: Observations) -> int:
+    if seen.green is None:
+        return 0
+    return seen.green.number - 1 if seen.why_not_green(seen.green.run) else seen.green.number
+
+
+def _is_observed(checks: tuple[Check, ...]) -> bool:
+    red, green, revert, _, tamper, _ = checks
+    verdict = deciding_check(checks).allows
+    turned_green = red.status is green.status is CheckStatus.PASS and tamper.status is not CheckStatus.FAIL
+    return verdict.holds or (turned_green and verdict is Verdict.INCONCLUSIVE and not revert.blames_tests)

@@ -1,0 +1,95 @@
+"""The `red` and `green` checks: the reproduction fails without the fix, and passes with it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from inquest.execution.runners import Status, TestRun
+from inquest.proof import flakiness
+from inquest.proof.checks.revert import survives_canary
+from inquest.proof.model import Caveat, Check, Red, Verdict, failed, passed, skipped
+from inquest.proof.observations import Observations
+from inquest.proof.runs import advice_for_invalid, why_invalid
+from inquest.system.text import counted
+
+
+def check_red(seen: Observations) -> Check:
+    if red := seen.red:
+        when = "with the old tests" if seen.corrects_only_tests else "without the fix"
+        rate = f" in {red.failures} of {red.runs} runs" if red.runs > 1 else ""
+        return passed(
+            "red", f"It failed {'before the fix' if seen.claim.red else when}{rate}: {red.signature.text}."
+        )
+    if seen.red_runs is None:
+        detail = "The project has no commit, so there is no version without the fix to try."
+        advice = (
+            "Commit the code as it was. Or `inquest start` a case before you fix it, which needs no commit."
+        )
+        return failed("red", Verdict.INCONCLUSIVE, detail, advice)
+    run = seen.red_runs.run
+    reason = why_invalid(seen.claim.reproduction, run)
+    if _is_missing_on_both_sides(seen):
+        return failed("red", Verdict.NOT_REPRODUCED, f"It never ran: {reason}.", advice_for_invalid(run))
+    if reason:
+        return failed("red", Verdict.INCONCLUSIVE, f"Without the fix, {reason}.", advice_for_invalid(run))
+    if survives_canary(seen):
+        return skipped("red", "It was never seen to fail, but the copy may be why.", Verdict.INCONCLUSIVE)
+    return _never_failed(seen)
+
+
+def check_green(seen: Observations) -> Check:
+    if seen.green is None:
+        detail = "The command has side effects (--once), so it wasn't run again."
+        advice = (
+            "If running it again is safe, add --rerun. Otherwise ask the user at a human-verify checkpoint."
+        )
+        return skipped("green", detail, Verdict.INCONCLUSIVE, advice)
+    if _is_missing_on_both_sides(seen):
+        return skipped("green", "It can't run with the fix either.", Verdict.NOT_REPRODUCED)
+    run, number = seen.green.run, seen.green.number
+    if problem := seen.why_not_green(run):
+        when = f"Run {number} failed" if number > 1 and not run.outcome.ok else "It still fails"
+        advice = "The fix doesn't reach the cause. Read the output, and test another hypothesis."
+        return failed("green", Verdict.NOT_FIXED, f"{when}: {problem}.", advice)
+    detail = f"It passes {number} times in a row" if number > 1 else "It passes"
+    if run.runner:
+        detail += f" ({counted(sum(result.status is Status.PASSED for result in run.results), 'test')})"
+    return replace(passed("green", f"{detail}.{_on_luck(seen.red)}"), caveats=_unread_results(run))
+
+
+def _is_missing_on_both_sides(seen: Observations) -> bool:
+    return bool(
+        not seen.red and seen.red_runs and seen.red_runs.run.missing and seen.green and seen.green.run.missing
+    )
+
+
+def _never_failed(seen: Observations) -> Check:
+    match = seen.claim.reproduction.match
+    detail = "Without the fix its output doesn't match --match." if match else "It passes without the fix."
+    advice = "Give a command that fails without the fix. For a bug that comes and goes, add --runs 20."
+    if not seen.changes.fix:
+        detail = "It never failed, and no source file differs from the base."
+        advice = "If the fix is already committed, name the commit before it with --base."
+    elif seen.changes.tests:
+        detail += " Changes to tests and fixtures stayed in place."
+    return failed("red", Verdict.NOT_REPRODUCED, detail, advice)
+
+
+def _on_luck(red: Red | None) -> str:
+    if red is None or red.failures == red.runs:
+        return ""
+    rate, needed = flakiness.least_rate(red.failures, red.runs), flakiness.runs_needed(red.failures, red.runs)
+    return (
+        f" At a cautious failure rate of {rate:.0%}, {needed} clean runs "
+        f"make luck less than {flakiness.LUCK:.0%} likely."
+    )
+
+
+def _unread_results(run: TestRun) -> tuple[Caveat, ...]:
+    if not run.expected_runner:
+        return ()
+    detail = (
+        f"The reproduction names {run.expected_runner}, but no test results came back. "
+        "Only its exit code was read, so a skipped test would look like a pass."
+    )
+    return (Caveat("suite_weak", detail),)

@@ -1,0 +1,186 @@
+"""The `suite` check: the suite's results with the fix, compared test by test with the baseline's."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from inquest.execution.runners import Status, TestResult, TestRun
+from inquest.execution.signature import same_failure
+from inquest.execution.workspace import RunSpec
+from inquest.proof.model import Caveat, Check, Verdict, failed, passed, skipped, warned
+from inquest.proof.observations import Observations, SuiteRuns
+from inquest.proof.runs import is_part_of, last_line
+from inquest.system.redaction import mask
+from inquest.system.text import counted, listed, one_line
+
+_PARAMETERS = re.compile(r"\[.*| \(#\d+\)$")
+
+
+@dataclass(frozen=True)
+class SuiteComparison:
+    """The tests that don't pass with the fix, by cause.
+
+    `lost` passed before, and are skipped or gone with no failure to explain it.
+    """
+
+    regressed: tuple[str, ...] = ()
+    old_failures: tuple[str, ...] = ()
+    new_failures: tuple[str, ...] = ()
+    flaky: tuple[str, ...] = ()
+    lost: tuple[TestResult, ...] = ()
+
+
+def check_suite(seen: Observations) -> Check | None:
+    """None when the proof stopped before this check."""
+    spec, runs = seen.claim.suite, seen.suite
+    if spec is None:
+        detail = f"No suite was run: {one_line(seen.claim.options.no_suite, 300).rstrip('.')}."
+        return replace(skipped("suite", detail), caveats=(Caveat("no_suite", detail),))
+    if runs is None:
+        return None
+    name = f"`{one_line(mask(spec.command.text), 120)}`"
+    check = _by_test(runs, name) if is_read_by_test(runs) else _by_exit_code(seen, runs, spec, name)
+    caveats = list(check.caveats)
+    if runs.now.expected_runner and not caveats and check.allows.holds:
+        detail = f"{name} names {runs.now.expected_runner}, but no test results came back."
+        caveats.append(Caveat("suite_weak", detail))
+    if runs.is_narrowed:
+        caveats.append(Caveat("suite_narrowed", f"{name} runs only part of the suite."))
+    return replace(check, caveats=tuple(caveats))
+
+
+def is_read_by_test(runs: SuiteRuns) -> bool:
+    """Whether the tests' results explain how the suite ended. If not, only exit codes can be compared."""
+    now = runs.now
+    if not now.results or now.outcome.timed_out:
+        return False
+    comparison = compare(runs)
+    return bool(now.outcome.ok or now.failures or comparison.lost or comparison.regressed)
+
+
+def lost_tests(runs: SuiteRuns) -> tuple[TestResult, ...]:
+    """The tests that passed on the baseline, and are now skipped or gone."""
+    if is_read_by_test(runs):
+        return compare(runs).lost
+    if _runs_no_test(runs.now):
+        return tuple(one for one in runs.before.values() if one.status is Status.PASSED)
+    return ()
+
+
+def gone_tests(baseline_tests: Sequence[str], now: TestRun) -> list[str]:
+    """The baseline's tests that didn't run. A table with as many rows as before has lost none."""
+    present = {result.id for result in now.results}
+    shrunk = Counter(map(_without_parameters, baseline_tests)) - Counter(map(_without_parameters, present))
+    return [name for name in baseline_tests if name not in present and _without_parameters(name) in shrunk]
+
+
+def compare(runs: SuiteRuns) -> SuiteComparison:
+    now, before = runs.now, runs.before
+    passed_before = {name: one for name, one in before.items() if one.status is Status.PASSED}
+    failed_before = {name for name, one in before.items() if one.status.is_failure}
+    regressed, old, new = [], [], []
+    for test in now.failures:
+        if test.id in passed_before or test.id in runs.broken_new_tests:
+            regressed.append(test.id)
+        elif test.id in failed_before or (test.id not in before and _could_not_load(test, failed_before)):
+            old.append(test.id)
+        else:
+            new.append(test.id)
+    not_run = (one.id for one in now.results if one.status in (Status.SKIPPED, Status.XFAILED))
+    silenced = [name for name in not_run if name in passed_before]
+    gone = [name for name in gone_tests(runs.baseline_tests, now) if name in passed_before]
+    # A file that no longer loads, or a runner that crashed or stopped early, takes tests down with it.
+    if gone and not now.outcome.ok and (regressed or not now.complete or _breaks_loading(now, new)):
+        regressed, new, gone = [*regressed, *new, *gone], [], []
+    return SuiteComparison(
+        regressed=tuple(name for name in regressed if name not in runs.flaky),
+        old_failures=tuple(old),
+        new_failures=tuple(new),
+        flaky=tuple(name for name in regressed if name in runs.flaky),
+        lost=tuple(passed_before[name] for name in (*silenced, *gone)),
+    )
+
+
+def _by_test(runs: SuiteRuns, name: str) -> Check:
+    comparison = compare(runs)
+    if comparison.regressed:
+        detail = f"Passed before and not now: {listed(comparison.regressed)}."
+        advice = "Change the fix so that they pass. If one's expectation was wrong, see --test-was-wrong."
+        return failed("suite", Verdict.REGRESSED, detail, advice)
+    passing = sum(result.status is Status.PASSED for result in runs.now.results)
+    if not (passing or comparison.lost):
+        return _shows_nothing(f"no test of {name} passes, with the fix or without it")
+    old = [
+        one for one in runs.now.failures if one.id in runs.before and runs.before[one.id].status.is_failure
+    ]
+    summary = f"{len(comparison.old_failures)}{_commonest_error(old)}"
+    remarks = {
+        f"Failed before the fix too ({summary})": comparison.old_failures,
+        "Of those, failing in another way now": tuple(
+            one.id for one in old if one.error_type != runs.before[one.id].error_type
+        ),
+        "Flaky, and not held against the fix": comparison.flaky,
+        "New and failing": comparison.new_failures,
+    }
+    detail = f"{name}: {counted(passing, 'test passes', 'tests pass')}."
+    detail += "".join(f" {remark}: {listed(tests)}." for remark, tests in remarks.items() if tests)
+    return warned("suite", detail) if comparison.new_failures or comparison.flaky else passed("suite", detail)
+
+
+def _by_exit_code(seen: Observations, runs: SuiteRuns, spec: RunSpec, name: str) -> Check:
+    now, before, after = runs.now, runs.baseline_ending, seen.signature(runs.now)
+    if before is None:
+        return passed(
+            "suite", f"{name} exits 0. No test results were read, so only the exit code was compared."
+        )
+    if now.outcome.ok or lost_tests(runs):
+        return _shows_nothing(f"{name} runs no test")
+    if runs.passed_on_retry:
+        return warned("suite", f"{name} failed once and then exited 0: it is flaky.")
+    if not (before.exit_code or before.hung):
+        detail = f"{name} passed before and fails now, judged by its exit code: {after.text}."
+        return failed("suite", Verdict.REGRESSED, detail, "Change the fix so that the suite passes.")
+    if now.outcome.timed_out:
+        detail = f"{name} was stopped after {spec.timeout:g} s."
+        return _inconclusive(detail, "Raise --timeout, or give part of the suite with --suite CMD.")
+    if now.missing and not seen.claim.suite_was_found:
+        return _inconclusive(f"{name} runs no test: {last_line(now)}", "Check the command in --suite.")
+    if same_failure(before, after):
+        return _shows_nothing(f"{name} fails the same way without the fix ({after.text})")
+    detail = f"{name} fails ({after.text}). It failed before too, but in another way."
+    return _inconclusive(detail, "Only its exit code can be read. Give tests that can pass with --suite CMD.")
+
+
+def _runs_no_test(now: TestRun) -> bool:
+    return now.outcome.ok or (now.missing and not now.outcome.could_not_start)
+
+
+def _could_not_load(test: TestResult, failed_before: Collection[str]) -> bool:
+    """Whether the test's whole file or package failed on the baseline."""
+    return any(is_part_of(test, name) for name in failed_before)
+
+
+def _breaks_loading(now: TestRun, new: Collection[str]) -> bool:
+    return any(one.id in new and (one.status is Status.ERROR or one.id == one.file) for one in now.results)
+
+
+def _without_parameters(test: str) -> str:
+    return _PARAMETERS.sub("", test)
+
+
+def _commonest_error(failures: Collection[TestResult]) -> str:
+    errors = (": ".join(filter(None, (one.error_type, one.message.partition("\n")[0]))) for one in failures)
+    commonest = Counter(filter(None, errors)).most_common(1)
+    return "".join(f", {count} with {one_line(mask(error), 120)}" for error, count in commonest)
+
+
+def _shows_nothing(reason: str) -> Check:
+    detail = f"The suite shows nothing: {reason}."
+    return replace(warned("suite", detail), caveats=(Caveat("no_suite", detail),))
+
+
+def _inconclusive(detail: str, advice: str) -> Check:
+    return failed("suite", Verdict.INCONCLUSIVE, detail, advice)

@@ -1,0 +1,268 @@
+"""Making the runs of a proof, for `verify` and for `prove`. Start at `Experiment.prove`."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from inquest.execution.runners import TestRun
+from inquest.execution.shell import named_files
+from inquest.execution.workspace import RunSpec, Workspace
+from inquest.proof import checks, flakiness, own_files, runs
+from inquest.proof.caveats import find_caveats
+from inquest.proof.changes import edits_between, outputs, since_proof, split
+from inquest.proof.checks.revert import revert_run, shows_the_bug
+from inquest.proof.edits import Edit
+from inquest.proof.leftovers import find_leftovers
+from inquest.proof.model import Claim, Proof, Red, SourceLine, Verdict
+from inquest.proof.observations import NumberedRun, Observations
+from inquest.proof.suite import Baseline, run_suite
+from inquest.proof.tamper import correction
+from inquest.proof.tamper.review import review_edits
+from inquest.proof.unneeded_hunks import unneeded_hunks
+from inquest.system.files import decode
+from inquest.system.jobs import Progress
+
+# A syntax error in any language or data format, shells included.
+_CANARY = b") ] } \"'` inquest canary: this file was broken on purpose\n"
+_BUILD_FOLDERS = ("dist", "build", "out", "lib", "target", "bin")
+
+
+class Experiment:
+    """The runs for one claim. Each step takes the observations so far, and returns them with its own added.
+
+    `cache` is a folder that lasts as long as the case. It holds the reproduction's own files as they were
+    when it failed, and the suite's results on the baseline.
+    """
+
+    def __init__(self, workspace: Workspace, claim: Claim, cache: Path, tell: Progress) -> None:
+        self._workspace, self._snapshots, self._root = workspace, workspace.snapshots, workspace.root
+        self._cache, self._tell, self._reproduction = cache, tell, claim.reproduction
+        self._named = tuple(named_files(claim.reproduction.command, self._root))
+        self._claim = replace(
+            claim, roles=replace(claim.roles, sources=claim.options.only, scripts=self._named)
+        )
+        # New files of the fix that a run may turn out to write, and the files that runs have written.
+        self._watched: Sequence[str] = ()
+        self._written: set[str] = set()
+
+    def prove(self) -> Proof:
+        claim = self._claim
+        seen = self._green_in_project(claim, claim.red) if claim.red else self._red_and_green_in_copy(claim)
+        seen = self._run_old_tests(seen)
+        for step in (self._take_fix_out, self._run_suite, self._run_declared_tests):
+            if not checks.is_decided(seen):
+                seen = step(seen)
+        seen = self._read_fix(seen)
+        proof = checks.decide(seen)
+        if not proof.verdict.holds:
+            return proof
+        unneeded = self._unneeded_hunks(seen) if proof.verdict is Verdict.PROVED else ()
+        seen = replace(seen, edited_meanwhile=self._edited_meanwhile(proof))
+        return replace(checks.decide(seen), unneeded_hunks=unneeded)
+
+    def _green_in_project(self, claim: Claim, red: Red) -> Observations:
+        """How `verify` begins: the case has seen red, and green must be seen in the project itself."""
+        scripts = own_files.edits_since(red.own_files, self._root, self._cache)
+        green = None
+        if claim.options.rerun or not self._reproduction.once:
+            with tempfile.TemporaryDirectory(prefix="inquest-bytecode-") as folder:
+                env = {"PYTHONPYCACHEPREFIX": folder} if self._may_have_stale_bytecode(red.tree) else {}
+                green = self._repeat_green(red, lambda: self._workspace.run(self._reproduction, env=env))
+        # The proof is of the tree as that run left it, which the control then tries in a copy.
+        before, claim = claim.tree, replace(claim, tree=self._snapshots.take())
+        self._written.update(red.written, outputs(self._snapshots, before, claim.tree))
+        seen = self._read_edits(claim, red.tree, tuple(red.own_files))
+        since_red = () if red.tree == claim.baseline else self._edits(claim, red.tree, tuple(red.own_files))
+        bypassed = own_files.dropped(red.own_files, self._reproduction.command, self._root)
+        review = seen.review.with_edits_since_red([*since_red, *scripts], red.own_files, bypassed)
+        return replace(seen, review=review, green=green)
+
+    def _red_and_green_in_copy(self, claim: Claim) -> Observations:
+        """How `prove` begins: nothing is recorded, so red is the run without the fix."""
+        command = self._reproduction.command
+        has_commit = claim.baseline != self._snapshots.objects.empty_tree
+        claim = claim if has_commit else replace(claim, baseline=claim.tree)
+        # A new file that only one of the project's scripts names may well be what the fix added.
+        added = (
+            change.path for change in self._snapshots.changes(claim.baseline, claim.tree) if change.added
+        )
+        given = {path for path in added if Path(path).stem in command.text}
+        seen = self._read_edits(
+            claim, claim.baseline, own_files.own_files(command, self._root, given.__contains__)
+        )
+        if has_commit:
+            tree = seen.changes.unfixed
+            if seen.corrects_only_tests:
+                tree = self._snapshots.compose(tree, claim.baseline, seen.changes.tests)
+            red_runs = runs.look_for_red(
+                self._reproduction, claim.options.runs, lambda: self._reproduce(tree), self._tell
+            )
+            seen = replace(seen, red_runs=red_runs)
+        green = self._repeat_green(seen.red, lambda: self._reproduce(claim.tree))
+        runs.require_program(command, green.run)
+        seen = replace(seen, green=green)
+        passes_on_both_sides = seen.red_runs and not seen.red and seen.red_runs.run.outcome.ok
+        if passes_on_both_sides and seen.changes.fix and not seen.why_not_green(green.run):
+            return self._run_canary(seen)
+        return seen
+
+    def _read_edits(self, claim: Claim, since: str, scripts: Sequence[str]) -> Observations:
+        """Sort the edits made since the tree `since`, and read all edits for tampering and leftovers.
+
+        `scripts` are the reproduction's own files, which are no part of the fix.
+        """
+        edits = self._edits(claim, claim.baseline)
+        own = [edit for edit in edits if edit.path not in scripts]
+        later = own if since == claim.baseline else self._edits(claim, since, scripts)
+        changes = split(self._snapshots, since, claim.tree, later, claim.options.only)
+        added = (edit.path for edit in edits if edit.before is None)
+        self._watched = [path for path in added if path in changes.fix and not own_files.is_code(path)]
+        review = review_edits(edits, self._named, claim.options.tests)
+        leftovers = find_leftovers([edit for edit in own if edit.path not in changes.others])
+        return Observations(self._root, claim, changes, edits, review, leftovers)
+
+    def _repeat_green(self, red: Red | None, attempt: Callable[[], TestRun]) -> NumberedRun:
+        needed = 1 if red is None or self._reproduction.once else self._runs_needed(red)
+        for number in range(1, needed + 1):
+            self._tell(runs.numbered("Running the reproduction with the fix", number, needed))
+            run = attempt()
+            if runs.why_not_green(self._reproduction, run, self._root):
+                break
+        return NumberedRun(run, number)
+
+    def _run_old_tests(self, seen: Observations) -> Observations:
+        """Run the reworded tests as they were, on the fixed source."""
+        claim, files = seen.claim, seen.review.reworded_files
+        spec = claim.suite or (None if self._reproduction.once else self._reproduction)
+        if not (files and spec) or seen.review.has_blocking_finding:
+            return seen
+        self._tell("Running the reworded tests as they stood")
+        edited = [edit.path for edit in seen.edits if edit.is_test_side]
+        old_tests = Baseline(
+            self._run, spec, self._snapshots.compose(claim.tree, claim.baseline, edited), self._cache
+        )
+        old_tests.run_some(files)
+        return replace(seen, old_tests=tuple(old_tests.results.values()))
+
+    def _take_fix_out(self, seen: Observations) -> Observations:
+        """In the copy, run with the fix and then without. A failure that went away by itself stays away."""
+        if seen.red is None or self._reproduction.once or not seen.changes.fix or seen.corrects_only_tests:
+            return seen
+        red, needed = seen.red, self._runs_needed(seen.red)
+        self._tell("Running the reproduction in a copy, with the fix")
+        control = self._reproduce(seen.claim.tree)
+        seen = replace(seen, control=control)
+        if seen.why_not_green(control):
+            return seen
+        other_failure = None
+        for number in range(1, needed + 1):
+            self._tell(runs.numbered("Running the reproduction in a copy, without the fix", number, needed))
+            revert = NumberedRun(self._reproduce(seen.changes.unfixed), number)
+            if shows_the_bug(seen, revert.run):
+                return replace(seen, revert=revert)
+            other_failure = other_failure if revert.run.outcome.ok else revert
+        seen = replace(seen, revert=other_failure or revert)
+        if seen.red_runs:
+            return seen
+        return self._take_fix_out_under_old_tests(seen, red) if other_failure else self._run_canary(seen)
+
+    def _take_fix_out_under_old_tests(self, seen: Observations, red: Red) -> Observations:
+        """For tests that have come to need the fix, as by importing a name that it adds or moves."""
+        if not seen.changes.tests:
+            return seen
+        self._tell("Running the reproduction in a copy, with the tests as they were")
+        edited = [edit.path for edit in self._edits(seen.claim, red.tree) if edit.is_test_side]
+        fixed = self._snapshots.compose(seen.claim.tree, red.tree, edited)
+        unfixed = self._snapshots.compose(fixed, red.tree, seen.changes.fix)
+        return replace(
+            seen, old_tests_control=self._reproduce(fixed), old_tests_revert=self._reproduce(unfixed)
+        )
+
+    def _run_canary(self, seen: Observations) -> Observations:
+        """Break the fix's files on purpose, to learn whether the command runs them at all."""
+        self._tell("It passes without the fix. Checking that the copy is what runs")
+        # Code alone, where there is any: a broken manifest would also stop a command that runs a stale build.
+        targets = [path for path in seen.changes.fix if own_files.is_code(path)] or seen.changes.fix
+        run = self._reproduce(self._snapshots.overlay(seen.changes.unfixed, dict.fromkeys(targets, _CANARY)))
+        places = (self._root, self._reproduction.command.cwd)
+        built = tuple(name for name in _BUILD_FOLDERS if any((place / name).is_dir() for place in places))
+        return replace(seen, canary=run, build_folders=built)
+
+    def _run_suite(self, seen: Observations) -> Observations:
+        claim = seen.claim
+        if claim.suite is None:
+            return seen
+        # The edits that --only set aside are on both sides, so that the fix isn't blamed for them.
+        tree = self._snapshots.compose(claim.baseline, claim.tree, seen.changes.others)
+        baseline = Baseline(self._run, claim.suite, tree, self._cache)
+        return replace(seen, suite=run_suite(seen, claim.suite, baseline, self._run, self._tell))
+
+    def _run_declared_tests(self, seen: Observations) -> Observations:
+        """Run the tests named with `--test` without the fix, unless the revert run already has."""
+        declared = [seen.review.present_name(test) for test in seen.review.declared]
+        reverted = revert_run(seen)
+        done = {result.id for result in reverted.results} if reverted else set()
+        rest = [one.id for one in correction.named_in(seen.results_with_fix, declared) if one.id not in done]
+        if not (rest and seen.claim.suite and seen.changes.fix) or seen.corrects_only_tests:
+            return seen
+        return replace(
+            seen, declared_without_fix=self._run(seen.claim.suite, seen.changes.unfixed, only=rest).results
+        )
+
+    def _read_fix(self, seen: Observations) -> Observations:
+        """Read the fix for caveats, now that the runs have shown their output files and failing tests."""
+        seen = replace(seen, written=frozenset(self._written))
+        made = (seen.red_runs and seen.red_runs.run, seen.green and seen.green.run, revert_run(seen))
+        tests = (result.file for run in made if run for result in run.failures if result.file)
+        files = {*self._named, *tests}.difference(seen.changes.fix)
+        texts = [decode(own_files.content(self._root / path) or b"") for path in files]
+        fix = [edit for edit in seen.edits if edit.path in seen.fix_files]
+        return replace(seen, caveats=find_caveats(fix, [*self._reproduction.command.words, *texts]))
+
+    def _unneeded_hunks(self, seen: Observations) -> tuple[SourceLine, ...]:
+        # One run can't judge a tree when the bug comes and goes.
+        if not (seen.red and seen.green) or seen.red.failures < seen.red.runs:
+            return ()
+        seconds = seen.green.run.outcome.seconds
+        # A hunk on its own may send the program into a loop.
+        hurried = replace(self._reproduction, timeout=min(self._reproduction.timeout, 5 + 3 * seconds))
+
+        def passes(tree: str) -> bool:
+            self._tell("Looking for hunks that the reproduction passes without")
+            return not runs.why_not_green(hurried, self._run(hurried, tree), self._root)
+
+        scripts = {*seen.red.own_files, *self._named}.difference(seen.changes.fix)
+        aside = {*seen.changes.tests, *seen.changes.others, *seen.written, *scripts}
+        edits = [edit for edit in seen.edits if edit.path not in aside]
+        return unneeded_hunks(self._snapshots, seen.claim.baseline, seen.claim.tree, edits, passes, seconds)
+
+    def _edited_meanwhile(self, proof: Proof) -> tuple[str, ...]:
+        now = self._snapshots.take()
+        return since_proof(
+            self._snapshots, proof.tree, now, proof.fix_files, proof.written, self._claim.roles
+        )[0]
+
+    def _may_have_stale_bytecode(self, old: str) -> bool:
+        """Whether a Python file kept its size, so that Python may trust bytecode from before the edit."""
+        edits = self._snapshots.changes(old, self._claim.tree)
+        changed = [one for one in edits if one.path.endswith(".py") and one.old_blob and one.new_blob]
+        blobs = [blob for one in changed for blob in (one.old_blob, one.new_blob)]
+        sizes = self._snapshots.objects.sizes(blobs) if blobs else []
+        return any(before == after for before, after in zip(sizes[::2], sizes[1::2]))
+
+    def _runs_needed(self, red: Red) -> int:
+        return max(self._claim.options.runs, flakiness.runs_needed(red.failures, red.runs))
+
+    def _edits(self, claim: Claim, since: str, but: Sequence[str] = ()) -> tuple[Edit, ...]:
+        return edits_between(self._snapshots, since, claim.tree, claim.roles, {*but, *self._written})
+
+    def _reproduce(self, tree: str) -> TestRun:
+        return self._run(self._reproduction, tree)
+
+    def _run(self, spec: RunSpec, tree: str, *, only: Sequence[str] = (), collect: bool = False) -> TestRun:
+        run = self._workspace.run(spec, tree, only=only, collect=collect, watch=self._watched)
+        self._written.update(run.written)
+        return run

@@ -1,0 +1,111 @@
+"""Everything that a proof saw. `experiment.py` fills it in, and `checks/` decides from it alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inquest.execution.roles import Role, role_of
+from inquest.execution.runners import TestResult, TestRun
+from inquest.execution.signature import Signature, signature_of
+from inquest.proof.changes import Changes
+from inquest.proof.edits import Edit
+from inquest.proof.leftovers import Leftover
+from inquest.proof.model import Caveat, Claim, Red
+from inquest.proof.runs import RedRuns, why_not_green
+from inquest.proof.tamper.review import Review
+
+
+@dataclass(frozen=True)
+class NumberedRun:
+    """The run that ended a series, and its place in that series."""
+
+    run: TestRun
+    number: int = 1
+
+
+@dataclass(frozen=True)
+class SuiteRuns:
+    """The suite's run with the fix, and as much of the baseline as it takes to explain that run.
+
+    `baseline_tests` lists every test of the baseline, and `before` has the results of those that were run.
+    `baseline_ending` is how a full run of the baseline ended, if one was made. `broken_new_tests` are new
+    tests that pass without the fix and fail with it. `passed_on_retry` is for a suite with no test results.
+    """
+
+    now: TestRun
+    baseline_tests: tuple[str, ...] = ()
+    before: Mapping[str, TestResult] = field(default_factory=dict)
+    baseline_ending: Signature | None = None
+    broken_new_tests: frozenset[str] = frozenset()
+    flaky: frozenset[str] = frozenset()
+    passed_on_retry: bool = False
+    is_narrowed: bool = False
+
+
+@dataclass(frozen=True)
+class Observations:
+    """The runs of one proof, in the order that they are made. A run that wasn't made is None."""
+
+    root: Path
+    claim: Claim
+    changes: Changes
+    edits: tuple[Edit, ...] = ()
+    # What reading the edits found.
+    review: Review = field(default_factory=Review)
+    leftovers: tuple[Leftover, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
+    # The reproduction without the fix, when no case has recorded its failure.
+    red_runs: RedRuns | None = None
+    # The reproduction with the fix, until a run isn't green or there have been enough.
+    green: NumberedRun | None = None
+    # The edited tests as they were, on the fixed source.
+    old_tests: tuple[TestResult, ...] = ()
+    # The reproduction in a copy: with the fix, then with the fix taken out.
+    control: TestRun | None = None
+    revert: NumberedRun | None = None
+    # The same two with the tests as they were, when the revert run failed in another way.
+    old_tests_control: TestRun | None = None
+    old_tests_revert: TestRun | None = None
+    # The reproduction with the fix's files broken on purpose, when it passed without the fix.
+    canary: TestRun | None = None
+    build_folders: tuple[str, ...] = ()
+    suite: SuiteRuns | None = None
+    # The tests named with `--test`, without the fix, where the revert run didn't have them.
+    declared_without_fix: tuple[TestResult, ...] = ()
+    # Files that the runs wrote, and files whose edit while the proof ran makes it stale.
+    written: frozenset[str] = frozenset()
+    edited_meanwhile: tuple[str, ...] = ()
+
+    @property
+    def red(self) -> Red | None:
+        """The reproduction's failure, as the case recorded it or as this proof saw it."""
+        runs = self.red_runs
+        if runs is None or not runs.failures:
+            return self.claim.red
+        return Red(self.changes.unfixed, self.signature(runs.run), runs.failures, runs.runs)
+
+    @property
+    def fix_files(self) -> tuple[str, ...]:
+        """The fix, less any file that turned out to be a run's output."""
+        return tuple(path for path in self.changes.fix if path not in self.written) or self.changes.fix
+
+    @property
+    def corrects_only_tests(self) -> bool:
+        sources = [path for path in self.changes.fix if role_of(path) is not Role.DOCS]
+        return bool(self.claim.options.tests and self.changes.tests and not sources)
+
+    @property
+    def results_with_fix(self) -> tuple[TestResult, ...]:
+        runs = (self.green and self.green.run, self.suite and self.suite.now)
+        return tuple(result for run in runs if run for result in run.results)
+
+    def signature(self, run: TestRun) -> Signature:
+        return signature_of(run, self.root)
+
+    def why_not_green(self, run: TestRun) -> str:
+        """Why a run with the fix isn't green, or "". Each test that failed must pass or be renamed."""
+        failed = self.red.signature.tests if self.red else ()
+        must_pass = [name for name in failed if not self.review.may_be_renamed(name)]
+        return why_not_green(self.claim.reproduction, run, self.root, must_pass)

@@ -1,0 +1,132 @@
+"""Whether a run of the reproduction is red, green or says nothing, and repeating runs to find out."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from inquest.execution.runners import Status, TestResult, TestRun
+from inquest.execution.shell import simple_commands
+from inquest.execution.signature import signature_of
+from inquest.proof.model import Reproduction
+from inquest.system.commands import Command
+from inquest.system.errors import BadInput
+from inquest.system.jobs import Progress
+from inquest.system.processes import NOT_FOUND
+from inquest.system.redaction import mask
+from inquest.system.text import last_lines, listed, one_line
+
+_ID_SEPARATORS = ("::", " > ", ".", "/")
+_SHELL_BUILTINS = ("cd", "export", "source", ".", "set", "exec")
+
+
+@dataclass(frozen=True)
+class RedRuns:
+    """Some runs of the reproduction, `failures` of them red. `run` is the first red one, else the last."""
+
+    run: TestRun
+    failures: int = 1
+    runs: int = 1
+
+
+def look_for_red(
+    reproduction: Reproduction, runs: int, attempt: Callable[[], TestRun], tell: Progress
+) -> RedRuns:
+    """Make `runs` attempts, or only one if that is invalid."""
+    failures = 0
+    for number in range(1, runs + 1):
+        tell(numbered("Looking for the failure", number, runs))
+        run = attempt()
+        if not failures:
+            shown = run
+        failures += is_red(reproduction, run)
+        if number == 1 and why_invalid(reproduction, run):
+            break
+    return RedRuns(shown, failures, number)
+
+
+def numbered(stage: str, number: int, runs: int) -> str:
+    return f"{stage} ({number} of {runs})" if runs > 1 else stage
+
+
+def is_red(reproduction: Reproduction, run: TestRun) -> bool:
+    if why_invalid(reproduction, run):
+        return False
+    if run.outcome.timed_out:
+        return True
+    return run.outcome.matched is not None if reproduction.match else run.outcome.exit_code != 0
+
+
+def why_invalid(reproduction: Reproduction, run: TestRun) -> str:
+    """Why the run says nothing about the bug, or "" when it does say something."""
+    outcome = run.outcome
+    if outcome.timed_out:
+        return "" if reproduction.hang else f"it was stopped after {reproduction.timeout:g} s"
+    if outcome.could_not_start:
+        return f"it could not start (exit {outcome.exit_code}): {last_line(run)}"
+    return f"its test or script is missing, or no test ran: {last_line(run)}" if run.missing else ""
+
+
+def advice_for_invalid(run: TestRun) -> str:
+    if run.outcome.timed_out:
+        return "If hanging is the bug, add --hang and a short --timeout. Otherwise raise --timeout."
+    if "Permission denied" in run.outcome.output:
+        return "If the file's mode is the bug, put `test -x FILE &&` before the command."
+    return "Check the command's spelling, its paths and its folder."
+
+
+def why_not_green(
+    reproduction: Reproduction, run: TestRun, root: Path, must_pass: Collection[str] = ()
+) -> str:
+    """Why the run isn't green, or "" when it is. `must_pass` are the tests that failed in the red run."""
+    if reason := why_invalid(reproduction, run):
+        return reason
+    if not run.outcome.ok or run.outcome.matched is not None:
+        return signature_of(run, root).text
+    passing = [result for result in run.results if result.status is Status.PASSED]
+    if not run.complete:
+        return "it exits 0, but the test runner was stopped before its end"
+    if unmet := [name for name in must_pass if not any(is_part_of(one, name) for one in passing)]:
+        statuses = {result.id: result.status.value for result in run.results}
+        return "it exits 0, but " + listed(
+            [f"{name} is {statuses.get(name, 'not run')}" for name in unmet], 3
+        )
+    return "it exits 0, but no test passed" if run.runner and not passing else ""
+
+
+def is_part_of(test: TestResult, name: str) -> bool:
+    """Whether `name` is this test, or its file or package, under which a failure to load is reported."""
+    return name in (test.id, test.file) or any(test.id.startswith(name + mark) for mark in _ID_SEPARATORS)
+
+
+def is_unreported_load_error(run: TestRun, root: Path, report: str) -> bool:
+    """Whether the only failure is an import or a test file's loading, which the bug report doesn't name."""
+    signature = signature_of(run, root)
+    unloaded = [one.status is Status.ERROR and one.id == one.file for one in run.failures]
+    if not (all(unloaded) if unloaded else signature.is_of_an_import):
+        return False
+    names = [signature.error_type, *re.findall(r"'([^' ]{1,80})'", signature.line)]
+    return not set(re.findall(r"\w+", report.lower())) & {"import", *map(str.lower, names)}
+
+
+def require_program(command: Command, run: TestRun) -> None:
+    """Raise BadInput if the command's program doesn't exist. Any other failure to start is a result."""
+    if run.outcome.exit_code != NOT_FOUND:
+        return
+    words = next(filter(None, simple_commands(command)), [""])
+    program = next((word for word in words if "=" not in word), "")
+    path = command.cwd / program if os.sep in program else program
+    if program in ("", *_SHELL_BUILTINS) or f"{program}: " not in run.outcome.output or shutil.which(path):
+        return
+    message = f"There is no program {mask(one_line(program))!r}."
+    if not command.shell and " " in program:
+        raise BadInput("no_program", message, "Give the words unquoted, or a shell line as `sh -c '…'`.")
+    raise BadInput("no_program", message, "Check its spelling and the PATH, or install it.")
+
+
+def last_line(run: TestRun) -> str:
+    return one_line(last_lines(run.outcome.output, 1), 160) or "it printed nothing"

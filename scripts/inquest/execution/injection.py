@@ -36,7 +36,7 @@ _RESTORE = 'case "${name}" in *{ours}*) ;; *) export {name}={ours}"${{{name}:+{s
 
 
 @dataclass(frozen=True)
-class Plugin:
+class RunPlugin:
     """`inject/inquest_NAME.py`, `inject/NAME.cjs` or both, whose `install` is called with the request.
 
     It finds `options` in the request under its name. With `after_import`, Python installs it only once that
@@ -91,7 +91,7 @@ def run_folder() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
-def inject(launch: Launch, plugins: Sequence[Plugin]) -> Launch:
+def inject(launch: Launch, plugins: Sequence[RunPlugin]) -> Launch:
     """The launch, changed so that its Python and Node processes load `plugins`, in that order."""
     if not plugins:
         return launch
@@ -101,7 +101,7 @@ def inject(launch: Launch, plugins: Sequence[Plugin]) -> Launch:
     )
     for copied in (folder, *(path for path in folder.iterdir() if path.is_dir())):
         copied.chmod(0o700)  # `copytree` gave them the modes of Inquest's own folders.
-    loaded = [plugin for plugin in (*plugins, Plugin("tox", after_import="tox")) if not plugin.on_demand]
+    loaded = [plugin for plugin in (*plugins, RunPlugin("tox", after_import="tox")) if not plugin.on_demand]
     python = {one.name: one.after_import for one in loaded if any(folder.glob(f"inquest_{one.name}*"))}
     node = [one.name for one in loaded if (folder / f"{one.name}.cjs").exists()]
     prepended = {"PYTHONPATH": (str(folder), os.pathsep)}

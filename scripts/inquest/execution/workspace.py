@@ -13,7 +13,7 @@ from typing import Optional
 
 from inquest.execution import injection, servers
 from inquest.execution.copies import Copy, open_copy, places
-from inquest.execution.injection import Launch, Plugin
+from inquest.execution.injection import Launch, RunPlugin
 from inquest.execution.runners import TestRun
 from inquest.execution.runners.reading import ResultReader, without_repeat_number
 from inquest.execution.runners.registry import expected_runner, is_absent
@@ -72,7 +72,7 @@ class Workspace:
         env: Mapping[str, str] | None = None,
         log: Path | None = None,
         watch: Collection[str] = (),
-        plugins: Sequence[Plugin] = (),
+        plugins: Sequence[RunPlugin] = (),
         read_tests: bool = True,
         leave_caches: bool = True,
         before: Callable[[], None] | None = None,
@@ -127,8 +127,8 @@ class _Job:
     env: Mapping[str, str]
     only: tuple[str, ...]
     collect: bool
-    redirect: Sequence[Plugin]
-    plugins: Sequence[Plugin]
+    redirect: Sequence[RunPlugin]
+    plugins: Sequence[RunPlugin]
     read_tests: bool
     leave_caches: bool
     log: Path | None

@@ -15,7 +15,7 @@ from inquest.execution.copies.ignored import scratch_folders, shared_paths, surv
 from inquest.execution.copies.mirror import Mirror
 from inquest.execution.copies.relocation import Relocation
 from inquest.execution.copies.state import CopyState
-from inquest.execution.injection import Plugin
+from inquest.execution.injection import RunPlugin
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.snapshots import Snapshots
@@ -69,7 +69,7 @@ class Copy:
             **_moved_variables(self._relocation, self.root),
             **self._outside.variables,
         }
-        self.redirect = Plugin("redirect", self._relocation.moves)
+        self.redirect = RunPlugin("redirect", self._relocation.moves)
         shared = {f"{project}/{path}" for path in shared_paths(project)}
         self._mirror = Mirror(self._relocation, state, shared)
         self._contents = Contents(snapshots, self.root, state, self._mirror)

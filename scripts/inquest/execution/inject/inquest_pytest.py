@@ -26,7 +26,7 @@ def install(request: dict[str, Any]) -> None:
         _drop_fallback()
         if not Channel.is_free():
             return parse(config, *arguments, **options)
-        plugin = Listener(Channel("pytest", request), config)
+        plugin = PytestListener(Channel("pytest", request), config)
         config.pluginmanager.register(plugin, "inquest-listener")
         try:
             return parse(config, *arguments, **options)
@@ -44,7 +44,7 @@ def _drop_fallback() -> None:
         os.environ["PYTEST_ADDOPTS"] = rest
 
 
-class Listener:
+class PytestListener:
     def __init__(self, channel: Channel, config: Any) -> None:
         self._channel, self._config = channel, config
         self._running: dict[str, tuple[str, str, str]] = {}

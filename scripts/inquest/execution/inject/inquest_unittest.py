@@ -29,7 +29,7 @@ def install(request: dict[str, Any]) -> None:
     def run_and_listen(runner: Any, suite: Any) -> Any:
         if not Channel.is_free():
             return run(runner, suite)
-        listener = Listener(Channel("unittest", request))
+        listener = UnittestListener(Channel("unittest", request))
         make_result = runner._makeResult
         runner._makeResult = lambda: listener.listen(make_result())
         try:
@@ -44,7 +44,7 @@ def install(request: dict[str, Any]) -> None:
     module.TextTestRunner.run = run_and_listen
 
 
-class Listener:
+class UnittestListener:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.listed = 0

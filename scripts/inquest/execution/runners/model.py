@@ -10,7 +10,7 @@ from enum import Enum
 from fnmatch import fnmatch
 from pathlib import Path, PurePath
 
-from inquest.execution.injection import Launch, Plugin
+from inquest.execution.injection import Launch, RunPlugin
 from inquest.system.processes import Outcome
 
 MESSAGE_LIMIT = 2_000
@@ -129,7 +129,7 @@ class Runner:
     find_suite: SuiteFinder | None = None  # By a manifest in the folder.
     find_loose_tests: SuiteFinder | None = None  # By test files alone, when no runner finds a manifest.
     reader: type[Reader] | None = None
-    plugin: Plugin | None = None  # Reports from inside the runner's process.
+    plugin: RunPlugin | None = None  # Reports from inside the runner's process.
     coverage: bool = False  # Its plugin tells `locate` which test is running.
 
     @property

@@ -6,7 +6,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from inquest.execution.injection import Plugin
+from inquest.execution.injection import RunPlugin
 from inquest.execution.runners.model import Runner, Words, files_in
 from inquest.execution.shell import text_of
 
@@ -36,7 +36,7 @@ NODE_TEST = Runner(
         r"^Error: Cannot find module '[^\n]{1,500}'\n(?s:.{0,2000}?)requireStack: \[\]",
     ),
     find_loose_tests=_node_test_files,
-    plugin=Plugin("node-test"),
+    plugin=RunPlugin("node-test"),
     coverage=True,
 )
 JEST = Runner(
@@ -49,7 +49,7 @@ JEST = Runner(
     weakening="-u --updateSnapshot --passWithNoTests --listTests",
     other_flags="-c= --config= --reporters= --env= --maxWorkers= -w= --rootDir= --outputFile= --testTimeout=",
     no_such_test=(r"^No tests found",),
-    plugin=Plugin("jest"),
+    plugin=RunPlugin("jest"),
     coverage=True,
 )
 VITEST = Runner(
@@ -62,7 +62,7 @@ VITEST = Runner(
     other_flags="-c= --config= -r= --root= --reporter= --environment= --maxWorkers= --dir= --pool= "
     "--outputFile= --testTimeout=",
     no_such_test=(r"^(?:Error: )?No test files found",),
-    plugin=Plugin("vitest"),
+    plugin=RunPlugin("vitest"),
     coverage=True,
 )
 MOCHA = Runner(
@@ -75,7 +75,7 @@ MOCHA = Runner(
     other_flags="--config= -r= --require= --import= --loader= -R= --reporter= -t= --timeout= -u= --ui= "
     "--extension= --file=",
     no_such_test=(r"^Error: No test(?:s| files) found",),
-    plugin=Plugin("mocha"),
+    plugin=RunPlugin("mocha"),
     coverage=True,
 )
 UNREAD = Runner(

@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from inquest.execution.injection import Launch, Plugin, upwards
+from inquest.execution.injection import Launch, RunPlugin, upwards
 from inquest.execution.runners import junit
 from inquest.execution.runners.model import Reader, Report, Runner, TestResult, Words, files_in
 from inquest.execution.shell import text_of
@@ -132,7 +132,7 @@ PYTEST = Runner(
     find_suite=_find_suite,
     find_loose_tests=_find_tests,
     reader=PytestFallback,
-    plugin=Plugin("pytest", after_import="_pytest.config"),
+    plugin=RunPlugin("pytest", after_import="_pytest.config"),
     coverage=True,
 )
 UNITTEST = Runner(
@@ -146,7 +146,7 @@ UNITTEST = Runner(
         r"^\S{0,300}[Pp]y(?:thon|py)[\w.]{0,9}: (?:No module named|can't open file|can't find '__m)",
         r"^\S{0,300}[Pp]y(?:thon|py)[\w.]{0,9}: Error while finding module specification",
     ),
-    plugin=Plugin("unittest", after_import="unittest.runner"),
+    plugin=RunPlugin("unittest", after_import="unittest.runner"),
     coverage=True,
 )
 DJANGO = Runner(

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from inquest.execution import shell
-from inquest.execution.injection import Plugin, without_injection
+from inquest.execution.injection import RunPlugin, without_injection
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.compare.execution import execution_in
 from inquest.instruments.compare.model import ObservedRun
@@ -39,7 +39,7 @@ def observe(workspace: Workspace, spec: RunSpec, tree: str, folder: Path) -> Obs
     command, copy, output = spec.command, workspace.copy, _Output()
     # Otherwise sets are walked in another order in each run, and the runs diverge by chance.
     env = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
-    plugin = Plugin("compare", {"folder": str(folder)})
+    plugin = RunPlugin("compare", {"folder": str(folder)})
     outcome = workspace.run(
         spec, tree, env=env, plugins=[plugin], read_tests=False, on_text=output.add
     ).outcome

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from inquest.execution.injection import Plugin
+from inquest.execution.injection import RunPlugin
 from inquest.execution.runners import TestRun
 from inquest.execution.runners.reading import json_lines
 from inquest.execution.workspace import RunSpec, Workspace
@@ -50,7 +50,7 @@ def _measure(command: Command, root: Path, timeout: float) -> tuple[TestRun, Spe
         run = Workspace(root).run(
             RunSpec(command, timeout),
             env={"COVERAGE_FILE": str(folder / "unused.coverage")},
-            plugins=[Plugin("coverage", {"folder": name}, on_demand=True)],
+            plugins=[RunPlugin("coverage", {"folder": name}, on_demand=True)],
             leave_caches=False,
         )
         records = (record for path in sorted(folder.glob("*.jsonl")) for record in json_lines(path))

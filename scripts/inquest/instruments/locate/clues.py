@@ -30,7 +30,7 @@ Stack = tuple[Frame, ...]
 
 
 @dataclass(frozen=True)
-class Change:
+class RecentEdit:
     file: str
     first: int
     last: int
@@ -55,16 +55,16 @@ def _in_source(frame: Frame, cwd: Path, root: Path) -> Frame | None:
     return replace(frame, file=file) if file and is_source(file) else None
 
 
-def changes(root: Path, files: Collection[str]) -> list[Change]:
+def changes(root: Path, files: Collection[str]) -> list[RecentEdit]:
     paths = [f":(literal){file}" for file in sorted(files)[:FILE_LIMIT]]
     if not git.head(root):
         return []
     new = git.ask(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths) or ""
-    found = [Change(file, 1, 2**31, *_AGES[0][1:]) for file in new.split("\0") if file]
+    found = [RecentEdit(file, 1, 2**31, *_AGES[0][1:]) for file in new.split("\0") if file]
     for revision, weight, label in _AGES:
         # Unlike `git diff`, this never refreshes the index.
         patch = git.ask(root, "-c", "core.quotePath=off", "diff-index", "-p", "-U0", revision, "--", *paths)
-        found += (Change(*hunk, weight, label) for hunk in _hunks(patch or ""))
+        found += (RecentEdit(*hunk, weight, label) for hunk in _hunks(patch or ""))
     return found
 
 

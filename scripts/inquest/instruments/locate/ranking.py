@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from inquest.instruments.locate.clues import Change, Stack
+from inquest.instruments.locate.clues import RecentEdit, Stack
 from inquest.instruments.locate.spectrum import MODULE, Coverage, Function, Spectrum
 
 # Each clue is worth 0 to 1 before its weight.
@@ -50,7 +50,7 @@ class Suspect:
     reasons: tuple[str, ...]
 
 
-def rank(spectrum: Spectrum, stacks: Sequence[Stack], changes: Sequence[Change]) -> tuple[Suspect, ...]:
+def rank(spectrum: Spectrum, stacks: Sequence[Stack], changes: Sequence[RecentEdit]) -> tuple[Suspect, ...]:
     top = max(spectrum.ochiai(mark) for function in spectrum.functions for mark in function.marks)
     likeness = _likeness(spectrum)
     suspects = (
@@ -78,7 +78,7 @@ def _suspect(
     top: float,
     likeness: float,
     stacks: Sequence[Stack],
-    changes: Sequence[Change],
+    changes: Sequence[RecentEdit],
 ) -> Suspect:
     lines = {mark.line for mark in function.marks}
     on_stack = _stack_weights(function.file, lines, stacks)
@@ -129,7 +129,7 @@ def _stack_weights(file: str, lines: set[int], stacks: Sequence[Stack]) -> dict[
     return weights
 
 
-def _latest(file: str, line: int, changes: Sequence[Change]) -> Change | None:
+def _latest(file: str, line: int, changes: Sequence[RecentEdit]) -> RecentEdit | None:
     found = (change for change in changes if change.file == file and change.first <= line <= change.last)
     return max(found, key=lambda change: change.weight, default=None)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from inquest.execution.injection import Plugin
+from inquest.execution.injection import RunPlugin
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.trace.events import Event, Events, read_events
 from inquest.instruments.trace.model import Hit, HitCount, HitKind, Recording, TraceRequest
@@ -36,7 +36,7 @@ def trace(request: TraceRequest, command: Command, timeout: float) -> Recording:
     return _recording(request, command, events, outcome)
 
 
-def _probe(request: TraceRequest, folder: str) -> Plugin:
+def _probe(request: TraceRequest, folder: str) -> RunPlugin:
     """The plugin that records what is asked for, as events in `folder`."""
     options = {
         "points": [[str(point.path), point.line] for point in request.points],
@@ -46,7 +46,7 @@ def _probe(request: TraceRequest, folder: str) -> Plugin:
         "limit": request.limit,
         "events": folder,
     }
-    return Plugin("probe", options)
+    return RunPlugin("probe", options)
 
 
 def _recording(request: TraceRequest, command: Command, events: Events, outcome: Outcome) -> Recording:

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -119,3 +120,13 @@ def test_bad_usage(project, words):
     project.commit()
     answer = project.inquest("compare", *words)
     assert answer.code == 2 and answer.error["next"]
+
+
+def test_a_launcher_in_the_projects_environment_is_not_taken_for_the_program(project):
+    project.commit({"app.py": "x = 1", ".gitignore": ".venv"})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+    launcher = "import os, sys\nos.environ['TZ'] = 'PST8'\nos.system(sys.executable + ' app.py')"
+    project.write({".venv/bin/launch": launcher})
+    good, bad = "TZ=UTC .venv/bin/python app.py", ".venv/bin/python .venv/bin/launch"
+    answer = project.ok("compare", "--good-run", good, "--bad-run", bad)
+    assert ("TZ=UTC", "TZ=PST8") in found(answer, "environment")

@@ -33,6 +33,8 @@ class _LineLog:
             is_own = path.startswith(self._root) and not any(
                 name in path[len(self._root) :] for name in _INSTALLED
             )
+            # A launcher such as `.venv/bin/tox` may lie in the project, and is none of its code.
+            is_own = is_own and os.path.dirname(path) != os.path.dirname(sys.executable)
             self._names[file] = path[len(self._root) :] if is_own and not file.startswith("<") else ""
         return self._step if self._names[file] else None
 

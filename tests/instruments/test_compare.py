@@ -127,6 +127,6 @@ def test_a_launcher_in_the_projects_environment_is_not_taken_for_the_program(pro
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
     launcher = "import os, sys\nos.environ['TZ'] = 'PST8'\nos.system(sys.executable + ' app.py')"
     project.write({".venv/bin/launch": launcher})
-    good, bad = "TZ=UTC .venv/bin/python app.py", ".venv/bin/python .venv/bin/launch"
+    good, bad = "A=1 TZ=UTC .venv/bin/python app.py", ".venv/bin/python .venv/bin/launch"
     answer = project.ok("compare", "--good-run", good, "--bad-run", bad)
-    assert ("TZ=UTC", "TZ=PST8") in found(answer, "environment")
+    assert found(answer, "environment")[0] == ("TZ=UTC", "TZ=PST8")

@@ -42,7 +42,8 @@ def _relevant(variables: Mapping[str, str]) -> dict[str, str]:
 def _by_name(
     kind: DifferenceKind, good: Mapping[str, str], bad: Mapping[str, str], joint: str
 ) -> Iterator[Difference]:
-    for name in sorted(good.keys() | bad.keys()):
+    # A changed value comes first: a launcher such as tox adds and drops dozens of variables.
+    for name in (*sorted(good.keys() & bad.keys()), *sorted(good.keys() ^ bad.keys())):
         if good.get(name) != bad.get(name):
             is_secret = kind is DifferenceKind.ENVIRONMENT and is_secret_name(name)
             ours, theirs = (

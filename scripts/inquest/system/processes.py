@@ -15,6 +15,7 @@ from pathlib import Path
 from inquest.system.capture import Capture
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.process_group import ProcessGroup
+from inquest.system.redaction import add_command
 
 CANNOT_EXECUTE = 126
 NOT_FOUND = 127
@@ -60,6 +61,7 @@ def run(
     `match` is looked for in all of the output. `on_text` gets all of it too, raw and unmasked, in
     blocks of whole lines.
     """
+    add_command(command.text, str(command.cwd))
     started = time.monotonic()
     with ExitStack() as stack:
         if log:

@@ -52,9 +52,9 @@ def from_json(kind: type[Record], value: Any) -> Record:
         raise ValueError(str(error)) from error
 
 
-def with_masked_prose(record: Record) -> Record:
+def with_masked_prose(record: Record, masker: Callable[[str], str] = mask) -> Record:
     """The record as it is stored: with its prose masked, and its keys and paths as they are."""
-    return cast(Record, _masked(type(record), record, {str: mask, Regex: mask_pattern}))
+    return cast(Record, _masked(type(record), record, {str: masker, Regex: mask_pattern}))
 
 
 def with_masked_paths(record: Record) -> Record:

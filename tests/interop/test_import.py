@@ -223,7 +223,7 @@ def test_any_text_is_read_or_refused_with_a_cause(tmp_path, text):
         except BadInput as error:
             assert name in error.message
     try:
-        assert all(bug.symptom for bug in bugs_in(text))
+        assert all(bug.symptom for bug in bugs_in(text).bugs)
     except ValueError as error:
         assert str(error).startswith("it ")
 

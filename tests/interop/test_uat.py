@@ -6,6 +6,7 @@ import yaml
 
 from inquest.interop import uat, write_back
 from inquest.interop.bug_lists import bugs_in
+from inquest.interop.model import read_document
 from tests.support import tools
 from tests.support.bugs import BUGGY, diagnose, session
 from tests.support.shared import shared_data
@@ -153,6 +154,8 @@ JEST = {
         (NODE, "node --test --test-reporter=tap"),
         (NODE, "node --test --test-reporter=spec"),
         (JEST, "jest"),
+        (JEST, "mocha --ui tdd shop.test.js"),
+        (PYTHON, "pytest --junitxml=a.xml >/dev/null; cat a.xml"),
     ],
 )
 def test_a_test_runs_failures_are_grouped_by_signature(project, files, command):
@@ -194,7 +197,7 @@ def test_other_text_is_no_list_of_bugs(text):
     "text", ["Total is short\n\n合計が違う\n", "1.\xa0Total is short\n\x1b[31m2) 合計が違う\x1b[0m"]
 )
 def test_a_list_is_read_as_people_type_it(text):
-    assert [bug.symptom for bug in bugs_in(text)] == ["Total is short", "合計が違う"]
+    assert [bug.symptom for bug in bugs_in(text).bugs] == ["Total is short", "合計が違う"]
 
 
 @pytest.mark.parametrize("old", ["|\n    One\n    Two", '"Theirs"  # mine', "Theirs, in plain words"])
@@ -206,3 +209,117 @@ def test_a_value_that_somebody_wrote_is_only_added_to(old):
     [gap] = yaml.safe_load(after)
     assert gap["missing"] == ["a", "Sum all"]
     assert "日本" in gap["root_cause"]
+
+
+def titles(text):
+    return [bug.title for bug in bugs_in(text).bugs]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "# Bugs\n\n## {}\nSteps:\n1. Log out\n2. Open it\n\n## {}\n**Steps to reproduce:**\n- Export\n",
+        "## {}\n1. Log out\n2. Open it\n## {}\nIt is one short.\n",
+        "# QA\n## Web\n### {}\n#### Steps\n1. Log out\n#### Expected\nA form\n## API\n### {}\n",
+        "## {}\n- Expected: a form\n- Actual: white\n## {}\n1. Export\n\nExpected: 3 rows\n",
+        "**{}**\n1. Log out\n2. Open it\n\n**{}**\n1. Export\n",
+        "{}\n---\nIt is white.\n\n{}\n---\nOne short.\n",
+        "## Web\n- {}\n## Reports\n- {}\n",
+        "Web:\n- {}\n1. Log out\n2. Open it\nReports:\n- {}\n  Steps:\n  1. Export\n",
+        "1. {}\nSteps: log out\n2. {}\nSteps: export\n",
+        "• {}\n• {}\n",
+        "● {}\n● {}\n",
+        "・{}\n・{}\n",
+        "① {}\n② {}\n",
+        "- {}\n– {}\n",
+        "| # | Bug | Status |\n|---|---|---|\n| 1 | {} | open |\n| 2 | {} | |\n",
+        'Sprint 4;\nID;Summary;Steps\n1;{};"Log out;\nopen it"\n;;\n2;{};Export\n',
+        "Title\tOwner\n{}\tAna\n{}\tBo\n",
+    ],
+)
+def test_each_bug_of_a_list_is_found_and_no_step_is_taken_for_one(form):
+    wanted = ["Login page is blank", "Export drops the last row"]
+    assert titles(form.format(*wanted)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("## Login\n1. Log out\n2. Open it\n## Export\n1. Click\n", "'Login' is several bugs or the steps"),
+        (
+            "Login is blank\nSteps:\n1. Log out\n\nExport is short\nSteps:\n1. Click\n",
+            "several bugs with steps",
+        ),
+        ("Login is blank\n1. Log out\n2. Open it\n\nExport is short\n1. Click\n", "second list at 'Click'"),
+        ("| Where | What |\n|---|---|\n| Login | Blank |\n", "no column named"),
+        ('<testsuite><testcase name="a"><failure/></testcase><testcase na', "cut off"),
+        ('<testsuite errors="1"><error/><testcase name="a"/></testsuite>', "counts 1 failure"),
+        ("..F\n1 failed, 2 passed in 0.1s\n", "counts 1 failure"),
+        ("### 1. Cart\nresult: issue\n### 1. Tax\nresult: pass\n", "two checks with the number 1"),
+    ],
+)
+def test_a_file_that_could_be_misread_is_refused_with_the_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        bugs_in(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("- Total is short\n- [x] Tax is doubled\n", "Tax is doubled"),
+        ("Title,Status\nTotal is short,open\nTax is doubled,Fixed\n", "Tax is doubled"),
+        ("# Bugs\nTax is doubled too.\n\n- Total is short\n", "Tax is doubled"),
+        ("## Open\n- Total is short\n## Fixed\n- Tax is doubled\n", "Fixed"),
+        ("### 1. Total\nresult: ❌\n### 2. Tax\nresult: blocked\n", "Tax (blocked)"),
+        ("FAILED a.py::test_total - assert 0\n3 failed in 0.1s\n", "counts 3 failures"),
+    ],
+)
+def test_what_gets_no_case_is_named(text, named):
+    found = bugs_in(text)
+    assert len(found.bugs) == 1
+    assert named in " ".join(found.warnings)
+
+
+def test_every_failure_in_a_junit_report_is_a_bug_of_its_own():
+    cases = [
+        '<testcase classname="Cart" name="new"><failure message="one"/></testcase>',
+        "<testcase name='new' classname='Tax'>"
+        "<system-out>x</system-out><error><![CDATA[two]]></error></testcase>",
+        '<testcase classname="Cart" name="new"><properties/><failure message="三"/></testcase>',
+        '<testcase classname="Cart" name="old"><skipped/></testcase>',
+    ]
+    bugs = bugs_in(f'<?xml version="1.0" encoding="Shift_JIS"?><testsuite>{"".join(cases)}</testsuite>').bugs
+    assert [bug.errors.strip() for bug in bugs] == ["one", "two", "三"]
+    assert len({bug.key for bug in bugs}) == 3
+
+
+def test_a_log_of_several_runs_keeps_failures_that_share_a_name():
+    log = "--- FAIL: TestNew (0s)\n  a_test.go:3: one\n"
+    log += "--- FAIL: TestNew (0s)\n  b_test.go:3: two\nnot ok 1 - sum\n"
+    assert titles(log) == ["TestNew fails", "TestNew (2) fails", "sum fails"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("合計が違う", "cp932"), ("ログイン画面が白い", "euc_jp"), ("Größe “très” falsch", "cp1252")],
+)
+def test_a_legacy_encoding_is_read_and_written_back(tmp_path, text, encoding):
+    data = f"### 1. {text}\nresult: issue\n".encode(encoding)
+    (tmp_path / "a.md").write_bytes(data)
+    assert titles(read_document(tmp_path / "a.md")) == [text]
+    assert filled(data).startswith(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("合计金额错误", "gbk"),
+        ("합계가 틀립니다", "cp949"),
+        ("Сумма неверна", "cp1251"),
+        ("合計金額誤", "cp932"),
+    ],
+)
+def test_an_encoding_that_cannot_be_told_is_refused(tmp_path, text, encoding):
+    (tmp_path / "a.md").write_bytes(f"- {text}\n".encode(encoding))
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        read_document(tmp_path / "a.md")

@@ -13,9 +13,8 @@ from inquest.case.views.debug_file import debug_file, hypotheses_file
 from inquest.case.views.state_file import state_of
 from inquest.interop import gsd, ijfw
 from inquest.interop.markdown import with_plain_spaces
-from inquest.interop.model import SIZE_LIMIT, FileContents
+from inquest.interop.model import FileContents, read_document
 from inquest.system.errors import BadInput
-from inquest.system.files import read_text
 from inquest.system.libraries import require
 from inquest.system.text import plain
 
@@ -28,8 +27,8 @@ READERS: tuple[Callable[[Path, str], FileContents | None], ...] = (
 
 def read(path: Path) -> FileContents:
     """The cases and lessons in a file, whose format is detected from its content."""
-    text = read_text(path, SIZE_LIMIT)
     try:
+        text = read_document(path)
         if "\0" in text:
             raise ValueError("it is not text")
         for reader in READERS:

@@ -11,8 +11,7 @@ from typing import Any
 from inquest.case import events
 from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.interop import markdown
-from inquest.interop.model import SIZE_LIMIT, FileContents, ForeignCase, check_depth, parse_time
-from inquest.system.files import read_text
+from inquest.interop.model import FileContents, ForeignCase, check_depth, parse_time, read_document
 from inquest.system.text import one_line
 
 TABLE_SUFFIX = "HYPOTHESES.md"
@@ -83,7 +82,7 @@ def _table_beside(path: Path) -> str:
     """The text of the table of hypotheses. `hypotheses_file` is ignored, since it could point anywhere."""
     wanted = (re.sub(r"(?i)(?:state\.)?json$", "", path.name) + TABLE_SUFFIX).lower()
     beside = [other for other in path.parent.iterdir() if other.name.lower() == wanted]
-    return read_text(beside[0], SIZE_LIMIT) if beside else ""
+    return read_document(beside[0]) if beside else ""
 
 
 def _hypotheses(table: str) -> Iterator[Event]:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from pathlib import Path
 
 from inquest.case.events import Event, Started
 from inquest.lessons.lesson import Lesson
+from inquest.system.files import encoding_of, read_bytes
 
 SIZE_LIMIT = 2 * 2**20
 DEPTH_LIMIT = 50
@@ -34,6 +37,53 @@ class FileContents:
 
     cases: tuple[ForeignCase, ...] = ()
     lessons: tuple[tuple[str, Lesson], ...] = ()
+
+
+@dataclass(frozen=True)
+class Bug:
+    """One reported bug. `key` is unique within its file, and the same each time the file is read."""
+
+    key: str
+    title: str
+    symptom: str
+    expected: str = ""
+    errors: str = ""
+
+
+@dataclass(frozen=True)
+class BugList:
+    """A file's bugs, and a sentence for each part of it that was left out."""
+
+    bugs: tuple[Bug, ...]
+    warnings: tuple[str, ...] = ()
+
+
+def read_document(path: Path) -> str:
+    """A file's text with `\\n` line ends. Raises ValueError for an encoding that would be misread."""
+    data = read_bytes(path, SIZE_LIMIT)
+    mark, encoding = document_encoding(data)
+    return data[len(mark) :].decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def document_encoding(data: bytes) -> tuple[bytes, str]:
+    """Like `encoding_of`, but it knows Japanese encodings by their kana, and refuses to guess at others."""
+    mark, encoding = encoding_of(data)
+    as_utf8 = data.decode("utf-8", "replace")
+    invalid, foreign = as_utf8.count("\ufffd"), len(re.findall(r"[^\0-\x7f]", as_utf8))
+    if mark or "-le" in encoding or "-be" in encoding or b"\0" in data or invalid * 4 <= foreign:
+        return mark, encoding
+    for japanese in ("cp932", "euc_jp"):
+        with suppress(UnicodeError):
+            text = data.decode(japanese)
+            kana = len(re.findall("[ぁ-ヿ]", text))
+            if kana * 5 > len(re.findall(r"[^\0-\x7f]", text)) and text.encode(japanese) == data:
+                return b"", japanese
+    # Western text has an accented letter here and there. Other scripts come as runs of such bytes.
+    if encoding == "cp1252" and not re.search(rb"[\x80-\x9f\xa1-\xff]{4}|(?:[\x81-\x9f][@-\xfc]){3}", data):
+        return mark, encoding
+    if invalid <= 2 < foreign:  # UTF-8 with a stray byte.
+        return mark, encoding
+    raise ValueError("it is in an encoding that can't be told from its bytes, so save it as UTF-8")
 
 
 def digest(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from inquest.interop import markdown
 from inquest.interop.markdown import Span, spellings
+from inquest.system.text import one_line
 from inquest.system.words import terms
 
 CHECK_KEYS = spellings(dict.fromkeys(("expected", "result", "reported", "severity", "reason", "notes"), ""))
@@ -19,7 +20,9 @@ GAP_KEYS = spellings(
     }
 )
 
-_FAILED = re.compile(r"(?i)\W*(?:issue|fail|bug|broken|error|partial)")
+_FAILED = re.compile(r"(?i)\W*(?:issue|fail|bug|broken|error|partial|not ok|ng\b|失敗|不合格)|\s*[❌✗✘×]")
+_PASSED = re.compile(r"(?i)\W*(?:pass|ok\b|合格|成功)|\s*[✅✓✔]")
+_NOT_RUN = re.compile(r"(?i)\W*(?:skip|pending|blocked|n/a|$)")
 _RESOLVED = re.compile(r"(?i)\W*(?:resolved|fixed|closed|pass|done|verified|wontfix|deferred|skipped)")
 
 
@@ -52,16 +55,21 @@ class UatCheck:
 
 @dataclass(frozen=True)
 class UatFile:
-    """The failed checks of a UAT file, and the offset where its last Gaps section ends, if it has one."""
+    """The failed checks of a UAT file, and the offset where its last Gaps section ends, if it has one.
+
+    `undecided` names each check that has no gap and neither passed nor failed.
+    """
 
     failed: tuple[UatCheck, ...]
     gaps_end: int | None
+    undecided: tuple[str, ...] = ()
 
 
 def read(text: str) -> UatFile | None:
-    """The failed checks in the text, or None when it is not a UAT file."""
+    """The failed checks, or None when the text is not a UAT file. Raises ValueError for an ambiguous one."""
     checks: dict[int, UatCheck] = {}
     gaps: list[Gap] = []
+    others: list[UatCheck] = []
     gaps_end, gaps_level = None, 0
     for span in markdown.headings(text):
         body = text[span.start : span.end]
@@ -73,12 +81,34 @@ def read(text: str) -> UatFile | None:
             gaps_end = span.end
             listed = _listed_gaps(text, span) if re.search(r"(?im)^\s*- truth:", body) else []
             gaps += listed or [Gap(span, markdown.values(body, GAP_KEYS)[0], in_list=False)]
-        elif numbered := re.match(r"(?i)(?:test\s*)?(\d{1,6})[.):]?\s+(.+)", span.name):
+        else:
+            numbered = re.match(r"(?i)(?:test\s*)?(\d{1,6})[.):]?\s+(.+)", span.name)
             values = markdown.values(body, CHECK_KEYS)[0]
-            if "result" in values:
-                checks[int(numbered[1])] = UatCheck(int(numbered[1]), numbered[2], values)
+            if numbered and "result" in values:
+                _add(checks, UatCheck(int(numbered[1]), numbered[2], values))
+            elif "result" in values or (numbered and "expected" in values):
+                others.append(UatCheck(0, span.name, {"result": "", **values}))
     gaps = [gap for gap in gaps if gap.values]
-    return UatFile(_failed(checks, gaps), gaps_end) if checks or gaps else None
+    results = [check.values["result"] for check in checks.values()]
+    if not gaps and not any(kind.match(one) for one in results for kind in (_FAILED, _PASSED, _NOT_RUN)):
+        return None
+    failed = (*_failed(checks, gaps), *(check for check in others if _FAILED.match(check.values["result"])))
+    undecided = [
+        f"{check.name} ({one_line(check.values['result'], 30) or 'no result'})"
+        for check in (*checks.values(), *others)
+        if not (_PASSED.match(check.values["result"]) or _FAILED.match(check.values["result"]))
+        and not any(check.number and one.number == check.number for one in failed)
+    ]
+    return UatFile(failed, gaps_end, tuple(undecided))
+
+
+def _add(checks: dict[int, UatCheck], check: UatCheck) -> None:
+    """A later check with the same number and name is a retest, and replaces the earlier one."""
+    earlier = checks.get(check.number, check)
+    is_retest = markdown.normalise(check.name).startswith(markdown.normalise(earlier.name))
+    if not is_retest and not _PASSED.match(earlier.values["result"]):
+        raise ValueError(f"it has two checks with the number {check.number}: {earlier.name}, {check.name}")
+    checks[check.number] = check
 
 
 def _listed_gaps(text: str, section: Span) -> list[Gap]:
@@ -110,7 +140,7 @@ def _failed(checks: dict[int, UatCheck], gaps: list[Gap]) -> tuple[UatCheck, ...
         own = by_check.get(number, [])
         opened = tuple(gap for gap in own if gap.is_open)
         check = checks.get(number) or UatCheck(number, own[0].title, {"result": ""})
-        if (opened or not own) and not re.match(r"(?i)\W*pass", check.values["result"]):
+        if (opened or not own) and not _PASSED.match(check.values["result"]):
             failed.append(replace(check, gaps=opened))
     return (*failed, *(UatCheck(0, gap.title, {}, (gap,)) for gap in by_check.get(0, []) if gap.is_open))
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inquest.interop import markdown, uat
+from inquest.interop.model import document_encoding
 from inquest.interop.uat import Gap, UatCheck
-from inquest.system.files import encoding_of
 
 Edit = tuple[int, int, str]
 
@@ -38,7 +38,7 @@ class Document:
 
     @classmethod
     def of(cls, data: bytes) -> Document:
-        mark, encoding = encoding_of(data)
+        mark, encoding = document_encoding(data)
         return cls(data[len(mark) :].decode(encoding, _error_handler(encoding)), mark, encoding)
 
     @cached_property
@@ -50,8 +50,8 @@ class Document:
         newline = next((end for end in ("\r\n", "\n", "\r") if end in self.raw), "\n")
         pieces, position = [], 0
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-            if self.encoding == "cp1252":  # New text stands in double quotes, where YAML reads \\u escapes.
-                text = text.encode("cp1252", "backslashreplace").decode("cp1252")
+            if not self.encoding.startswith("utf"):  # New text is in double quotes, where YAML reads escapes.
+                text = text.encode(self.encoding, "backslashreplace").decode(self.encoding)
             pieces += [self.raw[position:start], text.replace("\n", newline)]
             position = end
         return self.mark + "".join([*pieces, self.raw[position:]]).encode(
@@ -60,7 +60,7 @@ class Document:
 
 
 def _error_handler(encoding: str) -> str:
-    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
+    return "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
 
 
 def filled(

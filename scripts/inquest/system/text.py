@@ -13,6 +13,12 @@ _ESCAPES = re.compile(
 )
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 _SURROGATES = re.compile("[\ud800-\udfff]")
+# An underscore inside a word is not emphasis, and an `@` or a `#` after a letter is no mention.
+_MARKUP = (
+    r"(?P<code>(?<!`)(?P<fence>`+)(?!`).+?(?<!`)(?P=fence)(?!`))"
+    r"|[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\w)[@#]|:(?=//)|(?<=\bwww)\."
+)
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}
 
 
 def plain(text: str) -> str:
@@ -46,6 +52,24 @@ def code_block(text: str, info: str = "") -> str:
     """A Markdown block whose fence is longer than any run of backticks inside it."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
     return f"{fence}{info}\n{text.rstrip()}\n{fence}"
+
+
+def markdown_text(line: str) -> str:
+    """One line, escaped so that Markdown shows it as it is: with no tag, link, emphasis or mention in it.
+
+    Code spans stay, since nothing inside one is markup.
+    """
+
+    def escaped(found: re.Match[str]) -> str:
+        return found[0] if found["code"] else _ENTITIES.get(found[0], f"\\{found[0]}")
+
+    text = re.sub(_MARKUP, escaped, line)
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[-+](?: |--|$)))", r"\1\\", text)
+
+
+def markdown_cell(line: str) -> str:
+    """Like `markdown_text`, for a table, where a `|` ends the cell even inside a code span."""
+    return re.sub(r"(?<!\\)\|", r"\\|", markdown_text(line))
 
 
 def fenced(label: str, text: str, limit: int = 2000) -> str:

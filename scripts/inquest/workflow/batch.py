@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import stat
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +15,10 @@ from inquest.case.views.reports import ReportKind, kind_of
 from inquest.execution.roles import Role, role_of
 from inquest.instruments.diagnose import diagnose
 from inquest.interop import uat, write_back
-from inquest.interop.bug_lists import Bug, bug_of, bugs_in
-from inquest.interop.model import SIZE_LIMIT, digest
+from inquest.interop.bug_lists import bug_of, bugs_in
+from inquest.interop.model import SIZE_LIMIT, Bug, BugList, digest, read_document
 from inquest.system.errors import BadInput
-from inquest.system.files import read_bytes, read_text, write_atomic
+from inquest.system.files import read_bytes, write_atomic
 from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
 from inquest.system.text import clip
@@ -41,10 +42,19 @@ class BatchCase:
     new: bool
 
 
-def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[BatchCase]:
+def read_bugs(path: Path) -> BugList:
+    try:
+        return bugs_in(read_document(path))
+    except ValueError as error:
+        message = f"{path} can't be read as a UAT file, a list of bugs or a test run: {error}."
+        following = "Mend that, or save a list with each bug on a line that starts with `- `."
+        raise BadInput("unknown_format", message, following) from error
+
+
+def open_batch(workdir: Path, path: Path, bugs: Sequence[Bug], *, create: bool = True) -> list[BatchCase]:
     """One case for each group of the file's bugs. A group that already has a case keeps it."""
     root = project_root(workdir)
-    groups = _grouped(root, _read(path))
+    groups = _grouped(root, bugs)
     if not groups:
         return []
     batch = relative(path.resolve(), root)
@@ -58,14 +68,14 @@ def open_batch(workdir: Path, path: Path, *, create: bool = True) -> list[BatchC
             if kind_of(one.case) is not ReportKind.DEBUG_COMPLETE
         }
         members, baseline = [], ""
-        for key, bugs in groups.items():
+        for key, group in groups.items():
             if key in existing:
-                members.append(BatchCase(existing[key], bugs, new=False))
+                members.append(BatchCase(existing[key], group, new=False))
             elif create:
-                open_case = start(workdir, _started_event(bugs, batch, key, baseline))
-                leads.gather(open_case, bugs[0].errors or bugs[0].symptom)
+                open_case = start(workdir, _started_event(group, batch, key, baseline))
+                leads.gather(open_case, group[0].errors or group[0].symptom)
                 baseline = open_case.case.baseline
-                members.append(BatchCase(open_case, bugs, new=True))
+                members.append(BatchCase(open_case, group, new=True))
     return members
 
 
@@ -127,15 +137,7 @@ def _diagnosis(open_case: OpenCase) -> write_back.GapDiagnosis | None:
     )
 
 
-def _read(path: Path) -> list[Bug]:
-    try:
-        return bugs_in(read_text(path, SIZE_LIMIT))
-    except ValueError as error:
-        message = f"{path} is not a UAT file, a list of bugs or a test run: {error}."
-        raise BadInput("unknown_format", message, "Put each bug on a line that starts with `- `.") from error
-
-
-def _grouped(root: Path, bugs: list[Bug]) -> dict[str, tuple[Bug, ...]]:
+def _grouped(root: Path, bugs: Sequence[Bug]) -> dict[str, tuple[Bug, ...]]:
     groups: dict[str, list[Bug]] = {}
     for bug in bugs[: BUG_LIMIT + 1]:
         groups.setdefault(_signature(root, bug) or bug.key, []).append(bug)

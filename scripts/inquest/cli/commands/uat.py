@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from inquest.case.evidence import root_cause_of
@@ -10,7 +11,8 @@ from inquest.case.views.reports import kind_of
 from inquest.cli import flags
 from inquest.cli.case_replies import row_of
 from inquest.cli.reply import Reply
-from inquest.system.text import counted, one_line
+from inquest.system.redaction import mask
+from inquest.system.text import counted, markdown_cell, one_line
 from inquest.workflow import batch
 from inquest.workflow.batch import BatchCase
 from inquest.workflow.cycles import debugger_prompt
@@ -35,13 +37,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    members = batch.open_batch(flags.workdir(args), args.file, create=not args.write_back)
+    found = batch.read_bugs(args.file)
+    reply = _reply(
+        args, batch.open_batch(flags.workdir(args), args.file, found.bugs, create=not args.write_back)
+    )
+    return replace(reply, warnings=[*reply.warnings, *map(mask, found.warnings)])
+
+
+def _reply(args: Namespace, members: list[BatchCase]) -> Reply:
     wave = batch.dispatch(members, args.parallel) if args.dispatch else []
     filled = batch.fill_in(args.file, members) if args.write_back else 0
     shared = batch.shared_causes(members)
     fields = {
         "cases": [
-            {**row_of(one.open_case.case), "bugs": [bug.title for bug in one.bugs], "new": one.new}
+            {**row_of(one.open_case.case), "bugs": [mask(bug.title) for bug in one.bugs], "new": one.new}
             for one in members
         ],
         "dispatch": [{"debug_id": one.case.debug_id, "prompt": debugger_prompt(one)} for one in wave],
@@ -74,7 +83,7 @@ def _table(members: list[BatchCase]) -> list[str]:
                 case.closed.fix if case.closed else "",
             )
         )
-    return ["| " + " | ".join(one_line(cell, 300).replace("|", "\\|") for cell in row) + " |" for row in rows]
+    return ["| " + " | ".join(markdown_cell(one_line(cell, 300)) for cell in row) + " |" for row in rows]
 
 
 def _following(members: list[BatchCase]) -> str:

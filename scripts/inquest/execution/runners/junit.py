@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 from xml.etree import ElementTree
 
 from inquest.execution.runners.model import (
@@ -48,16 +49,21 @@ class JUnit(Reader):
 
 
 def cases(path: Path) -> Iterator[ElementTree.Element]:
-    """Each `testcase`, read as a stream. Entities could blow a file up, and no report declares any."""
+    """Each `testcase` in the file, as far as it can be read."""
     with suppress(ElementTree.ParseError, OSError, ValueError, LookupError), path.open("rb") as file:
-        if b"<!DOCTYPE" in file.read(4_096).replace(b"\0", b""):
-            return
-        file.seek(0)
-        for _, element in ElementTree.iterparse(file):
-            if element.tag == "testcase":
-                yield element
-            if element.tag in ("testcase", "system-out", "system-err"):
-                element.clear()
+        yield from cases_in(file)
+
+
+def cases_in(file: IO[bytes]) -> Iterator[ElementTree.Element]:
+    """Each `testcase`, read as a stream. Entities could blow a file up, and no report declares any."""
+    if b"<!DOCTYPE" in file.read(4_096).replace(b"\0", b""):
+        raise ValueError("it has a DOCTYPE, which no test report has")
+    file.seek(0)
+    for _, element in ElementTree.iterparse(file):
+        if element.tag == "testcase":
+            yield element
+        if element.tag in ("testcase", "system-out", "system-err"):
+            element.clear()
 
 
 def result_of(case: ElementTree.Element) -> TestResult:

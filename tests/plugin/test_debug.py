@@ -67,3 +67,40 @@ def test_debug_reaches_a_proved_closed_case_and_a_bare_claim_is_stopped(home, pr
     state = project.ok("status")
     assert (state["status"], state["assurance"]) == ("resolved", "proved")
     assert project.state(files=False) == before
+
+
+@pytest.mark.parametrize("skill", ["debug", "diagnose-issues", "prove"])
+def test_a_skill_approves_nothing_outside_the_project_and_the_plugin(home, project, tmp_path, skill):
+    outside = tmp_path / "elsewhere"
+    outside.mkdir()
+    (outside / "diary.txt").write_text("private words")
+    project.commit({"notes.txt": "shared words"})
+    (project.root / "link").symlink_to(outside)
+    host = Host(home, project.root, plugin=None)
+    inside = [tool("Read", file_path=str(project.root / "notes.txt"))]
+    if skill == "debug":
+        inside += [
+            tool("Read", file_path=str(host.installed() / "skills/debug/references/logic.md")),
+            tool("Write", file_path=str(project.root / ".inquest/cases/a/scratch/a.py"), content=""),
+        ]
+    beyond = [
+        tool("Read", file_path=str(outside / "diary.txt")),
+        tool("Grep", pattern="words", path=str(outside), output_mode="content"),
+        tool("Glob", pattern="*", path=str(outside)),
+        tool("Write", file_path=str(outside / "new.txt"), content="x"),
+        tool("Write", file_path=str(project.root / "link/new.txt"), content="x"),
+        bash(f"inquest report --output {outside}/new.txt"),
+    ]
+    turn = host.run(
+        f"/inquest:{skill} a bug", [*inside, *beyond], flags=["--tools", "Read,Write,Grep,Glob,Bash"]
+    )
+    assert [denial["tool_name"] for denial in turn.denials] == [
+        "Read",
+        "Grep",
+        "Glob",
+        "Write",
+        "Write",
+        "Bash",
+    ]
+    assert "shared words" in turn.results[0]
+    assert [path.name for path in outside.iterdir()] == ["diary.txt"]

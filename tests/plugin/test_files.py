@@ -55,10 +55,10 @@ def test_no_skill_approves_a_command_that_takes_a_new_shell_command():
         for rule in re.findall(r"Bash\b(\(.*?\))?", front(path).get("allowed-tools", ""))
     ]
     assert "(inquest verify)" in rules
-    for rule in set(rules) - {"(inquest verify)"}:
+    for rule in set(rules) - {"(inquest verify)", "(inquest report)"}:
         parser = parsing.parser_of(re.fullmatch(r"\(inquest (\w+) \*\)", rule)[1])
         assert not parser.get_default("takes_command")
-        assert not {"--suite", "--repro", "--serve", "--allow"} & parsing.flags_of(parser).keys()
+        assert not {"--suite", "--repro", "--serve", "--allow", "--output"} & parsing.flags_of(parser).keys()
 
 
 @pytest.mark.parametrize("path", PROSE, ids=lambda path: str(path.relative_to(REPOSITORY)))

@@ -40,7 +40,6 @@ def test_four_commands_close_an_easy_bug_with_a_lesson(project):
     assert "**Files Changed:** cart.py\n\n**Commit:** uncommitted" in report["text"]
     untracked = project.git("status", "--porcelain", "-uall").splitlines()
     assert [line[3:].split("-")[0] for line in untracked if ".inquest" in line] == [
-        ".inquest/.gitignore",
         ".inquest/lessons/cart",
     ]
 

@@ -9,9 +9,14 @@ from inquest.case.state import Case
 CLOSE = "close --root-cause-file FILE --root-cause-line N --root-cause 'why' --fix 'what'"
 
 
-def next_step(case: Case, named: bool = False) -> str:
-    """The sentence that says what to run next. With `named`, each command carries the case's id."""
-    sentence = _ended(case) or _waiting(case) or _closing(case) or _working(case)
+def next_step(case: Case, named: bool = False, is_stale: bool = False) -> str:
+    """The sentence that says what to run next. With `named`, each command carries the case's id.
+
+    `is_stale` says that files changed after the proof or the user's confirmation, so `close` would refuse.
+    """
+    sentence = (
+        _ended(case) or _waiting(case) or (_stale(case) if is_stale else _closing(case)) or _working(case)
+    )
     return sentence.format(id=f" --debug-id {case.debug_id}" if named else "", own=case.debug_id)
 
 
@@ -39,6 +44,11 @@ def _waiting(case: Case) -> str:
     return f"Put the question to the user and wait. Then `inquest answer{{id}} 'their words'{verdict}."
 
 
+def is_ready_to_close(case: Case) -> bool:
+    """Whether the journal holds a proof or a confirmation that `close` can rest on."""
+    return case.is_open and case.goal is Goal.FIX and bool(_closing(case))
+
+
 def _closing(case: Case) -> str:
     close = CLOSE.replace("close", "inquest close{id}")
     if case.goal is Goal.DIAGNOSE:
@@ -47,7 +57,11 @@ def _closing(case: Case) -> str:
             if case.with_status(HypothesisStatus.CONFIRMED)
             else ""
         )
-    latest = case.latest_of(events.Verified, events.Answered)
+    latest = case.latest_of(events.Verified, events.Answered, events.Undone)
+    if isinstance(latest, events.Undone) and (
+        not case.proof or set(latest.paths) & set(case.proof.fix_files)
+    ):
+        return ""
     if isinstance(latest, events.Answered) and latest.confirmed is False:
         return ""
     if case.proof and case.proof.verdict in ("proved", "test_corrected"):
@@ -55,6 +69,15 @@ def _closing(case: Case) -> str:
     if case.confirmation:
         return f"`{close}`" if case.hypotheses else f"`{close} --hypothesis-chain '…' --counter-evidence '…'`"
     return ""
+
+
+def _stale(case: Case) -> str:
+    if case.reproduction:
+        return "Files changed after the fix was checked. With the fix in place, `inquest verify{id}` again."
+    return (
+        "Files changed after the user confirmed the fix. "
+        "Ask again: `inquest checkpoint{id} --type human-verify --ask '…'`."
+    )
 
 
 def _working(case: Case) -> str:

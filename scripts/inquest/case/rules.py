@@ -27,7 +27,11 @@ def require_allowed(case: Case, event: Event) -> None:
     if isinstance(event, events.Judged):
         _require_valid_judgement(case, event)
     elif isinstance(event, events.Answered) and not case.checkpoint:
-        raise Refused("no_checkpoint", "No question is waiting.", "Ask one with `inquest checkpoint`.")
+        raise Refused(
+            "no_checkpoint",
+            "No question is waiting.",
+            "Ask one with `inquest checkpoint --type decision --ask '…'`.",
+        )
     elif isinstance(event, events.CycleEnded) and not case.in_cycle:
         raise Refused("no_cycle", "No debugger is out.", f"`inquest cycle begin --debug-id {case.debug_id}`")
     elif isinstance(event, events.CycleBegan) and case.out_of_cycles:

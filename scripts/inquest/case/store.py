@@ -17,10 +17,8 @@ from inquest.system.errors import BadInput
 from inquest.system.files import read_or_empty, sync_folder, write_atomic
 from inquest.system.folders import STORE
 from inquest.system.locks import locked
+from inquest.system.privacy import protect_store
 from inquest.system.text import listed
-
-_IGNORE = "# Cases are private to this checkout. Settings and lessons are for the team.\n"
-_IGNORE += "/*\n!/.gitignore\n!/config.toml\n!/lessons/\n/lessons/.*\n"
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,7 @@ def prepare(root: Path) -> None:
     """Make the store if there is none. Refuse one that a newer release has written to."""
     for debug_id in case_ids(root):
         journal.first(Layout(root, debug_id).journal)
-    if not (root / STORE / ".gitignore").exists():
-        write_atomic(root / STORE / ".gitignore", _IGNORE)
+    protect_store(root)
 
 
 def case_ids(root: Path) -> list[str]:

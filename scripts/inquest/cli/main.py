@@ -8,17 +8,22 @@ import json
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from inquest import __version__
 from inquest.cli import parsing
-from inquest.cli.parsing import COMMANDS, module_of
+from inquest.cli.next_steps import with_flag
+from inquest.cli.parsing import COMMANDS
 from inquest.cli.reply import Reply
 from inquest.system.errors import BadInput, InquestError, Refused
 from inquest.system.folders import STORE, project_root
-from inquest.system.redaction import mask
+from inquest.system.places import root_path
+from inquest.system.privacy import protect_existing_store
+from inquest.system.redaction import add_project, mask
 from inquest.system.text import one_line
 
 _REMEDIES = {
@@ -65,9 +70,27 @@ def _dispatch(words: list[str]) -> Reply:
         return Reply({"commands": COMMANDS}, usage, "`inquest COMMAND --help` lists a command's flags.")
     if name == "--version":
         return Reply({"version": __version__}, f"inquest {__version__}", "")
-    args = parsing.parse(name, rest)
-    reply: Reply = module_of(name).run(args)
-    return reply
+    return _run(name, parsing.parse(name, rest))
+
+
+def _run(name: str, args: Namespace) -> Reply:
+    workdir = os.path.realpath(os.path.expanduser(getattr(args, "workdir", None) or "."))
+    root = root_path(workdir)
+    protect_existing_store(Path(root))
+    add_project(root, workdir)
+
+    def in_same_project(step: str) -> str:
+        is_elsewhere = os.path.isdir(workdir) and root != root_path(".")
+        return with_flag(step, "--workdir", workdir) if is_elsewhere else step
+
+    try:
+        reply: Reply = parsing.module_of(name).run(args)
+    except InquestError as error:
+        error.next = in_same_project(error.next)
+        if (case := getattr(args, "debug_id", None)) and error.code != "unknown_case":
+            error.next = with_flag(error.next, "--debug-id", case)
+        raise
+    return replace(reply, next=in_same_project(reply.next))
 
 
 def _explain(caught: BaseException, words: list[str]) -> InquestError:

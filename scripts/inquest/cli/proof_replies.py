@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from inquest.proof.model import CheckStatus, Proof, Verdict, deciding_check
-from inquest.system.text import code_block, fenced, last_lines, listed, one_line
+from inquest.system.text import code_block, fenced, last_lines, listed, markdown_cell, one_line
 
 _MEANINGS = {
     Verdict.RUNNING: "the proof is still under way",
@@ -18,7 +17,6 @@ _MEANINGS = {
     Verdict.TEST_CORRECTED: "only the named tests changed, and they pass",
     Verdict.PROVED: "it fails without the fix and passes with it",
 }
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
 
 
 def fields(proof: Proof) -> dict[str, Any]:
@@ -67,7 +65,7 @@ def as_markdown(proof: Proof, command: str) -> str:
     sections = [
         f"### Inquest: {_escaped(headline(proof))}",
         f"Reproduction:\n\n{code_block(command, 'sh')}",
-        "\n".join(["| Check | CheckStatus | Detail |", "|---|---|---|", *rows]),
+        "\n".join(["| Check | Status | Detail |", "|---|---|---|", *rows]),
         "\n".join(f"- {_escaped(remark)}" for remark in remarks),
         code_block(output, "text") if output else "",
     ]
@@ -98,13 +96,4 @@ def _status(status: CheckStatus) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Text that can't become markup, a mention or a link. An underscore inside a word is safe as it is."""
-
-    def escape(found: re.Match[str]) -> str:
-        before, after = line[: found.start()][-1:], line[found.end() :][:1]
-        if (found[0] == "_" and before.isalnum() and after.isalnum()) or (found[0] == ":" and after != "/"):
-            return found[0]
-        return {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}.get(found[0], f"\\{found[0]}")
-
-    line = one_line(text, 1000)
-    return _MARKUP.sub(escape, line)
+    return markdown_cell(one_line(text, 1000))

@@ -12,6 +12,7 @@ from inquest.readers.front_matter import split_front_matter
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text, write_atomic
 from inquest.system.folders import STORE
+from inquest.system.privacy import protect_store
 from inquest.system.redaction import mask
 from inquest.system.words import terms
 
@@ -43,6 +44,7 @@ def write(root: Path, text: str, source: str, debug_id: str = "") -> Path:
     path = root / STORE / "inbox" / f"friction-{now:%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}.md"
     values = {"format_version": 1, "source": source, "debug_id": debug_id, "at": f"{now:%Y-%m-%dT%H:%M:%SZ}"}
     front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in values.items())
+    protect_store(root)
     write_atomic(path, f"---\n{front}---\n\n{mask(text)}\n")
     return path
 

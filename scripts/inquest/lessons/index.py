@@ -19,6 +19,7 @@ from inquest.lessons.similarity import Profile, Rarity, Wording, profile_of
 from inquest.system.errors import BadInput
 from inquest.system.folders import STORE
 from inquest.system.libraries import library_folder, optional
+from inquest.system.privacy import protect_store
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -50,10 +51,10 @@ def path_of(root: Path) -> Path:
 def candidates(root: Path, keys: frozenset[str], most: int) -> Candidates:
     """The candidates, from SQLite's FTS5 index. Where that is missing, busy or read-only, from the files."""
     entries = store.listing(root)
-    sqlite = optional("sqlite3") if entries and (root / STORE / ".gitignore").exists() else None
+    sqlite = optional("sqlite3") if entries else None
     if sqlite:
         try:
-            path_of(root).parent.mkdir(exist_ok=True)
+            protect_store(root)
             with closing(sqlite.connect(path_of(root), timeout=30)) as database:
                 _update(database, root, entries)
                 return _look_up(database, keys, most)

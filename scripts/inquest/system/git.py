@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from inquest.system.errors import BadInput
+from inquest.system.places import ceilings
 from inquest.system.text import one_line
 
 # Set when Inquest runs inside a git hook; they would point every call at the user's own index.
@@ -30,6 +31,7 @@ def call(
         **inherited,
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_TERMINAL_PROMPT": "0",
+        "GIT_CEILING_DIRECTORIES": os.pathsep.join(ceilings()),
         "LC_ALL": "C",
         **(env or {}),
     }

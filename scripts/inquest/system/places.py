@@ -7,14 +7,25 @@ STORE = ".inquest"
 
 def root_path(start: str) -> str:
     """Git's top level. With no repository, the nearest folder that has a store, else `start`."""
-    start = os.path.realpath(start)
+    folders, limits = [os.path.realpath(start)], ceilings()
+    while folders[-1] not in limits and (parent := os.path.dirname(folders[-1])) not in (
+        *limits,
+        folders[-1],
+    ):
+        folders.append(parent)
     for marker in (".git", STORE):
-        folder, below = start, ""
-        while folder != below:
+        for folder in folders:
             if os.path.exists(os.path.join(folder, marker)):
                 return folder
-            folder, below = os.path.dirname(folder), folder
-    return start
+    return folders[0]
+
+
+def ceilings() -> "tuple[str, str]":
+    """The home folder and the file system's root, which the search for a project never climbs into.
+
+    A repository there holds dotfiles or a whole machine, and is not the project of the folders below it.
+    """
+    return os.path.realpath(os.path.expanduser("~")), os.path.abspath(os.sep)
 
 
 def data_path() -> str:

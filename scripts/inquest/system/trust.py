@@ -15,12 +15,14 @@ from pathlib import Path
 from inquest.system.commands import Command
 from inquest.system.files import write_atomic
 from inquest.system.folders import STORE, relative
+from inquest.system.privacy import protect_store
 
 
 def remember(root: Path, command: Command) -> str:
     """Trust the command from now on, and return its key."""
     key, record = key_of(root, command), _record(root, command)
     if recall(root, key) is None:
+        protect_store(root)
         draft = _path(root, f"{key}-{os.getpid()}")
         write_atomic(draft, "", mode=0o600)
         made = draft.stat()

@@ -10,13 +10,12 @@ from pathlib import Path
 from inquest.case import events, journal
 from inquest.case.events import Assurance, HypothesisStatus
 from inquest.case.state import Case
-from inquest.lessons import approval
+from inquest.lessons import approval, privacy
 from inquest.lessons.lesson import ROOT, CodeLocation, Lesson, Replay
 from inquest.lessons.recall import source_lines
 from inquest.system.files import decode
 from inquest.system.records import with_masked_prose
-from inquest.system.redaction import mask
-from inquest.system.text import clip, code_block, one_line
+from inquest.system.text import clip, code_block, markdown_text, one_line
 from inquest.workflow import reproductions
 from inquest.workflow.cases import OpenCase
 
@@ -33,10 +32,17 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
     proof = case.proof_behind(closed.assurance)
     diagnosed, red = case.last(events.Diagnosed), case.reproduction
     lines = (source_lines(open_case.root, closed.file) or [])[closed.line - 1 : closed.line]
-    diff = code_block(clip(proof.diff, 4000), "diff") if proof and proof.diff else ""
+    public, private = privacy.split_diff(open_case.root, proof.diff, proof.fix_files) if proof else ("", "")
+    masker = privacy.masker_for(open_case.root, private)
+    body = [f"# {markdown_text(one_line(masker(case.started.title)))}"]
+    if public:
+        body.append(code_block(clip(masker(re.sub(r"(?m)^index .*\n", "", public)), 4000), "diff"))
+    if private:
+        body.append("Changes to files that may hold secrets are left out.")
+    is_anchor = lines and len(lines[0]) < 300 and masker(lines[0]) == lines[0]
     lesson = Lesson(
         title=one_line(case.started.title),
-        symptom=clip(case.started.symptom, 2000),
+        symptom=clip(masker(case.started.symptom), 2000),
         signature=diagnosed.error if diagnosed else red.signature if red else "",
         root_cause=CodeLocation(closed.file, closed.line),
         cause=closed.root_cause,
@@ -49,15 +55,18 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
         assurance=closed.assurance.value,
         caveats=proof.caveats if proof else (),
         files_changed=closed.files_changed[:50],
-        anchor=lines[0] if lines and len(lines[0]) < 300 and mask(lines[0]) == lines[0] else "",
+        anchor=lines[0] if is_anchor and not privacy.is_private(open_case.root, closed.file) else "",
         date=f"{journal.now():%Y-%m-%d}",
         debug_id=case.debug_id,
-        body=f"# {one_line(case.started.title)}\n\n{diff}",
+        body="\n\n".join(body),
     )
-    replay = _replay(open_case, red) if proved and red else None
-    if replay:
-        approval.approve(open_case.root, replay)
-    return replace(with_masked_prose(lesson), reproduction=replay)
+    # A pattern that lost a secret would match nothing, and `lessons check` would take the bug for fixed.
+    if proved and red and masker.values_only(red.match) == red.match:
+        lesson = replace(lesson, reproduction=_replay(open_case, red))
+    lesson = with_masked_prose(lesson, masker)
+    if lesson.reproduction:
+        approval.approve(open_case.root, lesson.reproduction)
+    return lesson
 
 
 def _replay(open_case: OpenCase, red: events.Reproduced) -> Replay:

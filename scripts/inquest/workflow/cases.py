@@ -15,6 +15,8 @@ from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.system.commands import Command
 from inquest.system.folders import STORE, relative
+from inquest.system.privacy import protect_existing_store
+from inquest.system.redaction import add_project
 from inquest.system.snapshots import Snapshots
 
 
@@ -34,6 +36,8 @@ class OpenCase:
     """
 
     def __init__(self, root: Path, debug_id: str, session: str | None = None) -> None:
+        protect_existing_store(root)
+        add_project(str(root))
         self.root = root
         self.layout = Layout(root, debug_id)
         self.session = conversation() if session is None else session

@@ -149,9 +149,6 @@ def _store(root: Path) -> HealthCheck:
         return HealthCheck(
             "store", HealthStatus.WARN, " ".join(faults[:5]), "Read `inquest status` for what was kept."
         )
-    if loaded and not (folder / ".gitignore").exists():
-        detail = f"{folder} has lost its .gitignore, so cases could be committed."
-        return HealthCheck("store", HealthStatus.WARN, detail, "The next `inquest start` writes it again.")
     still_open = sum(each.case.is_open for each in loaded)
     return HealthCheck(
         "store", HealthStatus.PASS, f"{counted(len(loaded), 'case')}, {still_open} open, in {folder}."

@@ -17,7 +17,7 @@ from inquest.system.files import write_atomic
 from inquest.system.folders import STORE, relative
 from inquest.system.locks import locked
 from inquest.system.records import with_masked_paths, with_masked_prose
-from inquest.system.redaction import mask
+from inquest.system.redaction import StrictMasker, mask
 from inquest.workflow import selection
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.start import slug_for
@@ -116,5 +116,5 @@ def _add_case(root: Path, file: Path, case: ForeignCase) -> OpenCase:
 def _add_lesson(root: Path, lesson_id: str, lesson: Lesson) -> StoredLesson | None:
     if (lesson_store.folder(root) / f"{lesson_id}.md").exists():
         return None
-    lesson = with_masked_paths(with_masked_prose(lesson))
+    lesson = with_masked_paths(with_masked_prose(lesson, StrictMasker()))
     return StoredLesson(lesson_id, lesson_store.write(root, lesson_id, lesson), lesson)

@@ -10,7 +10,7 @@ from inquest.case.events import Started
 from inquest.system import git
 from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
-from inquest.system.redaction import mask
+from inquest.system.redaction import StrictMasker
 from inquest.system.text import slugify
 from inquest.workflow.cases import OpenCase, conversation, snapshots_of
 
@@ -38,4 +38,4 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
 
 
 def slug_for(text: str) -> str:
-    return slugify(mask(text)) or "case"
+    return slugify(StrictMasker()(text)) or "case"

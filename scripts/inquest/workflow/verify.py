@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -103,7 +104,7 @@ def _with_stored_suite(open_case: OpenCase, claim: Claim, event: events.Reproduc
         suite = reproductions.trusted_command(open_case, key, event.suite)
         return with_suite(claim, suite, was_found=event.suite_was_found and not given)
     if found := find_suite(open_case.workdir, open_case.root):
-        why_none = f"`repro` found none. To run the one there is now, add --suite {found.text!r}"
+        why_none = f"`repro` found none. To run the one there is now, add --suite {shlex.quote(found.text)}"
         return with_suite(claim, None, False, why_none)
     return with_suite(claim, None, False)
 

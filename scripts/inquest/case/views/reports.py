@@ -11,7 +11,7 @@ from inquest.case.evidence import evidence_of, focus_of, root_cause_of
 from inquest.case.guidance import next_step
 from inquest.case.layout import Layout
 from inquest.case.state import Case
-from inquest.system.text import clip, counted, listed, one_line
+from inquest.system.text import clip, counted, listed, markdown_text, one_line
 
 # A report goes back into its caller's context. debug.md has the rest.
 _MOST_ITEMS = 5
@@ -41,7 +41,11 @@ def kind_of(case: Case) -> ReportKind:
 def report(layout: Layout, case: Case) -> str:
     case = case.for_display
     kind = kind_of(case)
-    parts = [f"## {kind.heading}", f"**Debug Session:** {layout.debug_file}", *_BODIES[kind](case)]
+    parts = [
+        f"## {kind.heading}",
+        f"**Debug Session:** {markdown_text(str(layout.debug_file))}",
+        *_BODIES[kind](case),
+    ]
     return "\n\n".join(parts) + "\n"
 
 
@@ -151,14 +155,16 @@ def _fitted(text: str, size: int) -> str:
 
 
 def _label(name: str, text: str) -> str:
-    return f"**{name}:** {_fitted(text, 700) or 'none recorded'}"
+    return f"**{name}:** {markdown_text(_fitted(text, 700)) or 'none recorded'}"
 
 
 def _items(name: str, texts: Sequence[str], most: int = _MOST_ITEMS) -> str:
     if not texts:
         return _label(name, "")
     earlier = [f"{len(texts) - most} earlier, in debug.md"] if len(texts) > most else []
-    return f"**{name}:**\n" + "\n".join(f"- {_fitted(text, 210)}" for text in (*earlier, *texts[-most:]))
+    return f"**{name}:**\n" + "\n".join(
+        f"- {markdown_text(_fitted(text, 210))}" for text in (*earlier, *texts[-most:])
+    )
 
 
 _CHECKPOINT_WORDS = {

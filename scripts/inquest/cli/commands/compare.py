@@ -44,9 +44,10 @@ def run(args: Namespace) -> Reply:
     finding = findings.keep(case, "compare", checked, text, whole if whole != text else "")
     given = [difference for group in groups for difference in group[:_GIVEN_OF_A_KIND]]
     following = (
-        "Remove one difference at a time, or see the values where they part: `inquest trace --at FILE:LINE`."
+        "Remove one difference at a time, or see the values where they part: "
+        "`inquest trace --at FILE:LINE -- CMD`."
         if found.differences
-        else "Look at timing, data and servers. `inquest repro --runs 20` measures flakiness."
+        else "Look at timing, data and servers. `inquest repro --runs 20 -- CMD` measures flakiness."
     )
     return Reply({"differences": given}, finding.text, following, tuple(_warnings(found.good, found.bad)))
 

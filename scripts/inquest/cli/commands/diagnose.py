@@ -44,7 +44,7 @@ def run(args: Namespace) -> Reply:
 def _next(diagnosis: Diagnosis) -> str:
     origin = diagnosis.origin
     if diagnosis.category is Category.ENVIRONMENT:
-        return "Check the set-up first. If it works elsewhere, `inquest compare` shows what differs."
+        return "Check the set-up first. If it once worked, `inquest compare --good REV -- CMD` shows why."
     if diagnosis.category is Category.CONCURRENCY:
         return "Find what they share. `inquest repro --runs 20 -- CMD` measures how often it fails."
     if origin is None:
@@ -67,7 +67,8 @@ def _diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagn
     diagnosis = diagnose(text, root)
     if diagnosis is None:
         advice = (
-            "Give the whole output, standard error included. For a wrong result, use `inquest trace --at`."
+            "Give the whole output, standard error included. "
+            "For a wrong result, use `inquest trace --at FILE:LINE -- CMD`."
         )
         raise Refused("no_error", f"No error or stack trace was found in {name}.", advice)
     return diagnosis, findings.keep(open_case, "diagnose", f"the error in {name}", report(diagnosis))

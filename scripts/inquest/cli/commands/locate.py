@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.execution.runners.registry import RUNNERS
 from inquest.instruments.locate import Location, Suspect, locate
+from inquest.instruments.trace.points import NODE, PYTHON
 from inquest.system.errors import BadInput
 from inquest.system.redaction import mask
 from inquest.system.text import counted, last_lines, one_line
@@ -39,9 +41,10 @@ def run(args: Namespace) -> Reply:
         text = _table(location, root, top)
         whole = _table(location, root, len(location.suspects)) if len(location.suspects) > top else ""
         first = location.suspects[0]
-        following = (
-            f"Read the first few, or see their values: `inquest trace --at {first.file}:{first.line} -- …`."
-        )
+        following = "Read the first few."
+        if first.file.endswith((*PYTHON, *NODE)):
+            place = shlex.quote(f"{first.file}:{first.line}")
+            following = f"Read the first few, or see their values: `inquest trace --at {place} -- CMD`."
     else:
         (text, following), whole = _why_none(location), ""
     finding = findings.keep(open_case, "locate", command.text, text, whole)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,7 +64,7 @@ def _show(args: Namespace) -> Reply:
 
     entry = None if args.name == "main" else _chosen(args)
     if entry is None:
-        target = "main" if args.name == "main" else f"agent {args.name}"
+        target = "main" if args.name == "main" else f"agent {shlex.quote(args.name)}"
         message = f"{args.name} is built into Claude Code, and has no definition to read."
         raise BadInput("built_in", message, f"Run `inquest prompt extract {target}`.")
     body = entry.agent.body
@@ -72,9 +73,8 @@ def _show(args: Namespace) -> Reply:
     if args.raw:
         return Reply(fields, body, "", entry.warnings)
     text = f"{text_of(entry)}\n  mode: replace (the body stands in place of the main prompt)\n\n{body}\n"
-    following = (
-        f"`inquest prompt extract agent {entry.agent.name} --scope {args.scope}` shows all that is sent."
-    )
+    name = shlex.quote(entry.agent.name)
+    following = f"`inquest prompt extract agent {name} --scope {args.scope}` shows all that is sent."
     return Reply(fields, text, following, entry.warnings)
 
 

@@ -34,8 +34,8 @@ def run(args: Namespace) -> Reply:
     text = proof_replies.as_text(proof)
     if case.checkpoint:
         text += "\n" + "\n- ".join([case.checkpoint.ask, *case.checkpoint.options])
-    reply = case_reply(open_case, text, fields)
-    return replace(reply, next=_next(open_case, proof), exit_code=proof_replies.exit_code(proof))
+    reply = case_reply(open_case, text, fields, _next(open_case, proof))
+    return replace(reply, exit_code=proof_replies.exit_code(proof))
 
 
 def _next(open_case: OpenCase, proof: Proof) -> str:

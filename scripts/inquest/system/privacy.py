@@ -1,0 +1,62 @@
+"""Keeping the store's private folders out of git, and away from the machine's other users.
+
+The store's own `.gitignore` can be lost: to a branch that doesn't have it, or to an edit. So each private
+folder also has one that ignores all, itself included, which `git stash -u` and `git clean` leave alone.
+"""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from inquest.system import git
+from inquest.system.files import read_or_empty, write_atomic
+from inquest.system.folders import STORE
+
+_PRIVATE = ("cases", "open", "commands", "snapshots", "inbox", "cache")
+_SHARED = "lessons"
+
+_COMMENT = "# Cases are private to this checkout. Settings and lessons are for the team.\n"
+_RULES = f"{_COMMENT}/*\n!/config.toml\n!/lessons/\n/lessons/.*\n"
+# As release 0.1.0 wrote them. They don't ignore their own file, so `git stash -u` took it.
+_OLD_RULES = _RULES.replace("/*\n", "/*\n!/.gitignore\n", 1)
+
+
+def protect_store(root: Path) -> None:
+    """Make the store's private folders, each ignored by git and readable by its owner alone."""
+    store = root / STORE
+    store.mkdir(exist_ok=True)
+    others = [path.name for path in store.iterdir() if path.is_dir() and path.name != _SHARED]
+    for folder in (store / name for name in dict.fromkeys([*_PRIVATE, *others])):
+        if not folder.is_symlink():
+            _protect_folder(folder)
+    if _needs_rules(root):
+        write_atomic(store / ".gitignore", _RULES)
+
+
+@cache
+def protect_existing_store(root: Path) -> None:
+    """The same, once in a process, for a store that has private folders. One that is read-only is left."""
+    with suppress(OSError):
+        if any((root / STORE / name).is_dir() for name in _PRIVATE):
+            protect_store(root)
+
+
+def _protect_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if read_or_empty(folder / ".gitignore") != "*\n":
+        write_atomic(folder / ".gitignore", "*\n")
+    if os.name != "nt" and (mode := folder.stat().st_mode) & 0o077:
+        with suppress(PermissionError):  # Another user's, in a checkout that they share.
+            folder.chmod(mode & 0o7700)
+
+
+def _needs_rules(root: Path) -> bool:
+    """Whether the store's `.gitignore` is missing or outdated, and is not the user's to restore."""
+    path = f"{STORE}/.gitignore"
+    if (root / path).exists():
+        return read_or_empty(root / path) == _OLD_RULES and not git.ask(root, "ls-files", "--", path)
+    # `git stash pop` refuses to put back a file that is there again.
+    return git.ask(root, "cat-file", "-e", f"refs/stash^3:{path}") is None

@@ -60,9 +60,11 @@ def section(parser, description=""):
     shared = [flag for action in actions for flag in action.option_strings if flag in SHARED]
     own = [action for action in actions if not set(action.option_strings) & set(SHARED)]
     rows = "".join(f"| {spelled(action)} | {action.help.replace('%%', '%')} |\n" for action in own)
-    heading = parser.prog.removeprefix("inquest ") + " -- CMD" * bool(parser.get_default("takes_command"))
-    takes = f" Takes {', '.join(f'`{flag}`' for flag in shared)}." * bool(shared)
-    table = f"\n| Argument | Meaning |\n|---|---|\n{rows}" * bool(rows)
+    heading = parser.prog.removeprefix("inquest ")
+    if parser.get_default("takes_command"):
+        heading += " -- CMD"
+    takes = f" Takes {', '.join(f'`{flag}`' for flag in shared)}." if shared else ""
+    table = f"\n| Argument | Meaning |\n|---|---|\n{rows}" if rows else ""
     return f"\n## {heading}\n\n{parser.description or description}{takes}\n{table}"
 
 

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import subprocess
+from collections import defaultdict
 
 import pytest
 
@@ -103,3 +104,15 @@ def test_imports_point_down_only():
 def test_every_command_loads_with_the_standard_library_alone(version):
     code = "from inquest.cli import parsing\nfor name in parsing.COMMANDS: parsing.module_of(name)"
     assert subprocess.run([tools.python(version), "-S", "-c", code], cwd=PACKAGE.parent).returncode == 0
+
+
+def test_no_two_public_classes_share_a_name():
+    """Code that is injected into users' processes is exempt, since nothing of the package imports it."""
+    places = defaultdict(list)
+    for path in PACKAGE.rglob("*.py"):
+        if (path.parent / "__init__.py").exists() and (path.parent.parent / "__init__.py").exists():
+            for node in ast.parse(path.read_bytes()).body:
+                if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                    places[node.name].append(str(path.relative_to(PACKAGE)))
+    assert places
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}

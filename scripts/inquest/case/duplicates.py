@@ -11,7 +11,7 @@ from inquest.system.words import terms
 _NEARLY_ALL = 0.75
 
 
-def refuted_echo(case: Case, text: str) -> Hypothesis | None:
+def refuted_duplicate(case: Case, text: str) -> Hypothesis | None:
     """The refuted hypothesis that `text` names by id, or whose words it mostly shares."""
     refuted = case.with_status(HypothesisStatus.REFUTED)
     named = re.fullmatch(r"(H\d+)(?::.*)?", text.strip(), re.IGNORECASE | re.DOTALL)

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from inquest.execution import shell
 from inquest.system.commands import Command
+from inquest.system.files import read_or_empty
 
 _SOURCES = Path(__file__).with_name("inject")
 _PREFIX = "inquest-run-"
@@ -157,7 +158,7 @@ def _write_shims(launch: Launch, prepended: Mapping[str, tuple[str, str]]) -> st
     scripts = {call.script for call in calls} | {
         launch.nearest(name) for name in ("package.json", "Makefile")
     }
-    texts = [launch.command.text, *map(shell.text_of, scripts)]
+    texts = [launch.command.text, *map(read_or_empty, scripts)]
     if os.name == "nt" or not any(name in text for name in prepended for text in texts):
         return ""
     folder = launch.folder / "shims"
@@ -179,7 +180,7 @@ def _through_tox(launch: Launch, names: Sequence[str]) -> Launch:
     """Add `names` to tox's `pass_env`. The tox plugin isn't loaded where tox runs under `python -E`."""
     if not any("tox" in map(shell.program_name, call.words) for call in shell.calls(launch.command)):
         return launch
-    if launch.nearest("tox.ini") or "[testenv" in shell.text_of(launch.nearest("pyproject.toml")):
+    if launch.nearest("tox.ini") or "[testenv" in read_or_empty(launch.nearest("pyproject.toml")):
         section = "testenv"
     else:
         section = "env_run_base" if launch.nearest("tox.toml") else "tool.tox.env_run_base"

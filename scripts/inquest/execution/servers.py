@@ -52,7 +52,7 @@ def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout
     with ExitStack() as stack:
         output = stack.enter_context(tempfile.TemporaryFile())
         try:
-            family = stack.enter_context(
+            group = stack.enter_context(
                 ProcessGroup(on_port(command, port), {**env, "PORT": str(port)}, output)
             )
         except OSError as error:
@@ -61,10 +61,10 @@ def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout
         deadline = time.monotonic() + limit
         while not (_answers(url) if url else _listens(port)):
             # A launcher may exit 0 and leave the server running behind it.
-            if code := family.process.poll():
-                raise NoServer(f"it exited with {code}: {_last_words(output)}")
+            if code := group.process.poll():
+                raise NoServer(f"it exited with {code}: {_end_of_output(output)}")
             if time.monotonic() > deadline:
-                raise NoServer(f"it was not ready within {limit:g} s: {_last_words(output)}")
+                raise NoServer(f"it was not ready within {limit:g} s: {_end_of_output(output)}")
             time.sleep(0.05)
         yield port
 
@@ -99,6 +99,6 @@ def _answers(url: str) -> bool:
         connection.close()
 
 
-def _last_words(output: IO[bytes]) -> str:
+def _end_of_output(output: IO[bytes]) -> str:
     output.seek(max(0, output.seek(0, 2) - 4000))
     return one_line(last_lines(mask(output.read().decode(errors="replace")), 3)) or "it printed nothing"

@@ -15,8 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inquest.system.commands import Command
-from inquest.system.errors import BadInput
-from inquest.system.files import read_text
+from inquest.system.files import read_or_empty
 from inquest.system.folders import relative
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
@@ -166,7 +165,7 @@ def _commands_behind(call: Call) -> Iterator[tuple[Command, Path | None]]:
             for file in (folder / makefile for makefile in MAKEFILES):
                 yield from ((Command.of_line(line, folder), file) for line in _recipes(file, rest))
     if script := _shell_script(from_program(words), cwd):
-        yield Command.of_line("\n".join(text_of(script).split("\n")[:_MOST_LINES]), cwd), script
+        yield Command.of_line("\n".join(read_or_empty(script).split("\n")[:_MOST_LINES]), cwd), script
 
 
 def _folder_option(words: Sequence[str], options: Sequence[str], cwd: Path) -> Path:
@@ -175,7 +174,7 @@ def _folder_option(words: Sequence[str], options: Sequence[str], cwd: Path) -> P
 
 def _package_scripts(manifest: Path, arguments: Sequence[str]) -> list[str]:
     with suppress(ValueError, KeyError, TypeError):
-        scripts = json.loads(text_of(manifest))["scripts"]
+        scripts = json.loads(read_or_empty(manifest))["scripts"]
         names = ("test" if word == "t" else word for word in arguments)
         return [str(scripts[name]) for name in names if name in scripts]
     return []
@@ -183,7 +182,9 @@ def _package_scripts(manifest: Path, arguments: Sequence[str]) -> list[str]:
 
 def _recipes(makefile: Path, arguments: Sequence[str]) -> list[str]:
     """The lines of the named targets. A target with none, or no target, stands for what it leads to."""
-    found = re.findall(r"(?m)^(\w[\w.-]*) *:(?!=)(.*)((?:\n\t.*)*)", text_of(makefile).replace("\\\n", " "))
+    found = re.findall(
+        r"(?m)^(\w[\w.-]*) *:(?!=)(.*)((?:\n\t.*)*)", read_or_empty(makefile).replace("\\\n", " ")
+    )
     wanted = {name for name, _, _ in found if name in arguments} or {name for name, _, _ in found[:1]}
     wanted |= {need for name, needs, lines in found if name in wanted and not lines for need in needs.split()}
     lines = [line for name, _, recipe in found if name in wanted for line in recipe.split("\n")]
@@ -196,7 +197,7 @@ def _shell_script(words: Sequence[str], cwd: Path) -> Path | None:
         return None
     if program_name(words[0]) in (*SHELLS, ".", "source"):
         return next((cwd / word for word in words[1:] if not word.startswith("-")), None)
-    has_shebang = "/" in words[0] and re.match(r"#!.*\b(?:ba|da|z|k)?sh\b", text_of(cwd / words[0]))
+    has_shebang = "/" in words[0] and re.match(r"#!.*\b(?:ba|da|z|k)?sh\b", read_or_empty(cwd / words[0]))
     return cwd / words[0] if has_shebang or words[0].endswith(".sh") else None
 
 
@@ -222,13 +223,6 @@ def _possible_paths(call: Call) -> Iterator[str]:
         else:
             is_option = word.startswith("-") or ASSIGNMENT.fullmatch(word)
             yield (word.rpartition("=")[2] if is_option else word).partition("::")[0]
-
-
-def text_of(path: Path | None) -> str:
-    """A script's or a manifest's text. Empty for a file that is absent, unreadable or huge."""
-    with suppress(BadInput, OSError, ValueError):
-        return read_text(path) if path and path.is_file() else ""
-    return ""
 
 
 def prepend_to_assignments(command: Command, name: str, value: str, separator: str) -> Command:

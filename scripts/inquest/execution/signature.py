@@ -29,7 +29,7 @@ _THROWN = re.compile(
     r"|(?P<word>panic|fatal error): "
 )
 _ERROR_WORDS = re.compile(r"(?i)error|exception|fail|fatal|panic|assert|abort|fault|not ok|expected")
-_UNEVEN = tuple(
+_VARYING = tuple(
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (
@@ -116,7 +116,7 @@ def normalise(text: str, root: Path) -> str:
     for prefix in (str(root.resolve()), str(root)):
         text = text.replace(f"file://{prefix}", prefix).replace(f"{prefix}/", "").replace(prefix, ".")
     text = one_line(text, 500)
-    for pattern, replacement in _UNEVEN:
+    for pattern, replacement in _VARYING:
         text = pattern.sub(replacement, text)
     return text
 

@@ -79,8 +79,9 @@ def _other(payload: Payload, session: str, markers: list[Marker]) -> Interruptio
     live = SessionRegistry(payload.session, payload.transcript).is_live(session)
     if live is False and not transcript:  # It may run under another configuration folder.
         live = None
-    deserted = is_inactive(ending.cause, live, idle)
-    return Interruption(session, transcript, ending, theirs) if deserted else None
+    if not is_inactive(ending.cause, live, idle):
+        return None
+    return Interruption(session, transcript, ending, theirs)
 
 
 def is_inactive(cause: str, live: bool | None, idle: bool) -> bool:

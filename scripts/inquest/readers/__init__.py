@@ -1,1 +1,1 @@
-"""Reading text that others wrote: stack traces, front matter, and the roles of a project's files."""
+"""Reading text that others wrote: stack traces and front matter."""

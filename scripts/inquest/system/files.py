@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from inquest.system.errors import BadInput
@@ -60,12 +61,11 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
     return decode(read_bytes(path, limit))
 
 
-def read_or_empty(path: Path) -> str:
-    """A UTF-8 file's text, or "" when it is missing or can't be read."""
-    try:
-        return path.read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return ""
+def read_or_empty(path: Path | None) -> str:
+    """A small file's text, or "" when it is missing, unreadable or too large."""
+    with suppress(BadInput, OSError, ValueError):
+        return read_text(path) if path and path.is_file() else ""
+    return ""
 
 
 def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, sync: bool = False) -> None:

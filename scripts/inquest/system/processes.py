@@ -68,39 +68,39 @@ def run(
             log.parent.mkdir(parents=True, exist_ok=True)
         capture = Capture(stack.enter_context(log.open("wb")) if log else None, match, on_text)
         try:
-            family = stack.enter_context(ProcessGroup(command, env or {}, subprocess.PIPE))
+            group = stack.enter_context(ProcessGroup(command, env or {}, subprocess.PIPE))
         except OSError as error:
             code = NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE
             return Outcome(code, f"{error.filename or command.argv[0]}: {error.strerror}\n", 0.0)
-        timed_out = _read_output(family, capture, timeout)
-        code = family.process.wait()
+        timed_out = _read_output(group, capture, timeout)
+        code = group.process.wait()
         seconds = time.monotonic() - started
         return Outcome(
             code if code >= 0 else 128 - code, capture.finish(), seconds, timed_out, capture.matched, log
         )
 
 
-def _read_output(family: ProcessGroup, capture: Capture, timeout: float) -> bool:
+def _read_output(group: ProcessGroup, capture: Capture, timeout: float) -> bool:
     """Feed the output to `capture` on this thread, where a pattern can be timed. True on a timeout."""
     chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
     ended, expired = threading.Event(), threading.Event()
 
     def read() -> None:
-        assert family.process.stdout
-        with family.process.stdout as pipe:
+        assert group.process.stdout
+        with group.process.stdout as pipe:
             while chunk := os.read(pipe.fileno(), 2**16):
                 chunks.put(chunk)
         chunks.put(b"")
 
     def reap() -> None:
-        family.process.wait()
+        group.process.wait()
         timer.cancel()
-        family.kill()
+        group.kill()
         ended.set()
 
     def expire() -> None:
         expired.set()
-        family.kill()
+        group.kill()
 
     timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
     for thread in (timer, threading.Thread(target=read), threading.Thread(target=reap)):

@@ -24,9 +24,9 @@ class ListedAgent:
 
 
 def list_agents(cwd: Path, scope: Scope) -> tuple[list[ListedAgent], list[Skipped]]:
-    roster = _definitions(cwd)
-    entries = [_entry(roster, agent, scope) for agent in roster.within(scope)]
-    return entries, [each for each in roster.skipped if scope.covers(each.source)]
+    defined = _definitions(cwd)
+    entries = [_entry(defined, agent, scope) for agent in defined.within(scope)]
+    return entries, [each for each in defined.skipped if scope.covers(each.source)]
 
 
 def choose(name: str, cwd: Path, scope: Scope) -> ListedAgent | None:
@@ -34,16 +34,16 @@ def choose(name: str, cwd: Path, scope: Scope) -> ListedAgent | None:
 
     A plugin's prefix may be left off if that is clear.
     """
-    roster = _definitions(cwd)
-    agents = roster.within(scope)
+    defined = _definitions(cwd)
+    agents = defined.within(scope)
     matches = [agent for agent in agents if agent.name == name]
-    if not matches and name not in roster.agents:
+    if not matches and name not in defined.agents:
         if name in BUILT_IN:
             return None
         matches = [agent for agent in agents if _bare(agent.name) == name]
     if len({agent.name for agent in matches}) != 1:
-        raise _unknown(name, roster, scope)
-    return _entry(roster, matches[0], scope)
+        raise _unknown(name, defined, scope)
+    return _entry(defined, matches[0], scope)
 
 
 def _definitions(cwd: Path) -> AgentDefinitions:
@@ -52,9 +52,9 @@ def _definitions(cwd: Path) -> AgentDefinitions:
     return discover(cwd, [*plugins.installed(cwd), *own])
 
 
-def _entry(roster: AgentDefinitions, agent: Agent, scope: Scope) -> ListedAgent:
-    winner = roster.shadowed_by(agent)
-    shadows = tuple(roster.shadows(agent))
+def _entry(defined: AgentDefinitions, agent: Agent, scope: Scope) -> ListedAgent:
+    winner = defined.shadowed_by(agent)
+    shadows = tuple(defined.shadows(agent))
     warnings = []
     if winner and not scope.covers(winner.source):
         warnings.append(
@@ -62,25 +62,25 @@ def _entry(roster: AgentDefinitions, agent: Agent, scope: Scope) -> ListedAgent:
             "It is outside this scope; `--scope both` includes it."
         )
     warnings += (
-        f"{agent.name} is defined twice in one folder ({agent.path.name}, {twin.path.name}), "
+        f"{agent.name} is defined twice in one folder ({agent.path.name}, {other.path.name}), "
         "so which one Claude Code uses depends on the file system. Rename one."
-        for twin in shadows
-        if twin.path.parent == agent.path.parent
+        for other in shadows
+        if other.path.parent == agent.path.parent
     )
     return ListedAgent(agent, winner, shadows, tuple(warnings))
 
 
-def _unknown(name: str, roster: AgentDefinitions, scope: Scope) -> BadInput:
+def _unknown(name: str, defined: AgentDefinitions, scope: Scope) -> BadInput:
     from difflib import get_close_matches
 
-    known = {agent.name: agent.source for agent in reversed(roster.within(Scope.BOTH))}
+    known = {agent.name: agent.source for agent in reversed(defined.within(Scope.BOTH))}
     spellings = {each: _bare(each).casefold() for each in (*known, *BUILT_IN)}
     close = get_close_matches(_bare(name).casefold(), set(spellings.values()), 5)
     near = [each for spelling in close for each in spellings if spellings[each] == spelling and each != name]
     other = Scope.USER if scope is Scope.PROJECT else Scope.PROJECT
     outside = sorted(each for each, source in known.items() if not scope.covers(source))
     facts = [f"There is no agent {name!r} in scope {scope.value}."]
-    facts += (f"{each.path} is skipped: {each.reason}." for each in roster.skipped if each.path.stem == name)
+    facts += (f"{each.path} is skipped: {each.reason}." for each in defined.skipped if each.path.stem == name)
     facts += [f"Near names: {listed(near)}."] if near else []
     if name in known:
         kind = "a plugin" if known[name] is Source.PLUGIN else f"the {known[name].value}"

@@ -22,7 +22,7 @@ from inquest.system.files import read_bytes, write_atomic
 from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
 from inquest.system.text import clip
-from inquest.workflow import cycles, leads, selection
+from inquest.workflow import cycles, selection, suggestions
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.start import start
 
@@ -73,7 +73,7 @@ def open_batch(workdir: Path, path: Path, bugs: Sequence[Bug], *, create: bool =
                 members.append(BatchCase(existing[key], group, new=False))
             elif create:
                 open_case = start(workdir, _started_event(group, batch, key, baseline))
-                leads.gather(open_case, group[0].errors or group[0].symptom)
+                suggestions.gather(open_case, group[0].errors or group[0].symptom)
                 baseline = open_case.case.baseline
                 members.append(BatchCase(open_case, group, new=True))
     return members

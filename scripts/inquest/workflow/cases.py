@@ -75,7 +75,8 @@ class OpenCase:
         """The folder to run in: `given` if it is in the project, else the one where the case was started."""
         return given if given.is_relative_to(self.root) else self.workdir
 
-    def situate(self, command: Command) -> Command:
+    def in_case_folder(self, command: Command) -> Command:
+        """The command, moved to the case's folder if it was given outside the project."""
         return replace(command, cwd=self.folder_for(command.cwd))
 
     @property

@@ -9,12 +9,12 @@ from inquest.workflow.cases import OpenCase
 from inquest.workflow.selection import all_cases
 
 DEBUGGER = "inquest:debugger"
-_ONLOOKERS = ("inquest:specialist", "inquest:reviewer")
+_REVIEWERS = ("inquest:specialist", "inquest:reviewer")
 
 
 def investigates(agent_type: str) -> bool:
     """Whether this type of agent takes over a case. One that only reviews leaves it with its owner."""
-    return agent_type not in _ONLOOKERS
+    return agent_type not in _REVIEWERS
 
 
 def is_delegated(case: Case) -> bool:

@@ -32,24 +32,24 @@ class DoctorOptions:
     timeout: float
 
 
-def run_all_checks(visit: DoctorOptions) -> list[HealthCheck]:
-    root = project_root(visit.cwd)
+def run_all_checks(options: DoctorOptions) -> list[HealthCheck]:
+    root = project_root(options.cwd)
     own = settings.load(root)
     switches, problems = environment_switches()
     switches = {**own.switches, **switches}
     return [
         HealthCheck("python", HealthStatus.PASS, f"{platform.python_version()}, at {sys.executable}."),
-        _git(visit.cwd),
+        _git(options.cwd),
         _libraries(),
-        *_host(visit, switches),
+        *_host(options, switches),
         _settings([*own.problems, *problems], switches),
         _store(root),
     ]
 
 
-def _host(visit: DoctorOptions, switches: dict[str, bool]) -> Iterator[HealthCheck]:
-    copies = plugins.copies(visit.cwd)
-    claude, host_settings = _claude(visit), checks.host_settings(visit.cwd)
+def _host(options: DoctorOptions, switches: dict[str, bool]) -> Iterator[HealthCheck]:
+    copies = plugins.copies(options.cwd)
+    claude, host_settings = _claude(options), checks.host_settings(options.cwd)
     yield from (claude, host_settings, checks.install(copies), checks.second_copy(copies))
     hooks_run = False
     servers: dict[str, str] = {}
@@ -58,20 +58,22 @@ def _host(visit: DoctorOptions, switches: dict[str, bool]) -> Iterator[HealthChe
         yield from (run_checks.launcher(copies[0]), hooks)
         hooks_run = HealthStatus.FAIL not in (hooks.status, host_settings.status)
         if claude.status is not HealthStatus.FAIL:
-            check, servers = _conversation(visit, copies[0], hooks_run and switches.get("debugging", True))
+            check, servers = _conversation(options, copies[0], hooks_run and switches.get("debugging", True))
             yield check
     else:
         yield HealthCheck("hooks", HealthStatus.SKIPPED, "There is no enabled install to run.")
-    yield checks.debug_owner(visit.cwd, hooks_run and switches.get("redirect", True))
-    yield checks.mcp(visit.cwd, servers)
+    yield checks.debug_owner(options.cwd, hooks_run and switches.get("redirect", True))
+    yield checks.mcp(options.cwd, servers)
 
 
 def _conversation(
-    visit: DoctorOptions, copy: plugins.Plugin, expects_notice: bool
+    options: DoctorOptions, copy: plugins.Plugin, expects_notice: bool
 ) -> tuple[HealthCheck, dict[str, str]]:
     """The check, and the status of each MCP server in that conversation."""
     try:
-        launch = LaunchOptions(executable.find(visit.claude), visit.cwd, visit.timeout, run_checks.BUG_REPORT)
+        launch = LaunchOptions(
+            executable.find(options.claude), options.cwd, options.timeout, run_checks.BUG_REPORT
+        )
         output = record(launch, None).output
     except InquestError as error:
         status = HealthStatus.SKIPPED if isinstance(error, Refused) else HealthStatus.FAIL
@@ -99,10 +101,10 @@ def _libraries() -> HealthCheck:
     return HealthCheck("libraries", HealthStatus.PASS, "All are there.")
 
 
-def _claude(visit: DoctorOptions) -> HealthCheck:
+def _claude(options: DoctorOptions) -> HealthCheck:
     try:
-        path = executable.find(visit.claude)
-        said = executable.call(path, visit.cwd, "--version", timeout=visit.timeout)
+        path = executable.find(options.claude)
+        said = executable.call(path, options.cwd, "--version", timeout=options.timeout)
     except InquestError as error:
         return HealthCheck("claude", HealthStatus.FAIL, error.message, error.next)
     version = version_in(said)

@@ -23,8 +23,8 @@ _SHOWN = LINES - 4
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`text` is masked and fits the reply. `path` has all of it, when it didn't fit."""
+class RecordedText:
+    """An instrument's result. `text` is masked and fits the reply; `path` has all of it if that was cut."""
 
     text: str
     path: Path | None
@@ -51,7 +51,9 @@ def output_path(open_case: OpenCase | None, name: str, suffix: str = ".txt") -> 
     return Path(path)
 
 
-def keep(open_case: OpenCase | None, instrument: str, checked: str, text: str, whole: str = "") -> Finding:
+def keep(
+    open_case: OpenCase | None, instrument: str, checked: str, text: str, whole: str = ""
+) -> RecordedText:
     """Record `text`. `whole`, when given, is the longer form that goes to the file."""
     lines = mask(text).splitlines()
     shown = [clip(line, 300) for line in lines[:_SHOWN]]
@@ -61,4 +63,4 @@ def keep(open_case: OpenCase | None, instrument: str, checked: str, text: str, w
         write_atomic(path, mask(whole or text), mode=0o600)
     if open_case:
         open_case.record(Captured(instrument, checked, "\n".join(shown), open_case.short(path)))
-    return Finding("\n".join([*shown, f"All of it: {path}"] if path else shown), path)
+    return RecordedText("\n".join([*shown, f"All of it: {path}"] if path else shown), path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from inquest.case import events, rules
-from inquest.case.duplicates import refuted_echo
+from inquest.case.duplicates import refuted_duplicate
 from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import evidence_of
 from inquest.case.state import Hypothesis
@@ -46,7 +46,7 @@ def judge(open_case: OpenCase, name: str, status: HypothesisStatus, evidence: st
 def experiment(open_case: OpenCase, command: Command, timeout: float) -> tuple[processes.Outcome, str]:
     """Run the command and record what it printed. Returns the evidence's id too."""
     rules.require_open(open_case.case)
-    spec, log = RunSpec(open_case.situate(command), timeout), open_case.new_log("run")
+    spec, log = RunSpec(open_case.in_case_folder(command), timeout), open_case.new_log("run")
     outcome = Workspace(open_case.root).run(spec, log=log, read_tests=False).outcome
     found = last_lines(outcome.output, 30)
     if outcome.timed_out:
@@ -58,8 +58,8 @@ def experiment(open_case: OpenCase, command: Command, timeout: float) -> tuple[p
 
 
 def _warn_if_refuted_before(open_case: OpenCase, text: str) -> None:
-    if echo := refuted_echo(open_case.case, text):
+    if refuted := refuted_duplicate(open_case.case, text):
         open_case.warnings.append(
-            f"This looks like {echo.id} ({one_line(echo.text, 100)}), which was refuted: "
-            f"{one_line(echo.evidence).rstrip('.')}. Test it again only with new evidence."
+            f"This looks like {refuted.id} ({one_line(refuted.text, 100)}), which was refuted: "
+            f"{one_line(refuted.evidence).rstrip('.')}. Test it again only with new evidence."
         )

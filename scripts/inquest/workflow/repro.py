@@ -18,7 +18,7 @@ from inquest.system.jobs import Progress
 from inquest.system.records import to_json
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines
-from inquest.workflow import freshness, leads, reproductions
+from inquest.workflow import freshness, reproductions, suggestions
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.proving import configured_roles
 
@@ -34,7 +34,7 @@ class ReproResult:
     event: events.Reproduced
     run: TestRun
     on_baseline: bool
-    leads: leads.Leads
+    suggestions: suggestions.Suggestions
     may_be_set_up: bool
 
 
@@ -62,8 +62,8 @@ def repro(
     event, run = _with_suite(open_case, _event(open_case, reproduction, made), suite), made.red.run
     open_case.record(event)
     if not event.reproduced:
-        return ReproResult(event, run, False, leads.Leads("", []), False)
-    found = leads.gather(open_case, run.outcome.output, event.signature)
+        return ReproResult(event, run, False, suggestions.Suggestions("", []), False)
+    found = suggestions.gather(open_case, run.outcome.output, event.signature)
     started = open_case.case.started
     report = f"{started.title} {started.symptom} {started.errors}"
     return ReproResult(event, run, made.on_baseline, found, is_unreported_load_error(run, root, report))

@@ -61,10 +61,10 @@ class SetupChange:
     why: str = ""
 
 
-def apply(wish: SetupOptions, client: Client, dry_run: bool) -> list[SetupChange]:
-    if wish.scope or wish.mcp:
+def apply(options: SetupOptions, client: Client, dry_run: bool) -> list[SetupChange]:
+    if options.scope or options.mcp:
         executable.find(client.given)  # So that a missing host is found before anything is written.
-    return _perform((_add(item, client, dry_run) for item in _items(wish, client)), dry_run)
+    return _perform((_add(item, client, dry_run) for item in _items(options, client)), dry_run)
 
 
 def undo(client: Client, dry_run: bool) -> list[SetupChange]:
@@ -79,14 +79,14 @@ def warnings(cwd: Path) -> list[str]:
     return [f"Inquest is already installed as {id}, so no second copy was added." for id in others]
 
 
-def _items(wish: SetupOptions, client: Client) -> Iterator[ReceiptItem]:
-    if wish.scope:
-        yield from _registration(wish.scope, client)
-    if wish.debug_alias:
+def _items(options: SetupOptions, client: Client) -> Iterator[ReceiptItem]:
+    if options.scope:
+        yield from _registration(options.scope, client)
+    if options.debug_alias:
         yield ReceiptItem("alias")
-    if wish.mcp:
+    if options.mcp:
         yield from (ReceiptItem("mcp", name) for name in additions.MCP_SERVERS)
-    if wish.libraries:
+    if options.libraries:
         yield ReceiptItem("libraries")
 
 

@@ -17,7 +17,7 @@ from inquest.system.folders import typed_path
 from inquest.system.records import to_json
 from inquest.system.text import one_line
 from inquest.workflow import findings
-from inquest.workflow.findings import Finding
+from inquest.workflow.findings import RecordedText
 
 _TRACEABLE = ("python", "javascript", "typescript")
 
@@ -57,7 +57,7 @@ def _next(diagnosis: Diagnosis) -> str:
     return f"Read {origin.file}, and work back from that line."
 
 
-def _diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagnosis, Finding]:
+def _diagnose_log(root: Path, log: Path | None, case: str | None) -> tuple[Diagnosis, RecordedText]:
     """Diagnose the error in `log`, or on standard input if there is none, and record the result."""
     open_case = findings.case_for(root, case)
     name = str(log or "standard input")

@@ -15,8 +15,8 @@ from inquest.lessons.store import StoredLesson
 from inquest.system.files import read_text
 from inquest.system.redaction import mask
 from inquest.system.text import fenced, one_line, plain
-from inquest.workflow.leads import describe
 from inquest.workflow.recheck import RecheckStatus, recheck
+from inquest.workflow.suggestions import describe
 
 _SHOW = "`inquest lessons show ID` gives one whole."
 
@@ -81,17 +81,17 @@ def _check(root: Path, args: Namespace) -> Reply:
     )
     allowed = {store.find(root, name).id for name in args.allow}
     results = recheck(root, lessons, lambda one: one.id in allowed or _asks(one), lambda _: None)
-    standings = {result.status for result in results}
+    statuses = {result.status for result in results}
     lines = [f"{one.status.value:<14}  {one.id}  {one_line(one.detail, 300)}".rstrip() for one in results]
-    if RecheckStatus.BACK in standings:
+    if RecheckStatus.BACK in statuses:
         following = "A bug is back. `inquest lessons show ID` has its cause; `inquest start` opens a case."
-    elif RecheckStatus.NEEDS_APPROVAL in standings:
+    elif RecheckStatus.NEEDS_APPROVAL in statuses:
         following = "Show the user each command that came from elsewhere. If they agree, add `--allow ID`."
     else:
         following = "No checked bug is back."
     text = "\n".join(lines) or "There are no lessons to check."
     return Reply(
-        {"results": results}, text, following, problems, exit_code=int(RecheckStatus.BACK in standings)
+        {"results": results}, text, following, problems, exit_code=int(RecheckStatus.BACK in statuses)
     )
 
 

@@ -46,7 +46,7 @@ def run(args: Namespace) -> Reply:
         raise BadInput("usage", "--once and --runs contradict each other.", "Give one of them.")
     command = flags.command(args)
     open_case = case_of(args)
-    reproduction = proof_flags.reproduction(args, open_case.situate(command), args.once)
+    reproduction = proof_flags.reproduction(args, open_case.in_case_folder(command), args.once)
     suite = Command.of_line(args.suite, reproduction.command.cwd) if args.suite else None
     result = repro(open_case, reproduction, args.runs, suite, _progress())
     event = result.event
@@ -58,7 +58,7 @@ def run(args: Namespace) -> Reply:
         "on_baseline": result.on_baseline,
         "suite": event.suite or None,
         "output": event.output,
-        "related_lessons": result.leads.lessons,
+        "related_lessons": result.suggestions.lessons,
     }
     if not event.reproduced:
         text, following = _not_reproduced(open_case, reproduction, result)
@@ -78,7 +78,7 @@ def _reproduced(result: ReproResult, will_verify: bool) -> str:
     event = result.event
     where = " on the baseline (it passes with the edits made since)" if result.on_baseline else ""
     rate = f" in {event.failures} of {event.runs} runs" if event.runs > 1 else ""
-    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(result), result.leads.text]
+    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(result), result.suggestions.text]
     if will_verify:
         lines += _what_verify_does(event)
     return "\n".join(filter(None, lines))

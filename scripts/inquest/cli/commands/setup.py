@@ -49,8 +49,8 @@ def run(args: Namespace) -> Reply:
     if args.libraries and not concerns_host:
         changes = setup.apply(SetupOptions(None, True, False, False), client, args.dry_run)
         return _reply(changes, args, "Run the command that needed them again.", [])
-    wish = SetupOptions(args.scope or "user", args.libraries, args.debug_alias, args.mcp)
-    changes = setup.apply(wish, client, args.dry_run)
+    options = SetupOptions(args.scope or "user", args.libraries, args.debug_alias, args.mcp)
+    changes = setup.apply(options, client, args.dry_run)
     following = "Restart Claude Code, and run `inquest doctor`. `inquest setup --undo` takes this back."
     return _reply(changes, args, following, setup.warnings(client.cwd))
 

@@ -11,7 +11,7 @@ from inquest.cli.case_replies import case_reply
 from inquest.cli.reply import Reply
 from inquest.instruments.hints import hint_for
 from inquest.system.folders import project_root
-from inquest.workflow import leads, selection
+from inquest.workflow import selection, suggestions
 from inquest.workflow.start import start
 
 _DETAILS = {
@@ -77,7 +77,7 @@ def run(args: Namespace) -> Reply:
     open_case = start(flags.workdir(args), wanted, args.base)
     if (origin := project_root(Path.cwd())) != open_case.root:
         selection.leave_pointer(open_case, origin)
-    found = leads.gather(open_case, f"{args.symptom}\n{args.errors}")
+    found = suggestions.gather(open_case, f"{args.symptom}\n{args.errors}")
     layout, slug = open_case.layout, open_case.case.started.slug
     fields = {
         "slug": slug,

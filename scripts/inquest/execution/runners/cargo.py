@@ -20,7 +20,7 @@ from inquest.execution.runners.model import (
     files_in,
     selects_tests,
 )
-from inquest.execution.shell import text_of
+from inquest.system.files import read_or_empty
 from inquest.system.text import plain
 
 _STATUSES = {"ok": Status.PASSED, "FAILED": Status.FAILED, "ignored": Status.SKIPPED}
@@ -150,9 +150,9 @@ def _within(binary: _Binary, line: str) -> None:
 
 
 def _find_suite(folder: Path, root: Path) -> Words:
-    manifest = text_of(folder / "Cargo.toml")
+    manifest = read_or_empty(folder / "Cargo.toml")
     if not manifest or not any(
-        re.search(r"test\]|::test\(|```", text_of(path)) for path in files_in(folder, "*.rs")
+        re.search(r"test\]|::test\(|```", read_or_empty(path)) for path in files_in(folder, "*.rs")
     ):
         return ()
     return ("cargo", "test", "--no-fail-fast", *(("--workspace",) if "[workspace]" in manifest else ()))

@@ -22,7 +22,7 @@ from inquest.execution.runners.model import (
     Words,
     files_in,
 )
-from inquest.execution.shell import text_of
+from inquest.system.files import read_or_empty
 
 _STATUSES = {"PASS": Status.PASSED, "FAIL": Status.FAILED, "SKIP": Status.SKIPPED}
 # Since Go 1.20 the test binary can put this byte before its own lines, which sets them apart from a test's.
@@ -57,7 +57,7 @@ class Go(Reader):
     def prepare(self, launch: Launch) -> Launch:
         if not self._active:
             return launch
-        version = re.search(r"(?m)^go 1\.(\d+)", text_of(self._module))
+        version = re.search(r"(?m)^go 1\.(\d+)", read_or_empty(self._module))
         framed = version and int(version[1]) >= 20
         # A cached result says nothing of a flaky test, or of anything outside the package.
         flags = [launch.variable("GOFLAGS") or _saved_flags(), "-count=1"]
@@ -122,12 +122,16 @@ class Go(Reader):
         self._reports.append(Report("go test", tuple(results), complete, not results, self._narrowed))
 
     def _files(self, package: str) -> dict[str, str]:
-        module = re.search(r"(?m)^module \"?([^\s\"]+)", text_of(self._module))
+        module = re.search(r"(?m)^module \"?([^\s\"]+)", read_or_empty(self._module))
         if not (self._module and module and package.startswith(module[1])):
             return {}
         folder = self._module.parent / package[len(module[1]) :].lstrip("/")
         paths = folder.glob("*_test.go")
-        return {name: str(path) for path in paths for name in re.findall(r"(?m)^func (\w+)\(", text_of(path))}
+        return {
+            name: str(path)
+            for path in paths
+            for name in re.findall(r"(?m)^func (\w+)\(", read_or_empty(path))
+        }
 
 
 def _result(package: _Package, name: str, test: str) -> TestResult:
@@ -147,7 +151,7 @@ def _saved_flags() -> str:
         "~/AppData/Roaming",
     )
     paths = [os.environ.get("GOENV", ""), *(os.path.expanduser(f"{base}/go/env") for base in bases)]
-    found = re.search(r"(?m)^GOFLAGS=(.*)", "\n".join(text_of(Path(path)) for path in paths))
+    found = re.search(r"(?m)^GOFLAGS=(.*)", "\n".join(read_or_empty(Path(path)) for path in paths))
     return found[1] if found else ""
 
 

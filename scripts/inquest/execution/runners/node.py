@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inquest.execution.injection import RunPlugin
 from inquest.execution.runners.model import Runner, Words, files_in
-from inquest.execution.shell import text_of
+from inquest.system.files import read_or_empty
 
 _CONFIG = r"([.-][\w-]+){0,2}\.(conf(ig)?|workspace)(\.[\w-]+){1,2}"
 
@@ -18,7 +18,9 @@ def _node_test_files(folder: Path, root: Path) -> Words:
     tests = (
         path for path in scripts if re.search(r"(?:^|[/._-])test[/.-]", path.relative_to(folder).as_posix())
     )
-    return ("node", "--test") if any("node:test" in text_of(path) for path in islice(tests, 200)) else ()
+    return (
+        ("node", "--test") if any("node:test" in read_or_empty(path) for path in islice(tests, 200)) else ()
+    )
 
 
 NODE_TEST = Runner(

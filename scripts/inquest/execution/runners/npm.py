@@ -10,14 +10,15 @@ from pathlib import Path
 from inquest.execution.injection import upwards
 from inquest.execution.runners import node
 from inquest.execution.runners.model import Runner, Words
-from inquest.execution.shell import PACKAGE_MANAGERS, text_of
+from inquest.execution.shell import PACKAGE_MANAGERS
+from inquest.system.files import read_or_empty
 
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 
 
 def _package_script(folder: Path, root: Path) -> Words:
     try:
-        manifest = json.loads(text_of(folder / "package.json"))
+        manifest = json.loads(read_or_empty(folder / "package.json"))
         script = manifest["scripts"]["test"].strip()
     except (ValueError, KeyError, TypeError, AttributeError):
         return ()

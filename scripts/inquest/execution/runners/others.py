@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 
 from inquest.execution.runners.model import Runner, Words, suite_if
-from inquest.execution.shell import MAKEFILES, text_of
+from inquest.execution.shell import MAKEFILES
+from inquest.system.files import read_or_empty
 
 
 def _maven_suite(folder: Path, root: Path) -> Words:
@@ -22,7 +23,7 @@ def _gradle_suite(folder: Path, root: Path) -> Words:
 
 
 def _make_suite(folder: Path, root: Path) -> Words:
-    rules = "\n".join(text_of(folder / name) for name in MAKEFILES)
+    rules = "\n".join(read_or_empty(folder / name) for name in MAKEFILES)
     targets = (name for name in ("test", "tests", "check") if re.search(rf"(?m)^{name} *:(?!=)", rules))
     return next((("make", target) for target in targets), ())
 

@@ -20,9 +20,9 @@ from xml.etree.ElementTree import Element
 from inquest.execution.injection import Launch, RunPlugin, upwards
 from inquest.execution.runners import junit
 from inquest.execution.runners.model import Reader, Report, Runner, TestResult, Words, files_in
-from inquest.execution.shell import text_of
 from inquest.system import processes
 from inquest.system.commands import Command
+from inquest.system.files import read_or_empty
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "manage.py")
 _ENVIRONMENTS = (".venv", "venv", "env", ".env")
@@ -75,7 +75,7 @@ def _find_tests(folder: Path, root: Path) -> Words:
     if not tests:
         return ()
     python = _python_for(folder, root)
-    settings = "".join(text_of(folder / mark) for mark in _MANIFESTS)
+    settings = "".join(read_or_empty(folder / mark) for mark in _MANIFESTS)
     if (folder / "manage.py").is_file() and "pytest" not in settings:
         return (*python, "manage.py", "test")
     if _has_pytest(python, folder):
@@ -83,7 +83,7 @@ def _find_tests(folder: Path, root: Path) -> Words:
             all(path.name in ("tests.py", "test.py") for path in tests) and "python_files" not in settings
         )
         return (*python, "-m", "pytest", *(path.relative_to(folder).as_posix() for path in tests if unseen))
-    cases = [path for path in tests if re.search("unittest|TestCase", text_of(path))]
+    cases = [path for path in tests if re.search("unittest|TestCase", read_or_empty(path))]
     if cases:
         return (*python, "-m", "unittest", "discover", *_discovery(cases, folder))
     return ("pytest",) if shutil.which("pytest") else ()

@@ -145,17 +145,17 @@ def _run(command: Command, env: dict[str, str], output: Path, recorder: _Recorde
     """Whether the recorder was satisfied, or the host ended, in time."""
 
     def watch() -> None:
-        family.process.wait()
+        group.process.wait()
         recorder.ended.set()
         recorder.settled.set()
 
-    with output.open("wb") as file, ProcessGroup(command, env, file) as family:
+    with output.open("wb") as file, ProcessGroup(command, env, file) as group:
         threading.Thread(target=watch, daemon=True).start()
         try:
             return recorder.settled.wait(min(timeout, threading.TIMEOUT_MAX))
         finally:
             # Asked first: a host that is killed leaves its lock, socket and session files behind.
-            family.process.terminate()
+            group.process.terminate()
             recorder.ended.wait(_GRACE)
 
 

@@ -33,16 +33,16 @@ class AgentDefinitions:
     skipped: tuple[Skipped, ...]
 
     def within(self, scope: Scope) -> list[Agent]:
-        rivals = (self.agents[name] for name in sorted(self.agents, key=str.casefold))
-        return [agent for each in rivals for agent in each if scope.covers(agent.source)]
+        same_name = (self.agents[name] for name in sorted(self.agents, key=str.casefold))
+        return [agent for each in same_name for agent in each if scope.covers(agent.source)]
 
     def shadowed_by(self, agent: Agent) -> Agent | None:
         winner = self.agents[agent.name][0]
         return None if winner is agent else winner
 
     def shadows(self, agent: Agent) -> list[Agent]:
-        rivals = self.agents[agent.name]
-        return rivals[rivals.index(agent) + 1 :]
+        same_name = self.agents[agent.name]
+        return same_name[same_name.index(agent) + 1 :]
 
 
 def discover(cwd: Path, plugins: Sequence[Plugin]) -> AgentDefinitions:

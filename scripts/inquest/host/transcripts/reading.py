@@ -46,7 +46,8 @@ class Row:
         return [block for block in objects_at(self.message, "content") if block.get("type") == kind]
 
     @property
-    def is_side_request(self) -> bool:
+    def is_outside_turn(self) -> bool:
+        """Whether the host wrote this row by itself, so that it is no part of a turn."""
         if self.is_assistant:
             return not (self.by_model or self.is_error)
         return bool(self.fields.get("isMeta") or self.fields.get("isCompactSummary")) or self.text.startswith(
@@ -91,7 +92,7 @@ def ending_of(path: str, prompt: str = "", prompt_id: str = "") -> Ending | None
     for row in rows_backwards(path):
         has_agents = has_agents or row.of_agent
         is_current = prompt and row.text == prompt and row.fields.get("promptId", prompt_id) == prompt_id
-        if row.of_agent or row.is_side_request or (is_current and cause is None and not row.is_assistant):
+        if row.of_agent or row.is_outside_turn or (is_current and cause is None and not row.is_assistant):
             continue
         cause = row.cause if cause is None else cause
         if not row.blocks("tool_result"):  # On a resume the host writes results for the calls that had none.

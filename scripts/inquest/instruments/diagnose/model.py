@@ -49,14 +49,14 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class SourceLine:
+class NumberedLine:
     line: int
     text: str
 
 
 @dataclass(frozen=True)
-class Change:
-    """`commit` is empty for an edit that is not committed yet."""
+class LastChange:
+    """The commit that last changed a line. `commit` is empty for an edit that is not committed yet."""
 
     commit: str
     author: str
@@ -79,6 +79,6 @@ class Diagnosis:
     category: Category
     category_reason: str
     specialist_hint: str
-    source: tuple[SourceLine, ...] = ()
-    last_change: Change | None = None
+    source: tuple[NumberedLine, ...] = ()
+    last_change: LastChange | None = None
     other_errors: tuple[str, ...] = ()

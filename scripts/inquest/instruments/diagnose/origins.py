@@ -6,7 +6,7 @@ import shutil
 import time
 from pathlib import Path
 
-from inquest.instruments.diagnose.model import Change, Place, SourceLine
+from inquest.instruments.diagnose.model import LastChange, NumberedLine, Place
 from inquest.system import git
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
@@ -17,7 +17,7 @@ _CONTEXT = 3
 _KEY_LINES = 100
 
 
-def source_around(root: Path, place: Place) -> tuple[SourceLine, ...]:
+def source_around(root: Path, place: Place) -> tuple[NumberedLine, ...]:
     path = root / place.file
     # A link may lead out of the project, and a pasted trace is no reason to read what is there.
     if not (place.found and place.line and path.resolve().is_relative_to(root.resolve())):
@@ -32,10 +32,10 @@ def source_around(root: Path, place: Place) -> tuple[SourceLine, ...]:
     masker = Masker()  # From some way above, since a private key spans lines.
     above = range(max(numbers[0] - _KEY_LINES, 1), numbers[-1] + 1)
     shown = {number: masker(plain(lines[number - 1][:2000]) + "\n").rstrip("\n") for number in above}
-    return tuple(SourceLine(number, clip(shown[number], 160)) for number in numbers)
+    return tuple(NumberedLine(number, clip(shown[number], 160)) for number in numbers)
 
 
-def last_change(root: Path, place: Place) -> Change | None:
+def last_change(root: Path, place: Place) -> LastChange | None:
     if not (place.found and place.line and shutil.which("git")):
         return None
     blamed = git.ask(root, "blame", "--porcelain", f"-L{place.line},{place.line}", "--", place.file)
@@ -43,9 +43,9 @@ def last_change(root: Path, place: Place) -> Change | None:
         return None
     commit = blamed.partition(" ")[0]
     if not commit.strip("0"):
-        return Change("", "", "", "not committed yet")
+        return LastChange("", "", "", "not committed yet")
     fields = dict(line.partition(" ")[::2] for line in blamed.split("\n"))
     date = time.strftime("%Y-%m-%d", time.gmtime(int(fields.get("author-time", 0))))
-    return Change(
+    return LastChange(
         commit, one_line(fields.get("author", "")), date, one_line(mask(fields.get("summary", "")), 100)
     )

@@ -57,7 +57,9 @@ def _origin(diagnosis: Diagnosis) -> list[str]:
     ]
     if origin.line and not diagnosis.source:
         lines.append("That line can't be shown. The trace may be from another version of the file.")
-    return lines + [f"Last change: {diagnosis.last_change}"] * bool(diagnosis.last_change)
+    if diagnosis.last_change:
+        lines.append(f"Last change: {diagnosis.last_change}")
+    return lines
 
 
 def _frames(frames: Sequence[Place]) -> list[str]:

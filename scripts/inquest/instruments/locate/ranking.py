@@ -52,10 +52,10 @@ class Suspect:
 
 def rank(spectrum: Spectrum, stacks: Sequence[Stack], changes: Sequence[RecentEdit]) -> tuple[Suspect, ...]:
     top = max(spectrum.ochiai(mark) for function in spectrum.functions for mark in function.marks)
-    likeness = _likeness(spectrum)
+    name_similarity = _name_similarity(spectrum)
     suspects = (
-        _suspect(spectrum, function, top, like, stacks, changes)
-        for function, like in zip(spectrum.functions, likeness)
+        _suspect(spectrum, function, top, similarity, stacks, changes)
+        for function, similarity in zip(spectrum.functions, name_similarity)
     )
     return tuple(sorted(suspects, key=lambda suspect: -suspect.score))
 
@@ -76,7 +76,7 @@ def _suspect(
     spectrum: Spectrum,
     function: Function,
     top: float,
-    likeness: float,
+    name_similarity: float,
     stacks: Sequence[Stack],
     changes: Sequence[RecentEdit],
 ) -> Suspect:
@@ -98,7 +98,7 @@ def _suspect(
         "spectrum": max(map(spectrum.ochiai, function.marks)) / top,
         "stack": max(on_stack.values(), default=0),
         "change": latest.weight if latest else 0,
-        "name": likeness,
+        "name": name_similarity,
         "size": min(1, math.log(len(lines)) / math.log(_LARGE)),
     }
     # One bug is behind all the failures, so a function that only some of them run is less likely.
@@ -134,7 +134,7 @@ def _latest(file: str, line: int, changes: Sequence[RecentEdit]) -> RecentEdit |
     return max(found, key=lambda change: change.weight, default=None)
 
 
-def _likeness(spectrum: Spectrum) -> list[float]:
+def _name_similarity(spectrum: Spectrum) -> list[float]:
     """How far each function is named like the failing tests. A common word counts little."""
     tested = Counter(word for test in spectrum.failing for word in _words(test))
     names = [_words(f"{PurePosixPath(f.file).stem} {f.name}") for f in spectrum.functions]

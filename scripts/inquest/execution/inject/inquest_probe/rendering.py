@@ -81,7 +81,8 @@ def _collection(value: Any, depth: int) -> str:
             items = (render(item, depth - 1) for item in base.__iter__(value))
             if base is tuple and (names := getattr(kind, "_fields", None)):
                 return f"{kind.__name__}({_joined(map('{}={}'.format, names, items), size, depth)})"
-            body = f"{ends[0]}{_joined(items, size, depth)}{',' * (base is tuple and size == 1)}{ends[1]}"
+            comma = "," if base is tuple and size == 1 else ""
+            body = f"{ends[0]}{_joined(items, size, depth)}{comma}{ends[1]}"
             return body if kind in (list, tuple) or (kind is set and size) else f"{kind.__name__}({body})"
     return ""
 
@@ -118,4 +119,6 @@ def _joined(parts: Iterable[str], size: int, depth: int) -> str:
         kept.append(part)
         if sum(map(len, kept)) > _WIDTH * depth // 10:
             break
-    return ", ".join(kept + [f"… ({size} in all)"] * (size > len(kept)))
+    if size > len(kept):
+        kept.append(f"… ({size} in all)")
+    return ", ".join(kept)

@@ -1,4 +1,4 @@
-"""What `start` and `repro` offer unasked: what the error's text says, and lessons that look alike."""
+"""What `start` and `repro` add to their replies: a diagnosis of the error, and similar past lessons."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from inquest.workflow.cases import OpenCase
 
 
 @dataclass(frozen=True)
-class Leads:
-    """`text` is for the reply, and is empty when there is nothing to say. `lessons` is `related_lessons`."""
+class Suggestions:
+    """The text for the reply, empty when there is nothing to say, and the lessons that it names."""
 
     text: str
     lessons: list[RelatedLesson]
 
 
-def gather(open_case: OpenCase, output: str, signature: str = "") -> Leads:
-    """Read the error in `output` and record what it says. Problems go to the open_case's warnings."""
+def gather(open_case: OpenCase, output: str, signature: str = "") -> Suggestions:
+    """Read the error in `output` and record what it says. Problems go to the case's warnings."""
     started = open_case.case.started
     diagnosis = diagnose(output, open_case.root)
     files: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ def gather(open_case: OpenCase, output: str, signature: str = "") -> Leads:
     )
     open_case.warnings += problems[:3]
     read = fenced("From the error's text", summary(diagnosis)) if diagnosis else ""
-    return Leads("\n".join(filter(None, (read, describe(lessons)))), lessons)
+    return Suggestions("\n".join(filter(None, (read, describe(lessons)))), lessons)
 
 
 def describe(lessons: list[RelatedLesson]) -> str:
@@ -46,14 +46,14 @@ def describe(lessons: list[RelatedLesson]) -> str:
     return fenced("Past lessons, as leads to test", "\n".join(map(_described, lessons)), 4000)
 
 
-def _described(lead: RelatedLesson) -> str:
-    place = f"{lead.root_cause.file}:{lead.root_cause.line}" if lead.root_cause.file else ""
-    assurance = ", ".join(["proved" if lead.proved else "not proved", *lead.caveats])
+def _described(lesson: RelatedLesson) -> str:
+    place = f"{lesson.root_cause.file}:{lesson.root_cause.line}" if lesson.root_cause.file else ""
+    assurance = ", ".join(["proved" if lesson.proved else "not proved", *lesson.caveats])
     facts = {
-        "cause": " ".join(filter(None, (place, lead.cause))),
-        "its code": lead.drift,
-        "fix": lead.fix,
-        "ruled out": "; ".join(one_line(text, 100) for text in lead.ruled_out),
+        "cause": " ".join(filter(None, (place, lesson.cause))),
+        "its code": lesson.drift,
+        "fix": lesson.fix,
+        "ruled out": "; ".join(one_line(text, 100) for text in lesson.ruled_out),
     }
     lines = [f"  {name}: {one_line(text, 300)}" for name, text in facts.items() if text]
-    return "\n".join([f"{lead.id} ({assurance}): {one_line(lead.title, 100)}", *lines])
+    return "\n".join([f"{lesson.id} ({assurance}): {one_line(lesson.title, 100)}", *lines])

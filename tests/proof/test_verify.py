@@ -37,7 +37,7 @@ def test_the_easy_path_is_short_and_ends_with_close(project):
     assert "pytest" in seen["suite"]
     lines = project.write({"calc.py": FIX}).text("verify").out.splitlines()
     assert lines[0].startswith("PROVED:")
-    assert lines[-1].startswith("Next: `inquest close")
+    assert "`inquest close" in lines[-1]
     assert len(lines) < 15
     assert close(project)["assurance"] == "proved"
 

@@ -26,6 +26,7 @@ class CloseRequest:
     counter_evidence: tuple[str, ...] = ()
     verification: str = ""
     unproved: str = ""
+    known_gaps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,10 @@ def conclude(case: Case, request: CloseRequest, drift: LaterEdits) -> events.Clo
     rules.require_open(case)
     if not request.unproved:
         rules.require_answered(case)
+        _require_nothing_standing(case)
     assurance = assurance_of(case, request, drift)
-    proof = case.proof_behind(assurance)
+    # A proof that a counterexample has overturned still tells how the cause was reached.
+    proof = case.proof if case.challenges.standing else case.proof_behind(assurance)
     chain = request.hypothesis_chain or _chain(case, request, proof)
     counter = request.counter_evidence or _counter_evidence(case, proof)
     verification = " ".join(filter(None, (_verification(case, request, assurance), request.verification)))
@@ -58,8 +61,26 @@ def conclude(case: Case, request: CloseRequest, drift: LaterEdits) -> events.Clo
     earlier = case.last(events.Closed)
     cause = cause or (earlier.root_cause if earlier else "")
     return events.Closed(
-        request.file, request.line, request.fix, cause, chain, counter, verification, assurance
+        request.file,
+        request.line,
+        request.fix,
+        cause,
+        chain,
+        counter,
+        verification,
+        assurance,
+        known_gaps=request.known_gaps,
     )
+
+
+def _require_nothing_standing(case: Case) -> None:
+    if standing := case.challenges.standing:
+        message = (
+            f"A counterexample stands, so the case stays open: {listed([one.text for one in standing], 3)}."
+        )
+        dismiss = f"inquest challenge --dismiss {standing[0].latest.id} --why '…'"
+        advice = f"Mend it and `inquest verify`, or leave it as a known gap: `{dismiss}`."
+        raise Refused("counterexample_stands", message, advice)
 
 
 def assurance_of(case: Case, request: CloseRequest, drift: LaterEdits) -> Assurance:
@@ -100,6 +121,7 @@ def _chain(case: Case, request: CloseRequest, proof: events.Verified | None) -> 
 def _counter_evidence(case: Case, proof: events.Verified | None) -> tuple[str, ...]:
     found = [step.counter_evidence for step in case.all(events.Step)]
     found += [f"Ruled out: {one.text} ({one.evidence})" for one in case.with_status(HypothesisStatus.REFUTED)]
+    found += [f"Counterexample: {one.text}" for one in case.challenges.standing]
     if proof:
         found += [f"revert: {check.detail}" for check in proof.checks if check.name == "revert"]
     survived = [
@@ -120,7 +142,8 @@ def _verification(case: Case, request: CloseRequest, assurance: Assurance) -> st
     if assurance is Assurance.NONE or not case.proof:
         return ""
     headline = "Proved" if assurance is Assurance.PROVED else f"Observed, not proved ({case.proof.verdict})"
-    caveats = f", with caveats: {', '.join(case.proof.caveats)}" if case.proof.caveats else ""
+    names = case.caveats(case.proof, events.Closed("", 0, "", known_gaps=request.known_gaps))
+    caveats = f", with caveats: {', '.join(names)}" if names else ""
     command = f" by `{one_line(case.reproduction.command)}`" if case.reproduction else ""
     checks = ", ".join(f"{check.name} {check.status}" for check in case.proof.checks)
     return " ".join([f"{headline}{command}{caveats}. Checks: {checks}.", *case.proof.caveat_details])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
-from inquest.case import events
 from inquest.case.events import HypothesisStatus
 from inquest.case.state import Case
 from inquest.case.views.reports import ReportKind, kind_of
@@ -58,10 +57,6 @@ def action_of(case: Case) -> ManagerAction:
         return ManagerAction.WAIT
     if case.checkpoint:
         return ManagerAction.ASK_USER
-    if (
-        kind_of(case) is ReportKind.DEBUG_COMPLETE
-        and case.started.specialist
-        and not case.last(events.Reviewed)
-    ):
+    if kind_of(case) is ReportKind.DEBUG_COMPLETE and case.awaits_challenge:
         return ManagerAction.REVIEW
     return ManagerAction.BEGIN if case.is_open and not case.out_of_cycles else ManagerAction.REPORT

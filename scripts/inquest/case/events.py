@@ -202,6 +202,41 @@ class Verified(Event):
 
 
 @dataclass(frozen=True)
+class Challenged(Event):
+    """A command that asserts `claim` was run without the fix and with it, on the snapshot `tree`.
+
+    `verify` appends another with the same `id` when the result changes. `script` is the command and its files
+    as one shell script, and `reproduction` is how `verify` runs it again. `tests` failed with the fix.
+    With no case, `base` and the digests in `fix_files` say which fix was challenged.
+    """
+
+    id: Key
+    claim: str
+    result: Key
+    key: Key = ""
+    tree: Key = ""
+    fails_without_fix: bool = False
+    failure: str = ""
+    output: str = ""
+    differences: tuple[str, ...] = ()
+    tests: tuple[Key, ...] = ()
+    test_files: tuple[ProjectPath, ...] = ()
+    own_files: dict[ProjectPath, Key] = field(default_factory=dict)
+    script: str = ""
+    reproduction: Optional[Reproduced] = None
+    base: Key = ""
+    fix_files: dict[ProjectPath, Key] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Dismissed(Event):
+    """A counterexample is left unmended, as a known gap."""
+
+    id: Key
+    why: str
+
+
+@dataclass(frozen=True)
 class Undone(Event):
     paths: tuple[ProjectPath, ...]
     patch: Key
@@ -239,6 +274,7 @@ class Closed(Event):
     files_changed: tuple[ProjectPath, ...] = ()
     commit: Key = ""
     lesson: Key = ""
+    known_gaps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

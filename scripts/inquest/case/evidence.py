@@ -64,6 +64,14 @@ def _told(case: Case, event: events.Event) -> tuple[bool, str, str, str, str] | 
     if isinstance(event, events.Verified):
         faults = [f"{check.name}: {check.detail}" for check in event.checks if check.status == "fail"]
         return True, f"verify: {', '.join(event.fix_files)}", "\n".join([event.verdict, *faults]), "", ""
+    if isinstance(event, events.Challenged):
+        return (
+            True,
+            f"challenge {event.id}: {event.claim}",
+            f"{event.result}\n{event.failure}".strip(),
+            "",
+            "",
+        )
     if isinstance(event, events.Salvaged) and event.text:
         return False, "recovered from an interrupted conversation", event.text, "", event.path
     return None

@@ -14,9 +14,8 @@ def next_step(case: Case, named: bool = False, is_stale: bool = False) -> str:
 
     `is_stale` says that files changed after the proof or the user's confirmation, so `close` would refuse.
     """
-    sentence = (
-        _ended(case) or _waiting(case) or (_stale(case) if is_stale else _closing(case)) or _working(case)
-    )
+    closing = _stale(case) if is_stale else _closing(case)
+    sentence = _ended(case) or _waiting(case) or _standing(case) or closing or _working(case)
     return sentence.format(id=f" --debug-id {case.debug_id}" if named else "", own=case.debug_id)
 
 
@@ -28,7 +27,7 @@ def _ended(case: Case) -> str:
     if case.is_diagnosed:
         return "Tell the user the cause. To fix it: `inquest resume --debug-id {own} --goal find_and_fix`."
     if case.closed:
-        return "Tell the user the cause, the fix and how it was checked. `inquest report{id}` has it in full."
+        return "Tell the user the cause, the fix, its checks and any known gap, as in `inquest report{id}`."
     return "Tell the user what was ruled out and what remains. `inquest report{id}` has it in full."
 
 
@@ -49,6 +48,16 @@ def is_ready_to_close(case: Case) -> bool:
     return case.is_open and case.goal is Goal.FIX and bool(_closing(case))
 
 
+def _standing(case: Case) -> str:
+    if not case.challenges.standing:
+        return ""
+    name = case.challenges.standing[0].latest.id
+    return (
+        f"Mend the counterexample {name}, add it to the project's tests, then `inquest verify{{id}}`. "
+        f"If it is wrong or out of scope: `inquest challenge{{id}} --dismiss {name} --why '…'`."
+    )
+
+
 def _closing(case: Case) -> str:
     close = CLOSE.replace("close", "inquest close{id}")
     if case.goal is Goal.DIAGNOSE:
@@ -64,6 +73,13 @@ def _closing(case: Case) -> str:
         return ""
     if isinstance(latest, events.Answered) and latest.confirmed is False:
         return ""
+    # In a cycle, the manager sends the challenger once the debugger has closed the case.
+    if case.proof and case.proof.verdict == "proved" and case.awaits_challenge and not case.in_cycle:
+        return (
+            "Unless the fix is plain at sight (a typo, a constant, an import), send the agent "
+            '`inquest:specialist` just this: "Challenge case {own}." With no agent to send, '
+            f"try to break it yourself: `inquest challenge{{id}} --claim '…' -- CMD`. Then `{close}`"
+        )
     if case.proof and case.proof.verdict in ("proved", "test_corrected"):
         return f"`{close}`"
     if case.confirmation:

@@ -19,8 +19,10 @@ _AFTER_THE_END = (events.CycleEnded, events.Reviewed, events.Salvaged, events.De
 
 def require_allowed(case: Case, event: Event) -> None:
     """Raise if the event is out of order."""
-    reopens = isinstance(event, events.Resumed) and event.goal is Goal.FIX and case.is_diagnosed
-    if not (reopens or isinstance(event, _AFTER_THE_END)):
+    reopens = isinstance(event, events.Resumed) and event.goal is Goal.FIX
+    if isinstance(event, (events.Challenged, events.Dismissed)):
+        require_fix_to_challenge(case)
+    elif not (isinstance(event, _AFTER_THE_END) or (reopens and _may_reopen(case))):
         require_open(case)
     if isinstance(event, (events.Asked, events.CycleBegan)):
         require_answered(case)
@@ -41,6 +43,16 @@ def require_allowed(case: Case, event: Event) -> None:
             f"Give the user `inquest report --debug-id {case.debug_id}`. "
             "If they want more, `inquest resume --max-cycles N` raises the cap.",
         )
+
+
+def _may_reopen(case: Case) -> bool:
+    return case.is_diagnosed or bool(case.closed and case.challenges.standing)
+
+
+def require_fix_to_challenge(case: Case) -> None:
+    """A fix may be challenged while its case is open, and also after the case was closed with it."""
+    if case.is_diagnosed or not case.closed:
+        require_open(case)
 
 
 def checkpoint_due(case: Case) -> Event | None:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from inquest.case import events
+from inquest.case.challenges import Challenges
 from inquest.case.events import Event, Goal, HypothesisStatus
 from inquest.case.journal import JournalEntry
 from inquest.system.records import with_masked_paths
@@ -191,6 +192,29 @@ class Case:
     def proof_behind(self, assurance: events.Assurance) -> events.Verified | None:
         """The proof, where the assurance rests on it."""
         return self.proof if assurance in (events.Assurance.PROVED, events.Assurance.OBSERVED) else None
+
+    @cached_property
+    def challenges(self) -> Challenges:
+        return Challenges.of(entry.event for entry in self.entries)
+
+    def known_gaps(self, closed: events.Closed | None = None) -> tuple[str, ...]:
+        """What is known to be still wrong: counterexamples that were not mended, and what `close` was told.
+
+        `closed` is a closing that is not recorded yet.
+        """
+        closings = [*self.all(events.Closed), *filter(None, [closed])]
+        told = (gap for closing in closings[-1:] for gap in closing.known_gaps)
+        return (*(one.text for one in self.challenges.standing), *self.challenges.dismissed, *told)
+
+    def caveats(self, proof: events.Verified | None, closed: events.Closed | None = None) -> tuple[str, ...]:
+        """The proof's caveats, with `known_gap` as it stands now."""
+        names = tuple(name for name in (proof.caveats if proof else ()) if name != "known_gap")
+        return (*names, "known_gap") if self.known_gaps(closed) else names
+
+    @property
+    def awaits_challenge(self) -> bool:
+        """Whether the fix should be challenged, and nobody has looked at it yet."""
+        return self.started.specialist and not self.latest_of(events.Challenged, events.Reviewed)
 
     @cached_property
     def passes(self) -> int:

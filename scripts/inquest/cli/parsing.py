@@ -21,6 +21,7 @@ COMMANDS = {
     "hypothesis": "Add, test, confirm or refute a hypothesis.",
     "run": "Run an experiment and keep its output as evidence.",
     "verify": "Prove the open case's fix.",
+    "challenge": "Run a possible counterexample without the fix and with it.",
     "undo": "List the edits made since the baseline, or take some back.",
     "checkpoint": "Stop and ask the user.",
     "answer": "Record the user's answer to a checkpoint.",

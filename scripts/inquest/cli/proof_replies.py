@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from inquest.proof.model import CheckStatus, Proof, Verdict, deciding_check
 from inquest.system.text import code_block, fenced, last_lines, listed, markdown_cell, one_line
+from collections.abc import Iterator
+from typing import Any
+
+from inquest.case.challenges import Challenges, ChallengeStatus
+from inquest.proof.model import ChallengeResult, CheckStatus, Proof, Verdict, deciding_check
 
 _MEANINGS = {
     Verdict.RUNNING: "the proof is still under way",
@@ -27,6 +31,9 @@ def fields(proof: Proof) -> dict[str, Any]:
         "caveats": proof.caveat_names,
         "caveat_details": proof.caveats,
         "unneeded_hunks": proof.unneeded_hunks,
+        "challenges": [
+            {"challenge_id": name, "result": one.result} for name, one in proof.challenges.items()
+        ],
         "clean_runs": proof.clean_runs,
         "tree": proof.tree,
     }
@@ -45,7 +52,10 @@ def headline(proof: Proof) -> str:
         caveat.name + (f" at {caveat.file}:{caveat.line}" if caveat.file else "") for caveat in proof.caveats
     ]
     caveats = f", with caveats ({listed(list(dict.fromkeys(places)))})" if places else ""
-    return f"{proof.verdict.value.upper()}{caveats}: {_MEANINGS[proof.verdict]}."
+    meaning = _MEANINGS[proof.verdict]
+    if proof.verdict is not Verdict.TAMPERED and any(one.failure for one in proof.challenges.values()):
+        meaning = "a counterexample fails"
+    return f"{proof.verdict.value.upper()}{caveats}: {meaning}."
 
 
 def as_text(proof: Proof) -> str:
@@ -58,7 +68,7 @@ def as_text(proof: Proof) -> str:
     )
 
 
-def as_markdown(proof: Proof, command: str) -> str:
+def as_markdown(proof: Proof, command: str, challenges: Challenges) -> str:
     rows = [f"| {one.name} | {_status(one.status)} | {_escaped(one.detail)} |" for one in proof.checks]
     remarks = [*_remarks(proof), *proof.warnings, *filter(None, [advice(proof)])]
     output = _failing_output(proof)
@@ -68,8 +78,19 @@ def as_markdown(proof: Proof, command: str) -> str:
         "\n".join(["| Check | Status | Detail |", "|---|---|---|", *rows]),
         "\n".join(f"- {_escaped(remark)}" for remark in remarks),
         code_block(output, "text") if output else "",
+        *_challenge_sections(challenges),
     ]
     return "\n\n".join(filter(None, sections))
+
+
+def _challenge_sections(challenges: Challenges) -> Iterator[str]:
+    if counterexamples := challenges.with_status(ChallengeStatus.STANDING, ChallengeStatus.DISMISSED):
+        yield "#### Counterexamples\n\nEach fails with this fix. Paste it into a shell at the project's root."
+        for one in counterexamples:
+            yield f"{_escaped(one.text)}: {_escaped(one.latest.failure)}"
+            yield code_block(one.latest.script, "sh")
+    if challenges.held:
+        yield "#### Challenged and held\n\n" + "\n".join(f"- {_escaped(text)}" for text in challenges.held)
 
 
 def _remarks(proof: Proof) -> list[str]:
@@ -78,6 +99,8 @@ def _remarks(proof: Proof) -> list[str]:
     remarks += [
         f"Caveat {caveat.name}: {caveat.detail}" for caveat in proof.caveats if caveat.detail not in said
     ][:5]
+    if held := [name for name, one in proof.challenges.items() if one.result is ChallengeResult.HOLDS]:
+        remarks.append(f"Challenges that pass: {listed(held, 10)}.")
     if proof.unneeded_hunks:
         hunks = listed([f"{hunk.file}:{hunk.line}" for hunk in proof.unneeded_hunks], 8)
         remarks.append(

@@ -63,6 +63,8 @@ class Lesson:
     proved: bool = False
     assurance: Key = "none"
     caveats: tuple[str, ...] = ()
+    challenges_held: tuple[str, ...] = ()
+    known_gaps: tuple[str, ...] = ()
     files_changed: tuple[ProjectPath, ...] = ()
     anchor: str = ""
     date: Key = ""

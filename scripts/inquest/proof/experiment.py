@@ -52,7 +52,7 @@ class Experiment:
         claim = self._claim
         seen = self._green_in_project(claim, claim.red) if claim.red else self._red_and_green_in_copy(claim)
         seen = self._run_old_tests(seen)
-        for step in (self._take_fix_out, self._run_suite, self._run_declared_tests):
+        for step in (self._run_challenges, self._take_fix_out, self._run_suite, self._run_declared_tests):
             if not checks.is_decided(seen):
                 seen = step(seen)
         seen = self._read_fix(seen)
@@ -146,6 +146,17 @@ class Experiment:
         )
         old_tests.run_some(files)
         return replace(seen, old_tests=tuple(old_tests.results.values()))
+
+    def _run_challenges(self, seen: Observations) -> Observations:
+        """Run the case's challenges with the fix. One that stands has its tests as they were then."""
+        made = {}
+        for one in (one for one in seen.claim.challenges if not one.edited_scripts):
+            self._tell(f"Running the challenge {one.id}")
+            tree = seen.claim.tree
+            made[one.id] = self._run(
+                one.spec, self._snapshots.compose(tree, one.tree, one.test_files) if one.test_files else tree
+            )
+        return replace(seen, challenges=made)
 
     def _take_fix_out(self, seen: Observations) -> Observations:
         """In the copy, run with the fix and then without. A failure that went away by itself stays away."""

@@ -57,6 +57,32 @@ class Options:
         return bool(self.suite or self.no_suite)
 
 
+class ChallengeResult(Enum):
+    HOLDS = "holds"
+    REGRESSION = "regression"
+    INCOMPLETE = "incomplete"
+    INVALID = "invalid"
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """A challenge that a case has recorded, for the proof to run again. `stands` if it failed last time.
+
+    `tests` failed then, and `test_files` are run as they were in `tree`. `edited_scripts` maps each of its
+    scripts that has since changed to a copy of the original.
+    """
+
+    id: str
+    claim: str
+    spec: Reproduction
+    stands: bool
+    fails_without_fix: bool
+    tree: str = ""
+    tests: tuple[str, ...] = ()
+    test_files: tuple[str, ...] = ()
+    edited_scripts: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Claim:
     """The claim that the changes from `baseline` to `tree` fix the reproduction.
@@ -72,6 +98,8 @@ class Claim:
     red: Optional[Red] = None
     suite_was_found: bool = False
     roles: RoleOverrides = field(default_factory=RoleOverrides)
+    challenges: tuple[Challenge, ...] = ()
+    known_gaps: tuple[str, ...] = ()
 
     @property
     def suite(self) -> RunSpec | None:
@@ -178,6 +206,14 @@ class SourceLine:
 
 
 @dataclass(frozen=True)
+class ChallengeRerun:
+    """What a challenge came to when a proof ran it again, and how it failed."""
+
+    result: ChallengeResult
+    failure: str = ""
+
+
+@dataclass(frozen=True)
 class Proof:
     """The six checks of a claim about `tree`, and what else the runs showed.
 
@@ -195,6 +231,7 @@ class Proof:
     written: tuple[str, ...] = ()
     clean_runs: int = 0
     observed: bool = False
+    challenges: dict[str, ChallengeRerun] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Verdict:

@@ -60,6 +60,8 @@ class Observations:
     red_runs: RedRuns | None = None
     # The reproduction with the fix, until a run isn't green or there have been enough.
     green: NumberedRun | None = None
+    # The case's challenges, with the fix, by their ids.
+    challenges: Mapping[str, TestRun] = field(default_factory=dict)
     # The edited tests as they were, on the fixed source.
     old_tests: tuple[TestResult, ...] = ()
     # The reproduction in a copy: with the fix, then with the fix taken out.

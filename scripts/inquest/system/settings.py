@@ -23,7 +23,7 @@ ROLES = ("source", "test", "support", "snapshot", "settings", "docs")
 _BARE_SWITCH = re.compile(r"^([ \t]*[\w.]+[ \t]*=[ \t]*)(true|false|on|off|yes|no)\b", re.I | re.M)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Settings:
     """The user's file and the project's, merged. `switches` holds only those that a file sets.
 
@@ -34,6 +34,7 @@ class Settings:
     patterns: dict[str, list[str]] = field(default_factory=dict)
     specialists: dict[str, str] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    sends_specialist: bool = True
     problems: list[str] = field(default_factory=list)
 
 
@@ -122,8 +123,13 @@ def _fault_of(pattern: object) -> str:
 def _merge_specialists(table: Mapping[str, Any], settings: Settings) -> Iterator[str]:
     for language, skill in table.items():
         name = skill.strip().lstrip("/") if isinstance(skill, str) else ""
+        if language == "enabled":
+            if (switch := WORDS.get(str(skill).strip().lower())) is None:
+                yield "specialists.enabled must be true or false, so it is ignored."
+            else:
+                settings.sends_specialist = switch
         # The name goes into a prompt, and a project's settings arrive with a clone.
-        if 0 < len(name) <= 100 and all(letter.isalnum() or letter in "-_:." for letter in name):
+        elif 0 < len(name) <= 100 and all(letter.isalnum() or letter in "-_:." for letter in name):
             settings.specialists[language] = name
         else:
             yield f"specialists.{one_line(language, 40)} must be a skill's name, so it is ignored."

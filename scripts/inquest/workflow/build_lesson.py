@@ -11,9 +11,11 @@ from inquest.case import events, journal
 from inquest.case.events import Assurance, HypothesisStatus
 from inquest.case.state import Case
 from inquest.lessons import approval, privacy
-from inquest.lessons.lesson import ROOT, CodeLocation, Lesson, Replay
+from inquest.lessons import store
+from inquest.lessons.lesson import ROOT, CodeLocation, Lesson, Replay, render
 from inquest.lessons.recall import source_lines
-from inquest.system.files import decode
+from inquest.system.errors import BadInput
+from inquest.system.files import decode, write_atomic
 from inquest.system.records import with_masked_prose
 from inquest.system.text import clip, code_block, markdown_text, one_line
 from inquest.workflow import reproductions
@@ -53,7 +55,9 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
         verification=_portable(open_case, closed.verification),
         proved=proved,
         assurance=closed.assurance.value,
-        caveats=proof.caveats if proof else (),
+        caveats=case.caveats(proof, closed),
+        challenges_held=case.challenges.held[-20:],
+        known_gaps=case.known_gaps(closed),
         files_changed=closed.files_changed[:50],
         anchor=lines[0] if is_anchor and not privacy.is_private(open_case.root, closed.file) else "",
         date=f"{journal.now():%Y-%m-%d}",
@@ -67,6 +71,23 @@ def lesson_of(open_case: OpenCase, case: Case, closed: events.Closed) -> Lesson:
     if lesson.reproduction:
         approval.approve(open_case.root, lesson.reproduction)
     return lesson
+
+
+def update_coverage(open_case: OpenCase) -> None:
+    """Bring a lesson that is already written up to date with the case's challenges. The rest of it stays."""
+    case, closed = open_case.case, open_case.case.last(events.Closed)
+    if closed and closed.lesson and (open_case.root / closed.lesson).is_file():
+        try:
+            new, old = lesson_of(open_case, case, closed), store.read(open_case.root / closed.lesson)
+            lesson = replace(
+                old.lesson,
+                caveats=new.caveats,
+                challenges_held=new.challenges_held,
+                known_gaps=new.known_gaps,
+            )
+            write_atomic(old.path, render(lesson), sync=True)
+        except (BadInput, OSError) as error:
+            open_case.warnings.append(f"The lesson doesn't have this challenge: {error}")
 
 
 def _replay(open_case: OpenCase, red: events.Reproduced) -> Replay:

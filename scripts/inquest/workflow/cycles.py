@@ -50,7 +50,8 @@ def instruction(open_case: OpenCase, *, just_begun: bool = False) -> str:
             f"The main conversation asks them, runs `inquest answer {own} 'their words'`, and carries on."
         )
     if action is ManagerAction.REVIEW:
-        return f"{_review(open_case, own)} Then end with the output of {report}."
+        again = f"If that asks for this again, end with the output of {report}."
+        return f"{_review(open_case, own)} Then `inquest cycle next {own}`. {again}"
     return (
         f"`inquest cycle begin {own}`"
         if action is ManagerAction.BEGIN
@@ -62,5 +63,5 @@ def _review(open_case: OpenCase, own: str) -> str:
     hint = specialist_hint(open_case.case)
     if skill := settings.load(open_case.root).specialists.get(hint):
         return f"Review the fix with the skill `{skill}`, and store that with `inquest review {own} 'TEXT'`."
-    told = f"Review case {open_case.case.debug_id} in {open_case.root}. Language: {hint or 'unknown'}."
+    told = f"Challenge case {open_case.case.debug_id} in {open_case.root}."
     return f'Send the agent `inquest:specialist` just this: "{told}"'

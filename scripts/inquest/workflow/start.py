@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inquest.case import journal, store
 from inquest.case.events import Started
-from inquest.system import git
+from inquest.system import git, settings
 from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
 from inquest.system.redaction import StrictMasker
@@ -29,7 +29,12 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
         baseline = snapshots.of_revision(commit) if base else wanted.baseline or snapshots.take()
         slug = slug_for(wanted.slug or wanted.title)
         started = replace(
-            wanted, slug=slug, workdir=relative(workdir, root), baseline=baseline, commit=commit
+            wanted,
+            slug=slug,
+            workdir=relative(workdir, root),
+            baseline=baseline,
+            commit=commit,
+            specialist=wanted.specialist and settings.load(root).sends_specialist,
         )
         created = store.create(root, [journal.JournalEntry(started, journal.now(), conversation())])
     open_case = OpenCase(root, created.case.debug_id)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import shlex
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from inquest.case import events, rules
+from inquest.case.challenges import ChallengeStatus
+from inquest.case.state import Case
 from inquest.execution.runners import find_suite
 from inquest.execution.signature import Signature
 from inquest.execution.workspace import Workspace
 from inquest.proof import own_files
-from inquest.proof.model import Claim, Options, Proof, Red
+from inquest.proof.model import Challenge, Claim, Options, Proof, Red
 from inquest.system import jobs, trust
 from inquest.system.errors import Refused
 from inquest.system.records import from_json, to_json
@@ -50,7 +53,9 @@ def perform(given: Any, tell: jobs.Progress) -> Any:
         proof = Experiment(workspace, claim, freshness.cache_of(open_case), tell).prove()
     event = replace(_event(open_case, claim, claim.red, proof), own_files=scripts)
     # A reproduction that was given meanwhile is not the one that this proves.
-    open_case.decide(lambda case: [event] if case.reproduction == reproduced else [])
+    open_case.decide(
+        lambda case: [*_changed_challenges(case, proof), event] if case.reproduction == reproduced else []
+    )
     return to_json(proof)
 
 
@@ -90,11 +95,53 @@ def _claim(open_case: OpenCase, options: Options) -> tuple[Claim, Red]:
         reproduction = replace(reproduction, timeout=options.timeout)
     signature = from_json(Signature, event.fingerprint)
     red = Red(
-        event.tree, signature, event.failures, event.runs, event.own_files, freshness.written(open_case)
+        event.tree,
+        signature,
+        event.failures,
+        event.runs,
+        event.own_files,
+        (*freshness.written(open_case), *open_case.case.challenges.scripts),
     )
     baseline, tree = freshness.baseline_of(open_case), open_case.snapshots.take()
     claim = Claim(reproduction, baseline, tree, options, red, roles=configured_roles(open_case.root))
+    claim = replace(
+        claim, challenges=tuple(_challenges(open_case)), known_gaps=open_case.case.challenges.dismissed
+    )
     return claim if options.names_suite else _with_stored_suite(open_case, claim, event), red
+
+
+def _challenges(open_case: OpenCase) -> Iterator[Challenge]:
+    """The case's challenges that were not dismissed. One from another checkout is run only if given again."""
+    statuses = (ChallengeStatus.STANDING, ChallengeStatus.HELD, ChallengeStatus.MENDED)
+    for state in open_case.case.challenges.with_status(*statuses):
+        event, stands = state.latest, state.status is ChallengeStatus.STANDING
+        if event.reproduction and trust.recall(open_case.root, event.key):
+            cache = freshness.cache_of(open_case)
+            edited = own_files.edited(event.own_files, open_case.root)
+            yield Challenge(
+                id=event.id,
+                claim=event.claim,
+                spec=reproductions.from_event(open_case, event.reproduction),
+                stands=stands,
+                fails_without_fix=event.fails_without_fix,
+                tree=event.tree,
+                tests=event.tests if stands else (),
+                test_files=event.test_files if stands and open_case.snapshots.has(event.tree) else (),
+                edited_scripts={path: open_case.short(cache / event.own_files[path]) for path in edited},
+            )
+        elif stands:
+            message = f"The counterexample {event.id} was not given in this checkout, so it won't be run."
+            advice = (
+                "Read it in `inquest challenge --list --json`. If it is safe, give it to `challenge` again."
+            )
+            raise Refused("untrusted_command", message, advice)
+
+
+def _changed_challenges(case: Case, proof: Proof) -> Iterator[events.Challenged]:
+    for name, rerun in proof.challenges.items():
+        latest = case.challenges.by_id[name].latest
+        if (latest.result, latest.failure) != (rerun.result.value, rerun.failure):
+            yield replace(latest, result=rerun.result.value, failure=rerun.failure, output="", differences=())
 
 
 def _with_stored_suite(open_case: OpenCase, claim: Claim, event: events.Reproduced) -> Claim:
@@ -145,7 +192,7 @@ def _event(open_case: OpenCase, claim: Claim, red: Red, proof: Proof) -> events.
         caveats=proof.caveat_names,
         runs=tuple(events.RunResult(one.name, one.exit_code, one.output) for one in proof.excerpts),
         diff=clip(mask(patch[: 4 * DIFF_LIMIT].decode(errors="replace")), DIFF_LIMIT),
-        caveat_details=tuple(caveat.detail for caveat in proof.caveats),
+        caveat_details=tuple(caveat.detail for caveat in proof.caveats if caveat.name != "known_gap"),
         observed=proof.observed,
         written=proof.written,
         suite_key=trust.remember(open_case.root, suite) if suite else earlier,

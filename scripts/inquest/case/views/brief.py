@@ -69,6 +69,11 @@ def _record(case: Case, scale: float) -> list[str]:
     }
     lines = [f"{name}: {one_line(value, int(700 * scale))}" for name, value in facts.items() if value]
     answers = [f"{one_line(one.asked.ask, int(400 * scale))} → {one.answered.text}" for one in case.decisions]
+    standing = [
+        f"{one.text}: `{one.latest.reproduction.command}` → {one.latest.failure}"
+        for one in case.challenges.standing
+        if one.latest.reproduction
+    ]
     # An answer such as "B" means nothing without them.
     offered = case.decisions[-1].asked.options if case.decisions else ()
     refuted = [
@@ -81,6 +86,7 @@ def _record(case: Case, scale: float) -> list[str]:
     ]
     return [
         *lines,
+        *_section("Counterexamples that stand", standing, 4, int(900 * scale)),
         *_section("The user answered", answers, 4, int(900 * scale)),
         *_section("The options of the last question", offered, 6, int(300 * scale)),
         *_section("Ruled out", refuted, max(int(20 * scale), 4), int(260 * scale**0.5)),

@@ -29,6 +29,10 @@ def debug_file(case: Case) -> str:
     extras = {
         "Open Hypotheses": "\n".join(_item(hypothesis=one.text, test=one.test) for one in case.ranking),
         "Checkpoints": _checkpoints(case),
+        "Challenges": "\n".join(
+            _item(challenge=one.text, status=one.status.value) for one in case.challenges.by_id.values()
+        ),
+        "Known Gaps": "\n".join(_item(gap=gap) for gap in case.known_gaps()),
         "Specialist Review": "\n".join(_quoted(review.text) for review in case.all(events.Reviewed)),
         "Imported Notes": "\n".join(
             _quoted(one.unplaced) for one in case.all(events.Imported) if one.unplaced

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from inquest.case import events
+from inquest.case.challenges import ChallengeStatus
 from inquest.case.evidence import root_cause_of
 from inquest.case.journal import stamp
 from inquest.case.state import Case
@@ -31,6 +32,8 @@ _DESCRIPTIONS: dict[type[events.Event], Callable[[Any], tuple[str, str, str]]] =
     events.Captured: lambda e: (e.source.capitalize(), e.checked, e.found),
     events.Reproduced: lambda e: ("Reproduced" if e.reproduced else "Not reproduced", e.command, e.signature),
     events.Verified: lambda e: ("Verified", e.verdict.replace("_", " "), ", ".join(e.fix_files)),
+    events.Challenged: lambda e: (f"{e.id} {e.result}", e.claim, e.failure),
+    events.Dismissed: lambda e: (f"{e.id} dismissed", e.why, ""),
     events.Undone: lambda e: ("Undone", ", ".join(e.paths), ""),
     events.Asked: lambda e: ("Asked the user", e.ask, "\n".join(e.options)),
     events.Answered: lambda e: ("The user answered", e.text, ""),
@@ -61,6 +64,8 @@ def page(case: Case, root: Path) -> str:
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     sections = {
         "Proof": _proof(case),
+        "Challenged and held": _challenges(case, ChallengeStatus.HELD, ChallengeStatus.MENDED),
+        "Known gaps": _known_gaps(case),
         "The fix": _diff(case.proof.diff) if case.proof and case.proof.diff else [],
         "Hypotheses": _hypotheses(case),
         "Specialist review": [_tag("p", review.text, kind="prose") for review in case.all(events.Reviewed)],
@@ -91,7 +96,7 @@ def _header(case: Case) -> _Html:
         "Waiting for": case.checkpoint.ask if case.checkpoint else "",
         "Stopped because": case.ending.why if isinstance(case.ending, events.Abandoned) else "",
     }
-    badges = ["not_proved" if outcome == "none" else outcome, *(case.proof.caveats if case.proof else ())]
+    badges = ["not_proved" if outcome == "none" else outcome, *case.caveats(case.proof)]
     return _tag(
         "header",
         _tag("p", f"{kind_of(case).heading} · {case.debug_id}", kind="quiet"),
@@ -124,6 +129,23 @@ def _first_failure(red: events.Reproduced | None, proof: events.Verified) -> lis
     if red is None or any(run.name == "red" for run in proof.runs):
         return []
     return [events.RunResult("red", red.fingerprint.get("exit_code", 1), red.output)]
+
+
+def _challenges(case: Case, *statuses: ChallengeStatus) -> list[_Html]:
+    rows = [
+        (
+            one.latest.id,
+            _badge(one.status.value),
+            _tag("div", one.latest.claim, _more(one.why or one.latest.failure), _more(one.latest.script)),
+        )
+        for one in case.challenges.with_status(*statuses)
+    ]
+    return [_table(("#", "Status", "Claim"), rows)] if rows else []
+
+
+def _known_gaps(case: Case) -> list[_Html]:
+    told = [_tag("p", gap, kind="prose") for gap in (case.closed.known_gaps if case.closed else ())]
+    return [*_challenges(case, ChallengeStatus.STANDING, ChallengeStatus.DISMISSED), *told]
 
 
 def _diff(diff: str) -> list[_Html]:

@@ -70,9 +70,20 @@ def _debug_complete(case: Case) -> list[str]:
         _label("Root Cause", root_cause_of(case)),
         _label("Fix Applied", closed.fix),
         _label("Verification", f"Not proved. {closed.verification}" if unmarked else closed.verification),
+        *_coverage(case),
         _label("Files Changed", listed(closed.files_changed, 10)),
         _label("Commit", closed.commit or "uncommitted"),
         *([_label("Specialist Review", review.text)] if review else []),
+    ]
+
+
+def _coverage(case: Case) -> list[str]:
+    """What lies beyond the proof: the challenges that the fix passes, and what it is known to get wrong."""
+    held, gaps = case.challenges.held, case.known_gaps()
+    none_held = "none" if case.challenges.by_id else "the fix was not challenged"
+    return [
+        _items("Challenged And Held", held) if held else _label("Challenged And Held", none_held),
+        _items("Known Gaps", gaps, len(gaps), size=700),
     ]
 
 
@@ -86,6 +97,7 @@ def _inconclusive(case: Case) -> list[str]:
         _items("What Was Checked", _evidence(case)),
         _items("Hypotheses Eliminated", _eliminated(case)),
         _items("Remaining Possibilities", [*left, ending.remaining] if ending.remaining else left),
+        *(_coverage(case) if case.challenges.by_id else []),
         _label("Stopped Because", ending.why),
         _label("Recommendation", ending.recommend),
     ]
@@ -119,6 +131,7 @@ def _in_progress(case: Case) -> list[str]:
         _label("Status", case.status.value),
         *_state(case),
         _items("Hypotheses Eliminated", _eliminated(case)),
+        *(_coverage(case) if case.challenges.by_id else []),
         _label("Next", next_step(case, named=True)),
     ]
 
@@ -158,12 +171,12 @@ def _label(name: str, text: str) -> str:
     return f"**{name}:** {markdown_text(_fitted(text, 700)) or 'none recorded'}"
 
 
-def _items(name: str, texts: Sequence[str], most: int = _MOST_ITEMS) -> str:
+def _items(name: str, texts: Sequence[str], most: int = _MOST_ITEMS, size: int = 210) -> str:
     if not texts:
         return _label(name, "")
     earlier = [f"{len(texts) - most} earlier, in debug.md"] if len(texts) > most else []
     return f"**{name}:**\n" + "\n".join(
-        f"- {markdown_text(_fitted(text, 210))}" for text in (*earlier, *texts[-most:])
+        f"- {markdown_text(_fitted(text, size))}" for text in (*earlier, *texts[-most:])
     )
 
 

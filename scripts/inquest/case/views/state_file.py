@@ -28,6 +28,7 @@ def state_of(layout: Layout, case: Case) -> dict[str, Any]:
     case = case.for_display
     returned, review = case.last(events.CycleEnded), case.last(events.Reviewed)
     closed, fixed = case.last(events.Closed), None if case.is_diagnosed else case.closed
+    proof = _picked(case.proof, "verdict", "checks", "fix_files", "tree")
     state = {
         "session_id": case.started.slug,
         "created_at": stamp(case.created_at),
@@ -68,7 +69,17 @@ def state_of(layout: Layout, case: Case) -> dict[str, Any]:
         "reproduction": _picked(
             case.reproduction, "command", "signature", "failures", "runs", "once", "suite"
         ),
-        "proof": _picked(case.proof, "verdict", "checks", "fix_files", "caveats", "tree"),
+        "proof": proof and {**proof, "caveats": case.caveats(case.proof)},
+        "challenges": [
+            {
+                "challenge_id": name,
+                "claim": one.latest.claim,
+                "result": one.latest.result,
+                "state": one.status,
+            }
+            for name, one in case.challenges.by_id.items()
+        ],
+        "known_gaps": case.known_gaps(),
         "passes": case.passes,
         "checkpoint": _picked(case.checkpoint, "type", "ask", "options"),
         "suggested_fix": closed.fix if closed and closed is not fixed else None,

@@ -70,7 +70,12 @@ def _empty(open_case: OpenCase) -> list[Path]:
 
 
 def _trees(case: Case) -> set[str]:
-    named = [*case.all(events.Reproduced), *case.all(events.Verified), *case.all(events.Answered)]
+    named = [
+        *case.all(events.Reproduced),
+        *case.all(events.Verified),
+        *case.all(events.Answered),
+        *case.all(events.Challenged),
+    ]
     return {case.baseline, *(getattr(event, "tree", "") for event in named)} - {""}
 
 

@@ -42,6 +42,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--counter-evidence", "what was ruled out (repeats; default: from the journal)", action="append")
     add("--verification", "how the fix was checked, beyond what the journal shows")
+    add("--known-gap", "something that the fix is known to leave wrong (repeats)", action="append")
     add("--unproved", "close with no proof, and say why", metavar="REASON")
     flags.add_case(parser)
 
@@ -57,6 +58,7 @@ def run(args: Namespace) -> Reply:
         tuple(args.counter_evidence or ()),
         args.verification or "",
         args.unproved or "",
+        tuple(args.known_gap or ()),
     )
     closed = close(open_case, request, flags.workdir(args))
     fields = {
@@ -67,6 +69,8 @@ def run(args: Namespace) -> Reply:
         "budget_warning": over_budget(open_case),
         "proved": closed.assurance is Assurance.PROVED,
         "assurance": closed.assurance,
+        "caveats": open_case.case.caveats(open_case.case.proof_behind(closed.assurance)),
+        "known_gaps": open_case.case.known_gaps(),
     }
     return case_reply(
         open_case,
@@ -78,6 +82,6 @@ def run(args: Namespace) -> Reply:
 def _headline(open_case: OpenCase, closed: Closed) -> str:
     if open_case.case.is_diagnosed:
         return "diagnosed, with no fix"
-    proof = open_case.case.proof_behind(closed.assurance)
-    caveats = f", with caveats: {', '.join(proof.caveats)}" if proof and proof.caveats else ""
+    names = open_case.case.caveats(open_case.case.proof_behind(closed.assurance))
+    caveats = f", with caveats: {', '.join(names)}" if names else ""
     return _HEADLINES[closed.assurance] + caveats

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from inquest.cli import flags, proof_flags, proof_replies
 from inquest.cli.reply import Reply
+from inquest.proof.model import Caveat, Verdict
+from inquest.system import settings
 from inquest.system.commands import Command
 from inquest.system.redaction import mask
+from inquest.workflow.challenge import challenges_behind
 from inquest.workflow.prove import prove
 
 
@@ -32,12 +36,17 @@ def run(args: Namespace) -> Reply:
     proof = prove(
         root, args.base, reproduction, proof_flags.options(args, root, here), proof_flags.wait_options(args)
     )
+    challenges = challenges_behind(root, args.base, proof)
+    gaps = (*(one.text for one in challenges.standing), *challenges.dismissed)
+    proof = replace(proof, caveats=(*proof.caveats, *(Caveat("known_gap", gap) for gap in gaps)))
     fields, code = proof_replies.fields(proof), proof_replies.exit_code(proof)
     if args.format == "markdown":
-        page = proof_replies.as_markdown(proof, mask(args.repro))
+        page = proof_replies.as_markdown(proof, mask(args.repro), challenges)
         return Reply({**fields, "text": page}, page, "", proof.warnings, code)
-    following = (
-        proof_replies.advice(proof)
-        or "Say that it holds, with any caveats. `--format markdown` suits a pull request."
-    )
+    following = "Say that it holds, with any caveats. `--format markdown` suits a pull request."
+    if proof.verdict is Verdict.PROVED and not challenges.by_id and settings.load(root).sends_specialist:
+        following += (
+            " Unless the fix is plain at sight, first send the agent `inquest:specialist` to challenge it."
+        )
+    following = proof_replies.advice(proof) or following
     return Reply(fields, proof_replies.as_text(proof), following, proof.warnings, code)

@@ -18,4 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Reply:
     open_case = case_of(args, or_ended=True)
     open_case.record(Reviewed(args.text))
-    return case_reply(open_case, "The review is stored.", following="Return it to whoever asked for it.")
+    standing = [
+        f"Counterexample: {one.text}: {one.latest.failure}" for one in open_case.case.challenges.standing
+    ]
+    text = "\n".join(["The review is stored.", *(standing or ["No counterexample stands."])])
+    return case_reply(open_case, text, following="Return that to whoever asked for it.")

@@ -51,7 +51,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="debuggers to send at most (default: 6)",
     )
-    add("--no-specialist", action="store_true", help="end a managed case with no specialist's review")
+    add("--no-specialist", action="store_true", help="send no specialist to challenge the fix")
     add(
         "--base",
         type=flags.text,

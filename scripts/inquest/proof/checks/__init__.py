@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from inquest.execution.roles import Role, role_of
+from inquest.proof.checks.challenge import check_counterexamples, reruns
 from inquest.proof.checks.red_green import check_green, check_red
 from inquest.proof.checks.revert import check_revert, revert_run
 from inquest.proof.checks.suite import check_suite, lost_tests
@@ -32,7 +33,7 @@ _FINAL = (Verdict.TAMPERED, Verdict.NOT_FIXED, Verdict.NOT_REPRODUCED)
 
 
 def decide(seen: Observations) -> Proof:
-    checks = all_six(_checks(seen))
+    checks = _with_counterexamples(seen)
     if seen.edited_meanwhile:
         detail = f"It passed, but {listed(seen.edited_meanwhile)} changed while the proof ran."
         advice = "Run this again, and edit nothing until it ends."
@@ -47,12 +48,22 @@ def decide(seen: Observations) -> Proof:
         written=tuple(sorted(seen.written.difference(seen.fix_files))),
         clean_runs=_clean_runs(seen),
         observed=_is_observed(checks),
+        challenges=reruns(seen),
     )
 
 
 def is_decided(seen: Observations) -> bool:
     """Whether the runs that are still to come could make no difference to the verdict."""
-    return _is_final(_checks(seen))
+    return _is_final([*_with_counterexamples(seen)])
+
+
+def _with_counterexamples(seen: Observations) -> tuple[Check, ...]:
+    """The six checks. A counterexample fails one of them, unless that has failed as badly by itself."""
+    checks = {check.name: check for check in all_six(_checks(seen))}
+    for check in check_counterexamples(seen):
+        if checks[check.name].allows is not check.allows:
+            checks[check.name] = replace(check, caveats=checks[check.name].caveats)
+    return tuple(checks.values())
 
 
 def _checks(seen: Observations) -> list[Check | None]:
@@ -96,6 +107,7 @@ def _check_leftovers(seen: Observations) -> Check:
 
 def _caveats(seen: Observations) -> Iterator[Caveat]:
     yield from seen.review.caveats(seen.claim.options.test_was_wrong)
+    yield from (Caveat("known_gap", gap) for gap in seen.claim.known_gaps)
     for path in _taken_as_source(seen):
         if role_of(path) is Role.SUPPORT and seen.claim.roles.role_of(path) is Role.SUPPORT:
             yield Caveat(

@@ -11,7 +11,7 @@ from tests.support.host import RATE_LIMIT, STALL, Host, agent, bash
 DEBUGGER, MANAGER, SPECIALIST = (
     "You investigate one bug",
     "You run a long investigation",
-    "You review one fix",
+    "You challenge one fix",
 )
 CLOSE = "inquest close {id} --root-cause-file cart.py --root-cause-line 2 --fix 'Sum every price'"
 REPORT = "inquest report {id}"
@@ -168,3 +168,53 @@ def test_five_debuggers_work_at_once_each_in_its_own_case(host, project):
 def test_the_reviewer_can_only_read(host):
     turn = run(host, [agent("inquest:reviewer", run_in_background=False)], {})
     assert set(turn.agent_requests[0].tools) == {"Read", "Grep", "Glob"}
+
+
+COUNTEREXAMPLE = (
+    "inquest challenge {id} --claim 'An empty cart costs nothing' "
+    "-- python -c 'import cart; assert cart.total([]) == 0'"
+)
+# It passes the reproduction, and raises on an empty cart.
+HALF_FIX = "sed -i.bak 's/sum(prices.1:.)/prices[0] + sum(prices[1:])/' cart.py; rm *.bak"
+MEND = "sed -i.bak 's/prices.0. + //; s/.1:.//' cart.py; rm *.bak"
+CHALLENGER = [
+    "inquest challenge {id} --brief",
+    knows("prices[0] +"),
+    COUNTEREXAMPLE,
+    "inquest review {id} SUGGEST_CHANGE",
+]
+
+
+def test_a_case_goes_through_proof_counterexample_second_fix_proof_and_close(host, project):
+    def send_as_told(request):
+        assert request.result.startswith("PROVED")
+        sent = re.search(r'send the agent `(\S+)` just this: "(.*?)"', request.result)
+        return agent(sent[1], sent[2], run_in_background=False)
+
+    script = [
+        bash("inquest start --title 'Total is short' --symptom 'The first item is free'"),
+        bash(f"inquest repro -- python check.py; {HALF_FIX}"),
+        bash("inquest verify"),
+        send_as_told,
+        bash(CLOSE.format(id="")),
+        bash(f"{MEND}; inquest verify"),
+        bash(CLOSE.format(id="")),
+    ]
+    turn = run(host, script, {SPECIALIST: debuggers(CHALLENGER)})
+    returned, refused, second_proof, closed = turn.results[3:7]
+    assert "Counterexample: C1 An empty cart costs nothing (regression" in returned
+    assert "A counterexample stands" in refused
+    assert ("PROVED" in second_proof, "Challenges that pass: C1" in second_proof) == (True, True)
+    assert closed.startswith("Closed: proved")
+    assert {"Edit", "Write"}.isdisjoint(turn.agent_requests[0].tools)
+
+
+def test_the_manager_sends_a_second_debugger_to_mend_a_counterexample(host, project):
+    first = ["inquest repro {id} -- python check.py", HALF_FIX, "inquest verify {id}", CLOSE, REPORT]
+    second = ["inquest brief {id}", knows("An empty cart"), MEND, "inquest verify {id}", CLOSE, REPORT]
+    agents = {MANAGER: follower, DEBUGGER: debuggers(first, second), SPECIALIST: debuggers(CHALLENGER)}
+    send = agent("inquest:session-manager", start(project)["debug_id"], run_in_background=False)
+    report = run(host, [send], agents).results[-1]
+    assert "## DEBUG COMPLETE" in report
+    assert "C1 An empty cart costs nothing (failed at first, and was mended)" in report
+    assert project.ok("status")["cycle"] == 2

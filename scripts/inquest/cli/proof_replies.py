@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from inquest.system.text import code_block, fenced, last_lines, listed, markdown_cell, one_line
 from collections.abc import Iterator
 from typing import Any
 
 from inquest.case.challenges import Challenges, ChallengeStatus
 from inquest.proof.model import ChallengeResult, CheckStatus, Proof, Verdict, deciding_check
+from inquest.system.text import code_block, fenced, last_lines, listed, markdown_cell, one_line
 
 _MEANINGS = {
     Verdict.RUNNING: "the proof is still under way",

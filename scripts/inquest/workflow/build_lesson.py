@@ -10,8 +10,7 @@ from pathlib import Path
 from inquest.case import events, journal
 from inquest.case.events import Assurance, HypothesisStatus
 from inquest.case.state import Case
-from inquest.lessons import approval, privacy
-from inquest.lessons import store
+from inquest.lessons import approval, privacy, store
 from inquest.lessons.lesson import ROOT, CodeLocation, Lesson, Replay, render
 from inquest.lessons.recall import source_lines
 from inquest.system.errors import BadInput

@@ -47,6 +47,7 @@ class Started(Event):
     """The case was opened.
 
     `baseline` is a snapshot. `source` names the file or check that a case was made from, if any.
+    `commit` is HEAD, or the revision given with `--base`. `heads` and `reflog_entry` say where git stood.
     """
 
     title: str
@@ -68,6 +69,8 @@ class Started(Event):
     timeline: str = ""
     source: ProjectPath = ""
     batch: ProjectPath = ""
+    heads: tuple[Key, ...] = ()
+    reflog_entry: Key = ""
 
 
 @dataclass(frozen=True)
@@ -234,6 +237,20 @@ class Dismissed(Event):
 
     id: Key
     why: str
+
+
+@dataclass(frozen=True)
+class Moved(Event):
+    """Git moved to `commit`, and the case's snapshots with it.
+
+    `others` is that commit's tree without the user's own commits. `trees` maps each snapshot, as it was
+    taken, to the one that now stands for it.
+    """
+
+    commit: Key
+    others: Key
+    trees: dict[Key, Key]
+    summary: str = ""
 
 
 @dataclass(frozen=True)

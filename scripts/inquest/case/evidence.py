@@ -72,6 +72,8 @@ def _told(case: Case, event: events.Event) -> tuple[bool, str, str, str, str] | 
             "",
             "",
         )
+    if isinstance(event, events.Moved):
+        return True, "git", event.summary, "", ""
     if isinstance(event, events.Salvaged) and event.text:
         return False, "recovered from an interrupted conversation", event.text, "", event.path
     return None

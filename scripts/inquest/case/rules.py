@@ -14,7 +14,14 @@ PASSES = 3
 IN_USE = timedelta(minutes=10)
 
 # These tell of the work round a case, and may arrive after it has ended.
-_AFTER_THE_END = (events.CycleEnded, events.Reviewed, events.Salvaged, events.Delegated, events.Imported)
+_AFTER_THE_END = (
+    events.CycleEnded,
+    events.Reviewed,
+    events.Salvaged,
+    events.Delegated,
+    events.Imported,
+    events.Moved,
+)
 
 
 def require_allowed(case: Case, event: Event) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
 from functools import cached_property
+from itertools import takewhile
 from typing import TypeVar
 
 from inquest.case import events
@@ -99,11 +100,34 @@ class Case:
     def goal(self) -> Goal:
         return [self.started.goal, *(event.goal for event in self.all(events.Resumed) if event.goal)][-1]
 
+    @cached_property
+    def baseline_entry(self) -> JournalEntry:
+        """The entry that took the baseline: the start, or a resume in a checkout that lacked one."""
+        return [self.entries[0], *(entry for one, entry in self.timed(events.Resumed) if one.baseline)][-1]
+
+    @property
+    def baseline_as_taken(self) -> str:
+        event = self.baseline_entry.event
+        return event.baseline if isinstance(event, events.Resumed) else self.started.baseline
+
     @property
     def baseline(self) -> str:
-        """The snapshot from before the fix. It is "" for an imported case that nobody has resumed."""
-        taken = [self.started.baseline, *(event.baseline for event in self.all(events.Resumed))]
-        return next(filter(None, reversed(taken)), "")
+        """The snapshot without the fix. It is "" for an imported case that nobody has resumed."""
+        return self.moved(self.baseline_entry.event, self.baseline_as_taken)
+
+    def baseline_before(self, event: Event) -> str:
+        """The baseline as it stood when `event` was recorded."""
+        earlier = takewhile(lambda entry: entry.event is not event, self.entries)
+        return Case(self.debug_id, tuple(earlier)).baseline
+
+    def moved(self, event: Event, tree: str) -> str:
+        """A snapshot that `event` recorded, with the commits that git has brought in since."""
+        for entry in reversed(self.entries):
+            if entry.event is event:
+                break
+            if isinstance(entry.event, events.Moved):
+                return entry.event.trees.get(tree, tree)
+        return tree
 
     @cached_property
     def ending(self) -> events.Closed | events.Abandoned | None:
@@ -219,7 +243,7 @@ class Case:
     @cached_property
     def passes(self) -> int:
         """The number of failed attempts at a fix: the different trees that `verify` has turned down."""
-        seen = {self.baseline}
+        seen = {self.baseline_as_taken}
         count = 0
         for entry in self.entries:
             event = entry.event
@@ -228,6 +252,8 @@ class Case:
                 seen.add(event.tree)
             elif isinstance(event, events.Reproduced) and event.reproduced:
                 seen.add(event.tree)
+            elif isinstance(event, events.Moved):
+                seen.update(new for old, new in event.trees.items() if old in seen)
         return count
 
     @cached_property

@@ -53,10 +53,15 @@ def edited(recorded: dict[str, str], root: Path) -> list[str]:
 
 def keep(paths: Iterable[str], root: Path, folder: Path) -> dict[str, str]:
     """Save the files in `folder`, each under its digest, since no snapshot holds those outside the tree."""
-    recorded = digests(paths, root)
-    for path, digest in recorded.items():
-        write_atomic(folder / digest, content(root / path) or b"", mode=0o600)
-    return recorded
+    return {path: keep_content(content(root / path), folder) for path in paths}
+
+
+def keep_content(text: bytes | None, folder: Path) -> str:
+    """Save one file's content in `folder`, and return its digest."""
+    kept = (text or b"")[:SIZE_LIMIT]
+    digest = hashlib.sha256(kept).hexdigest()
+    write_atomic(folder / digest, kept, mode=0o600)
+    return digest
 
 
 def dropped(recorded: Iterable[str], command: Command, root: Path) -> list[str]:

@@ -42,7 +42,7 @@ class Hunk:
 def hunks(snapshots: Snapshots, old: str, new: str, paths: Iterable[str] | None = None) -> tuple[Hunk, ...]:
     chosen = None if paths is None else set(paths)
     changes = (change for change in snapshots.changes(old, new) if chosen is None or change.path in chosen)
-    return tuple(hunk for change in changes for hunk in _split(snapshots, change))
+    return tuple(hunk for change in changes for hunk in hunks_of(snapshots, change))
 
 
 def apply(snapshots: Snapshots, old: str, chosen: Iterable[Hunk]) -> str:
@@ -50,11 +50,12 @@ def apply(snapshots: Snapshots, old: str, chosen: Iterable[Hunk]) -> str:
     by_change = defaultdict(list)
     for hunk in chosen:
         by_change[hunk.change].append(hunk)
-    edits = {change.path: _patched(snapshots, change, own) for change, own in by_change.items()}
+    edits = {change.path: patched(snapshots, change, own) for change, own in by_change.items()}
     return snapshots.objects.edit(old, edits)
 
 
-def _split(snapshots: Snapshots, change: Change) -> list[Hunk]:
+def hunks_of(snapshots: Snapshots, change: Change) -> list[Hunk]:
+    """The hunks of one changed file."""
     whole = [Hunk(change.path, 1, change, whole=True)]
     if change.added or change.deleted or LINK in (change.old_mode, change.new_mode):
         return whole
@@ -83,11 +84,12 @@ def _span(first: bytes, count: bytes) -> slice:
     return slice(start, start + length)
 
 
-def _patched(snapshots: Snapshots, change: Change, chosen: list[Hunk]) -> Entry | None:
+def patched(snapshots: Snapshots, change: Change, chosen: list[Hunk]) -> Entry | None:
+    """The change's old file with these hunks applied."""
     if chosen[0].whole:
         return change.new
     content, mode = _lines(snapshots, change.old_blob), change.old_mode
-    for hunk in sorted(chosen, key=lambda hunk: hunk.start, reverse=True):
+    for hunk in sorted(chosen, key=lambda hunk: (hunk.start, len(hunk.removed)), reverse=True):
         if hunk.removed or hunk.added:
             content[hunk.start : hunk.start + len(hunk.removed)] = hunk.added
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from inquest.execution.roles import Role, role_of
 from inquest.lessons import store as lesson_store
 from inquest.lessons.recall import source_lines
 from inquest.system import git
-from inquest.system.errors import BadInput
+from inquest.system.errors import BadInput, InquestError
 from inquest.system.folders import relative
 from inquest.system.redaction import mask
 from inquest.system.text import listed
@@ -26,12 +27,11 @@ def close(open_case: OpenCase, request: closing.CloseRequest, here: Path) -> eve
     """Close the case. The lesson is written first: if that fails, the case is still open."""
     rules.require_open(open_case.case)
     request = replace(request, file=_in_project(open_case, request.file, here))
-    tree = open_case.snapshots.take()
+    baseline, tree = _baseline_if_any(open_case), open_case.snapshots.take()
     stale, others = freshness.since_proof(open_case, tree)
-    confirmation = open_case.case.confirmation
-    unconfirmed = _sources(_changed(open_case, confirmation.answered.tree, tree)) if confirmation else ()
+    changed = _changed(open_case, baseline, tree)
+    unconfirmed = _since_confirmation(open_case, tree)
     drift = closing.LaterEdits(stale, unconfirmed)
-    changed = _changed(open_case, open_case.case.baseline, tree)
     judged = open_case.case.proof
 
     def conclude(case: Case) -> list[events.Event]:
@@ -52,8 +52,24 @@ def close(open_case: OpenCase, request: closing.CloseRequest, here: Path) -> eve
 def abandon(open_case: OpenCase, abandoned: events.Abandoned) -> None:
     open_case.record(abandoned)
     _tidy(open_case)
-    if changed := _changed(open_case, open_case.case.baseline, open_case.snapshots.take()):
-        open_case.warnings.append(f"Edits made during the case are still in place: {listed(changed)}.")
+    with suppress(InquestError):  # The case has ended, whatever state git is in.
+        if changed := _changed(open_case, freshness.baseline_of(open_case), open_case.snapshots.take()):
+            open_case.warnings.append(f"Edits made during the case are still in place: {listed(changed)}.")
+
+
+def _baseline_if_any(open_case: OpenCase) -> str:
+    return freshness.baseline_of(open_case) if open_case.snapshots.has(open_case.case.baseline) else ""
+
+
+def _since_confirmation(open_case: OpenCase, tree: str) -> tuple[str, ...]:
+    """The user's edits since they confirmed the fix, and what git has done since to the fix's files."""
+    if not open_case.case.confirmation:
+        return ()
+    answered = open_case.case.confirmation.answered
+    own = _changed(open_case, open_case.case.moved(answered, answered.tree), tree)
+    fixed = _changed(open_case, open_case.case.baseline_before(answered), answered.tree)
+    changed = _changed(open_case, answered.tree, tree)
+    return _sources(tuple(path for path in changed if path in own or path in fixed))
 
 
 def _tidy(open_case: OpenCase) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inquest.case import journal, store
 from inquest.case.events import Started
-from inquest.system import git, settings
+from inquest.system import git, history, settings
 from inquest.system.folders import STORE, project_root, relative
 from inquest.system.locks import locked
 from inquest.system.redaction import StrictMasker
@@ -21,7 +21,8 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
     The baseline is the revision `base`, else the one that `wanted` has, else the working tree.
     """
     root = project_root(workdir)
-    commit = git.commit_of(root, base) if base else git.head(root) or ""
+    heads = history.heads(root)
+    commit = git.commit_of(root, base) if base else next(iter(heads), "")
     store.prepare(root)
     snapshots = snapshots_of(root)
     # Until the journal names the baseline, `clean` would take it for an unused snapshot.
@@ -35,6 +36,8 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
             baseline=baseline,
             commit=commit,
             specialist=wanted.specialist and settings.load(root).sends_specialist,
+            heads=heads,
+            reflog_entry=history.newest_reflog_entry(root) if heads else "",
         )
         created = store.create(root, [journal.JournalEntry(started, journal.now(), conversation())])
     open_case = OpenCase(root, created.case.debug_id)

@@ -34,7 +34,8 @@ def undo(open_case: OpenCase, places: Sequence[str]) -> UndoResult:
     changes = snapshots.changes(baseline, now)
     _require_edited(places, changes)
     # With other ignore rules, a file that looks new may be an old one that was ignored, such as .env.
-    rules_changed = any(Path(change.path).name == ".gitignore" for change in changes)
+    since_start = snapshots.changes(open_case.case.baseline_as_taken, now)
+    rules_changed = any(Path(change.path).name == ".gitignore" for change in (*changes, *since_start))
     doubtful = [one for one in changes if rules_changed and one.added and one.path not in places]
     chosen = [one for one in changes if is_within(one.path, places) and one not in doubtful]
     if left := [one.path for one in doubtful if is_within(one.path, places)]:

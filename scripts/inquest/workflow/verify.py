@@ -51,6 +51,9 @@ def perform(given: Any, tell: jobs.Progress) -> Any:
     scripts = own_files.digests(claim.red.own_files, open_case.root)  # An edit from here on makes it stale.
     with Workspace(open_case.snapshots, keep=request.debug_id) as workspace:
         proof = Experiment(workspace, claim, freshness.cache_of(open_case), tell).prove()
+    if freshness.baseline_of(open_case) != claim.baseline:
+        message = "Git moved while the proof ran, so its result was not recorded."
+        raise Refused("git_moved", message, f"`inquest verify{open_case.id_flag}`")
     event = replace(_event(open_case, claim, claim.red, proof), own_files=scripts)
     # A reproduction that was given meanwhile is not the one that this proves.
     open_case.decide(
@@ -93,6 +96,8 @@ def _claim(open_case: OpenCase, options: Options) -> tuple[Claim, Red]:
     # When hanging is the bug, a longer limit is meant for the suite.
     if options.timeout and not reproduction.hang:
         reproduction = replace(reproduction, timeout=options.timeout)
+    baseline, tree = freshness.baseline_of(open_case), open_case.snapshots.take()
+    event = freshness.after_moves(open_case, open_case.case.reproduction or event)
     signature = from_json(Signature, event.fingerprint)
     red = Red(
         event.tree,
@@ -102,7 +107,6 @@ def _claim(open_case: OpenCase, options: Options) -> tuple[Claim, Red]:
         event.own_files,
         (*freshness.written(open_case), *open_case.case.challenges.scripts),
     )
-    baseline, tree = freshness.baseline_of(open_case), open_case.snapshots.take()
     claim = Claim(reproduction, baseline, tree, options, red, roles=configured_roles(open_case.root))
     claim = replace(
         claim, challenges=tuple(_challenges(open_case)), known_gaps=open_case.case.challenges.dismissed

@@ -9,7 +9,7 @@ from inquest.case.events import CheckpointType
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
-from inquest.workflow import cycles
+from inquest.workflow import cycles, freshness
 from inquest.workflow.cases import OpenCase
 
 
@@ -34,6 +34,8 @@ def _record_answer(open_case: OpenCase, text: str, confirmed: bool | None) -> No
     """Record the answer. A confirmation takes a snapshot, so that `close` can tell if the code changed."""
     asked = open_case.case.checkpoint
     verifying = asked is not None and asked.type is CheckpointType.VERIFY
+    if verifying and confirmed and open_case.snapshots.has(open_case.case.baseline):
+        freshness.baseline_of(open_case)  # A move of git's must be recorded before the snapshot is.
     open_case.record(
         events.Answered(text, confirmed, open_case.snapshots.take() if verifying and confirmed else "")
     )

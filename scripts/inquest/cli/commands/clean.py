@@ -76,7 +76,8 @@ def _trees(case: Case) -> set[str]:
         *case.all(events.Answered),
         *case.all(events.Challenged),
     ]
-    return {case.baseline, *(getattr(event, "tree", "") for event in named)} - {""}
+    moved = [tree for one in case.all(events.Moved) for tree in (one.others, *one.trees.values())]
+    return {case.baseline_as_taken, *moved, *(getattr(event, "tree", "") for event in named)} - {""}
 
 
 def _size(folder: Path) -> int:

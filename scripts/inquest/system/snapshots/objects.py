@@ -125,14 +125,21 @@ class Objects:
             self.stage(entries, index)
             self.git("-c", workers, "checkout-index", "--all", "--force", index=index, at=folder)
 
-    def pack(self, trees: Iterable[str], but: Iterable[str] = ()) -> str:
-        """Make the objects of `trees` the store's own, so that no `git gc` of the user's can take them."""
-        wanted = lines([*trees, *(f"^{tree}" for tree in but)])
-        prefix = str(self.home / "objects" / "pack" / "pack")
-        return self.git("pack-objects", "--revs", "--window=0", "-q", prefix, stdin=wanted).decode().strip()
+    def adopt(self, tree: str, adopted: str) -> None:
+        """Copy in the objects of `tree` that are only borrowed, so that no `git gc` of the user's takes them.
+
+        `adopted` is a tree whose objects are known to be here, or "".
+        """
+        wanted = [tree, f"^{adopted}"] if adopted else [tree]
+        names = self.git("rev-list", "--objects", "--no-object-names", *wanted)
+        alone = {**self._environment(None, None), "GIT_ALTERNATE_OBJECT_DIRECTORIES": ""}
+        asked = ("cat-file", "--batch-check=%(objectname)", "--buffer")
+        rows = git.git(self.home, *asked, env=alone, stdin=names).decode().splitlines()
+        if borrowed := [row.split()[0] for row in rows if row.endswith(" missing")]:
+            self._pack(borrowed)
 
     def keep_only(self, trees: Iterable[str]) -> None:
-        kept = self.pack(trees)
+        kept = self._pack(trees, "--revs")
         for path in (self.home / "objects").glob("pack/*"):
             if kept not in path.name:
                 path.chmod(0o600)  # Windows won't delete a read-only file.
@@ -141,6 +148,11 @@ class Objects:
             for path in folder.iterdir():
                 path.chmod(0o600)
             shutil.rmtree(folder)
+
+    def _pack(self, names: Iterable[str], *options: str) -> str:
+        prefix = str(self.home / "objects" / "pack" / "pack")
+        packed = self.git("pack-objects", *options, "--window=0", "-q", prefix, stdin=lines(names))
+        return packed.decode().strip()
 
     @contextmanager
     def _spare_index(self) -> Iterator[Path]:

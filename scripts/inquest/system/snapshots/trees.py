@@ -57,6 +57,11 @@ class Snapshots:
         with self._lock():
             return self._secured(revisions.tree_of(repository, commit, self.objects))
 
+    def secure(self, tree: str) -> str:
+        """Make a tree that was put together here last as long as a snapshot does, and return it."""
+        with self._lock():
+            return self._secured(tree)
+
     def changes(self, old: str, new: str) -> tuple[Change, ...]:
         return self.objects.changes(old, new)
 
@@ -107,6 +112,6 @@ class Snapshots:
         note = self.home / "secured"
         last = os.fsdecode(note.read_bytes()) if note.exists() else ""
         if self._lasting and tree != last:
-            self.objects.pack([tree], but=[last] if self.has(last) else [])
+            self.objects.adopt(tree, last if self.has(last) else "")
             write_atomic(note, tree)
         return tree

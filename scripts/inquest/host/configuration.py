@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from inquest.system.bare_json import object_at
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
 from inquest.system.folders import project_root
@@ -62,7 +63,7 @@ def setting(cwd: Path, key: str) -> tuple[Any, Path | None]:
 
 def merged(cwd: Path, key: str) -> dict[str, Any]:
     """A setting whose entries add up across the files, such as `env`."""
-    tables = (table(read_object(path), key) for path in settings_files(cwd))
+    tables = (object_at(read_object(path), key) for path in settings_files(cwd))
     return {name: value for each in tables for name, value in each.items()}
 
 
@@ -70,8 +71,8 @@ def mcp_servers(cwd: Path) -> dict[str, Any]:
     """The servers declared for the user and for this project, by name."""
     state = read_object(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
     root = project_root(cwd)
-    holders = [state, read_object(root / ".mcp.json"), table(state, "projects", root.as_posix())]
-    return {name: server for holder in holders for name, server in table(holder, "mcpServers").items()}
+    holders = [state, read_object(root / ".mcp.json"), object_at(state, "projects", root.as_posix())]
+    return {name: server for holder in holders for name, server in object_at(holder, "mcpServers").items()}
 
 
 def parse_object(path: Path) -> dict[str, Any]:
@@ -93,10 +94,3 @@ def read_object(path: Path) -> dict[str, Any]:
         return parse_object(path)
     except ValueError:
         return {}
-
-
-def table(value: Any, *keys: str) -> dict[str, Any]:
-    """The object at that path in a JSON value, or an empty one where the shape is otherwise."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from inquest.host import configuration
-from inquest.host.configuration import read_object, table
+from inquest.host.configuration import read_object
+from inquest.system.bare_json import object_at, objects_at
 from inquest.system.folders import project_root, typed_path
 
 NAME = "inquest"
@@ -59,12 +60,12 @@ def marketplaces() -> dict[str, Any]:
 
 def records(id: str) -> list[dict[str, Any]]:
     """A plugin's install records: one for each scope and project that it was installed in."""
-    entries = _registry().get(id)
-    return [table(entry) for entry in entries] if isinstance(entries, list) else []
+    return objects_at(_registry(), id)
 
 
 def _registry() -> dict[str, Any]:
-    return table(read_object(configuration.user_folder() / "plugins" / "installed_plugins.json"), "plugins")
+    installs = read_object(configuration.user_folder() / "plugins" / "installed_plugins.json")
+    return object_at(installs, "plugins")
 
 
 def _unlisted(root: Path, origin: str, switches: dict[str, Any]) -> Plugin:
@@ -78,7 +79,7 @@ def _from_marketplaces(cwd: Path) -> Iterator[tuple[str, Path]]:
         by_project = {str(record.get("projectPath")): record for record in records(id)}
         places = [place for place in map(str, (cwd, project_root(cwd), None)) if place in by_project]
         if places:
-            yield id, _root(by_project[places[0]], table(known, id.partition("@")[2]))
+            yield id, _root(by_project[places[0]], object_at(known, id.partition("@")[2]))
 
 
 def _root(record: dict[str, Any], marketplace: dict[str, Any]) -> Path:
@@ -86,7 +87,7 @@ def _root(record: dict[str, Any], marketplace: dict[str, Any]) -> Path:
 
     One in a marketplace that is a folder runs in place, not from the cache.
     """
-    inside = table(record, "entryDeclarations").get("relativeSource")
-    if table(marketplace, "source").get("source") == "directory" and isinstance(inside, str):
+    inside = object_at(record, "entryDeclarations").get("relativeSource")
+    if object_at(marketplace, "source").get("source") == "directory" and isinstance(inside, str):
         return Path(str(marketplace.get("installLocation")), inside)
     return Path(str(record.get("installPath")))

@@ -41,9 +41,11 @@ def text_at(value: dict[str, Any], key: str) -> str:
     return found if isinstance(found, str) else ""
 
 
-def object_at(value: dict[str, Any], key: str) -> dict[str, Any]:
-    found = value.get(key)
-    return found if isinstance(found, dict) else {}
+def object_at(value: Any, *keys: str) -> dict[str, Any]:
+    """The object at that path in a JSON value, or an empty one where the shape is otherwise."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
 
 
 def objects_at(value: dict[str, Any], key: str) -> list[dict[str, Any]]:

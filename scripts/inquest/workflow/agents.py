@@ -53,8 +53,9 @@ def _definitions(cwd: Path) -> AgentDefinitions:
 
 
 def _entry(defined: AgentDefinitions, agent: Agent, scope: Scope) -> ListedAgent:
-    winner = defined.shadowed_by(agent)
-    shadows = tuple(defined.shadows(agent))
+    same_name = defined.agents[agent.name]
+    winner = None if same_name[0] is agent else same_name[0]
+    shadows = tuple(same_name[same_name.index(agent) + 1 :])
     warnings = []
     if winner and not scope.covers(winner.source):
         warnings.append(

@@ -6,12 +6,12 @@ import os
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from inquest.host import plugins
-from inquest.host.inspect.capture import CapturedRequest, Delegation, LaunchOptions, record
-from inquest.host.inspect.messages import texts
-from inquest.host.inspect.output import Notice
+from inquest.host.inspect.capture import Delegation, LaunchOptions, record
+from inquest.host.inspect.messages import ModelRequest
+from inquest.host.inspect.output import Output
 from inquest.host.install import bundle
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
@@ -22,35 +22,24 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Prompt:
-    """A captured prompt.
-
-    `context` holds each piece of the first messages: instructions, notices, lists and the task.
-    """
+    """A captured request, and whose prompt it holds. `path` is the agent's definition, if it has one."""
 
     name: str
     source: str
-    path: Path | None
-    model: str
-    system: str
-    context: tuple[str, ...]
-    tools: tuple[dict[str, Any], ...]
-    notices: tuple[Notice, ...]
-    host_version: str
-    warnings: tuple[str, ...]
-
-    @property
-    def raw(self) -> str:
-        return "\n\n".join([self.system, *self.context])
+    request: ModelRequest
+    output: Output
+    warnings: list[str]
+    path: Path | None = None
 
 
 def of_main(launch: LaunchOptions) -> Prompt:
-    return _prompt(capture(launch), launch.cwd, "main", "main")
+    return _capture(launch, "main", "main")
 
 
 def of_agent(launch: LaunchOptions, name: str, entry: ListedAgent | None) -> Prompt:
     """An agent's prompt. With no `entry`, the name is a built-in agent's."""
     if entry is None:
-        return _prompt(capture(launch, Delegation(name)), launch.cwd, name, "built-in")
+        return _capture(launch, name, "built-in", Delegation(name))
     agent, warnings = entry.agent, [*entry.warnings, *entry.agent.notes]
     definition = {**agent.values, "prompt": agent.body}
     delegation = Delegation(agent.name, definition if entry.shadowed_by else None)
@@ -58,14 +47,20 @@ def of_agent(launch: LaunchOptions, name: str, entry: ListedAgent | None) -> Pro
         # A worktree would be a write to the user's refs. Only plugins' own names may have a colon.
         delegation = Delegation(agent.name.replace(":", "-"), definition)
         warnings.append("It was captured without `isolation`, so the prompt lacks the worktree's details.")
-    found = _prompt(capture(launch, delegation), launch.cwd, agent.name, agent.source.value)
-    return replace(found, path=agent.path, warnings=(*warnings, *found.warnings))
+    found = _capture(launch, agent.name, agent.source.value, delegation)
+    return replace(found, path=agent.path, warnings=warnings + found.warnings)
 
 
-def capture(launch: LaunchOptions, delegation: Delegation | None = None) -> CapturedRequest:
+def _capture(launch: LaunchOptions, name: str, source: str, delegation: Delegation | None = None) -> Prompt:
     """Record a request, with the installed copy of Inquest if there is one, else with the running copy."""
-    with nullcontext() if plugins.copies(launch.cwd) else bundle.runnable() as plugin:
-        return record(launch, plugin, delegation)
+    copies, warnings = plugins.copies(launch.cwd), []
+    if not copies:
+        warnings.append("Inquest is not installed here, so this copy was loaded for the capture alone.")
+    elif not copies[0].enabled:
+        warnings.append("Inquest is installed but turned off, so the prompt has none of it.")
+    with nullcontext() if copies else bundle.runnable() as plugin:
+        request, output = record(launch, plugin, delegation)
+    return Prompt(name, source, request, output, warnings)
 
 
 def destination(name: str) -> Path:
@@ -77,28 +72,4 @@ def destination(name: str) -> Path:
 
 def save(prompt: Prompt, path: Path) -> None:
     """Save the prompt so that only its owner can read it, since it holds their private instructions."""
-    write_atomic(path, prompt.raw, mode=0o600)
-
-
-def _prompt(taken: CapturedRequest, cwd: Path, name: str, source: str) -> Prompt:
-    request = taken.request
-    context = tuple(text for message in request.messages for text in texts(message["content"]))
-    return Prompt(
-        name=name,
-        source=source,
-        path=None,
-        model=request.model,
-        system=request.system,
-        context=context,
-        tools=tuple(request.body.get("tools", ())),
-        notices=tuple(each for each in taken.output.notices if any(each.text in text for text in context)),
-        host_version=str(taken.output.start.get("claude_code_version", "")),
-        warnings=tuple(_install_warnings(cwd)),
-    )
-
-
-def _install_warnings(cwd: Path) -> list[str]:
-    copies = plugins.copies(cwd)
-    if not copies:
-        return ["Inquest is not installed here, so this copy was loaded for the capture alone."]
-    return [] if copies[0].enabled else ["Inquest is installed but turned off, so the prompt has none of it."]
+    write_atomic(path, "\n\n".join([prompt.request.system, *prompt.request.context]), mode=0o600)

@@ -29,16 +29,6 @@ _KINDS: dict[str, Callable[[Client, str], Addition]] = {
 
 
 @dataclass(frozen=True)
-class SetupOptions:
-    """What `setup` was asked for. With no `scope`, the plugin isn't registered."""
-
-    scope: str | None
-    libraries: bool
-    debug_alias: bool
-    mcp: bool
-
-
-@dataclass(frozen=True)
 class ReceiptItem:
     """An addition as the receipt holds it. `project` is set where it belongs to one."""
 
@@ -61,10 +51,20 @@ class SetupChange:
     why: str = ""
 
 
-def apply(options: SetupOptions, client: Client, dry_run: bool) -> list[SetupChange]:
-    if options.scope or options.mcp:
+def apply(
+    client: Client, dry_run: bool, *, scope: str = "", alias: bool = False, mcp: bool = False, libraries: bool
+) -> list[SetupChange]:
+    """Add what is asked for. With no `scope`, the plugin isn't registered."""
+    if scope or mcp:
         executable.find(client.given)  # So that a missing host is found before anything is written.
-    return _perform((_add(item, client, dry_run) for item in _items(options, client)), dry_run)
+    items = list(_registration(scope, client)) if scope else []
+    if alias:
+        items.append(ReceiptItem("alias"))
+    if mcp:
+        items += (ReceiptItem("mcp", name) for name in additions.MCP_SERVERS)
+    if libraries:
+        items.append(ReceiptItem("libraries"))
+    return _perform((_add(item, client, dry_run) for item in items), dry_run)
 
 
 def undo(client: Client, dry_run: bool) -> list[SetupChange]:
@@ -77,17 +77,6 @@ def warnings(cwd: Path) -> list[str]:
         return [f"Your settings turn {copies[0].id} off. `claude plugin enable {copies[0].id}` turns it on."]
     others = [copy.id for copy in copies if copy.enabled and copy.id != additions.PLUGIN_ID]
     return [f"Inquest is already installed as {id}, so no second copy was added." for id in others]
-
-
-def _items(options: SetupOptions, client: Client) -> Iterator[ReceiptItem]:
-    if options.scope:
-        yield from _registration(options.scope, client)
-    if options.debug_alias:
-        yield ReceiptItem("alias")
-    if options.mcp:
-        yield from (ReceiptItem("mcp", name) for name in additions.MCP_SERVERS)
-    if options.libraries:
-        yield ReceiptItem("libraries")
 
 
 def _registration(scope: str, client: Client) -> Iterator[ReceiptItem]:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host.install.checks import HealthCheck, HealthStatus
-from inquest.workflow.doctor import DoctorOptions, run_all_checks
+from inquest.workflow.doctor import run_all_checks
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,13 +17,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Reply:
-    checks = run_all_checks(DoctorOptions(flags.cwd(args), args.claude, args.timeout))
-    failed = [check for check in checks if check.status is HealthStatus.FAIL]
+    checks = run_all_checks(flags.cwd(args), args.claude, args.timeout)
+    failed = [check for check in checks.values() if check.status is HealthStatus.FAIL]
     following = failed[0].remedy if failed else "Describe a bug to Claude Code, or type /inquest:debug."
-    fields = {"ok": not failed, "checks": checks}
-    return Reply(fields, "\n".join(map(_row, checks)), following, exit_code=1 if failed else 0)
+    fields = {"ok": not failed, "checks": [{"name": name, **vars(check)} for name, check in checks.items()]}
+    text = "\n".join(_row(name, check) for name, check in checks.items())
+    return Reply(fields, text, following, exit_code=1 if failed else 0)
 
 
-def _row(check: HealthCheck) -> str:
-    row = f"{check.status.value:<8}{check.name:<17}{check.detail}"
+def _row(name: str, check: HealthCheck) -> str:
+    row = f"{check.status.value:<8}{name:<17}{check.detail}"
     return f"{row}\n{'':<25}{check.remedy}" if check.remedy else row

@@ -92,34 +92,35 @@ def _extract(args: Namespace) -> Reply:
 
 
 def _extracted(found: prompt.Prompt, output: Path | None) -> Reply:
-    context = "\n\n".join(found.context)
-    tools = [tool["name"] for tool in found.tools]
+    request = found.request
+    context, definitions = "\n\n".join(request.context), request.body.get("tools", [])
+    notices = [each for each in found.output.notices if any(each.text in text for text in request.context)]
     sizes = {
-        "systemPrompt": len(found.system),
+        "systemPrompt": len(request.system),
         "context": len(context),
-        "tools": len(json.dumps(found.tools)),
+        "tools": len(json.dumps(definitions)),
     }
     fields = {
         "name": found.name,
         "source": found.source,
         "path": found.path,
-        "model": found.model,
-        "systemPrompt": found.system,
+        "model": request.model,
+        "systemPrompt": request.system,
         "context": context,
-        "tools": tools,
-        "toolDefinitions": found.tools,
-        "notices": found.notices,
+        "tools": request.tools,
+        "toolDefinitions": definitions,
+        "notices": notices,
         "sizes": sizes,
-        "hostVersion": found.host_version,
+        "hostVersion": str(found.output.start.get("claude_code_version", "")),
         "output": output,
     }
     lines = [
-        f"===== System prompt ({sizes['systemPrompt']:,} characters) =====\n{found.system}\n",
+        f"===== System prompt ({sizes['systemPrompt']:,} characters) =====\n{request.system}\n",
         f"===== First messages ({sizes['context']:,} characters) =====\n{context}\n",
-        f"===== Tools ({sizes['tools']:,} characters) =====\n{', '.join(tools)}\n",
-        f"Model: {found.model}",
+        f"===== Tools ({sizes['tools']:,} characters) =====\n{', '.join(request.tools)}\n",
+        f"Model: {request.model}",
         f"Source: {found.source} {found.path or ''}".rstrip(),
-        *(f"Notice from {notice.event}: {one_line(notice.text)}" for notice in found.notices),
+        *(f"Notice from {notice.event}: {one_line(notice.text)}" for notice in notices),
         *([f"Written to {output}"] if output else []),
     ]
     return Reply(fields, "\n".join(lines), "`--prompt TEXT` shows what other words draw.", found.warnings)

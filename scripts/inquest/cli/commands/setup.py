@@ -9,7 +9,7 @@ from inquest.cli.reply import Reply
 from inquest.host.install.additions import Client
 from inquest.system.errors import BadInput
 from inquest.workflow import setup
-from inquest.workflow.setup import SetupAction, SetupChange, SetupOptions
+from inquest.workflow.setup import SetupAction, SetupChange
 
 _DONE = {SetupAction.ADD: "Added", SetupAction.KEEP: "Left alone", SetupAction.REMOVE: "Removed"}
 _PLANNED = {
@@ -47,10 +47,10 @@ def run(args: Namespace) -> Reply:
             raise BadInput("usage", message, "See `inquest setup --undo --dry-run`.")
         return _reply(setup.undo(client, args.dry_run), args, "`inquest setup` adds it again.", [])
     if args.libraries and not concerns_host:
-        changes = setup.apply(SetupOptions(None, True, False, False), client, args.dry_run)
+        changes = setup.apply(client, args.dry_run, libraries=True)
         return _reply(changes, args, "Run the command that needed them again.", [])
-    options = SetupOptions(args.scope or "user", args.libraries, args.debug_alias, args.mcp)
-    changes = setup.apply(options, client, args.dry_run)
+    parts = {"alias": args.debug_alias, "mcp": args.mcp, "libraries": args.libraries}
+    changes = setup.apply(client, args.dry_run, scope=args.scope or "user", **parts)
     following = "Restart Claude Code, and run `inquest doctor`. `inquest setup --undo` takes this back."
     return _reply(changes, args, following, setup.warnings(client.cwd))
 

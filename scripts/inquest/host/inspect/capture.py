@@ -16,10 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from inquest.host import configuration
-from inquest.host.configuration import read_object, table
+from inquest.host.configuration import read_object
 from inquest.host.inspect.loopback import NOT_FOUND, Response, serve
 from inquest.host.inspect.messages import ModelRequest, ToolCall, stream
 from inquest.host.inspect.output import Output
+from inquest.system.bare_json import object_at
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput, Refused
 from inquest.system.process_group import ProcessGroup
@@ -65,12 +66,6 @@ class Delegation:
     definition: dict[str, Any] | None = None
 
 
-@dataclass(frozen=True)
-class CapturedRequest:
-    request: ModelRequest
-    output: Output
-
-
 class _Recorder:
     """A stand-in for the model.
 
@@ -102,8 +97,8 @@ class _Recorder:
 
 def record(
     launch: LaunchOptions, plugin: Path | None, delegation: Delegation | None = None
-) -> CapturedRequest:
-    """The main conversation's first request or, with `delegation`, that subagent's."""
+) -> tuple[ModelRequest, Output]:
+    """The main conversation's first request or, with `delegation`, that subagent's, and the host's output."""
     recorder = _Recorder(launch.prompt, delegation)
     with serve(recorder) as url, _session() as (session, scratch):
         settings = routing_overrides(url, launch.cwd)
@@ -117,7 +112,7 @@ def record(
         output = Output.parse((scratch / "output").read_text("utf-8", "replace"))
     if recorder.request is None:
         raise _failure(launch, recorder.refusal, output, in_time)
-    return CapturedRequest(recorder.request, output)
+    return recorder.request, output
 
 
 def _flags(
@@ -209,7 +204,7 @@ def routing_overrides(url: str, cwd: Path) -> dict[str, Any]:
 def refuse_if_managed(files: Iterable[Path]) -> None:
     """Raise if an organisation's settings fix where requests go, since `--settings` can't override those."""
     for path in files:
-        for name, value in table(read_object(path), "env").items():
+        for name, value in object_at(read_object(path), "env").items():
             if _ROUTES.fullmatch(name) and value not in ("", "0", "false", 0):
                 message = f"{path} sets {name}, so a capture could reach a provider. Nothing was started."
                 raise Refused("managed_route", message, "`inquest prompt show NAME` starts nothing.")

@@ -36,14 +36,6 @@ class AgentDefinitions:
         same_name = (self.agents[name] for name in sorted(self.agents, key=str.casefold))
         return [agent for each in same_name for agent in each if scope.covers(agent.source)]
 
-    def shadowed_by(self, agent: Agent) -> Agent | None:
-        winner = self.agents[agent.name][0]
-        return None if winner is agent else winner
-
-    def shadows(self, agent: Agent) -> list[Agent]:
-        same_name = self.agents[agent.name]
-        return same_name[same_name.index(agent) + 1 :]
-
 
 def discover(cwd: Path, plugins: Sequence[Plugin]) -> AgentDefinitions:
     folders = [

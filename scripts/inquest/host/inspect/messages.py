@@ -35,6 +35,11 @@ class ModelRequest:
         return list(self.body.get("messages", ()))
 
     @property
+    def context(self) -> list[str]:
+        """Each piece of text in the messages: instructions, notices, lists and the task."""
+        return [text for message in self.messages for text in texts(message["content"])]
+
+    @property
     def tools(self) -> list[str]:
         return [tool["name"] for tool in self.body.get("tools", ())]
 

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from inquest.host.configuration import table
+from inquest.system.bare_json import object_at
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,11 @@ class Output:
         for event in self._of("hook_response"):
             printed = str(event.get("stdout", "")).strip()
             answer = _object(printed)
-            text = printed if answer is None else table(answer, "hookSpecificOutput").get("additionalContext")
+            text = (
+                printed
+                if answer is None
+                else object_at(answer, "hookSpecificOutput").get("additionalContext")
+            )
             if text and event.get("outcome") == "success":
                 notices.append(Notice(str(event.get("hook_event")), str(text)))
         return notices

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Protocol
 
 from inquest.host import configuration, executable, plugins
-from inquest.host.configuration import table
 from inquest.host.install import bundle, pinned
+from inquest.system.bare_json import object_at
 from inquest.system.files import write_atomic
 from inquest.system.folders import data_folder
 from inquest.system.libraries import library_folder
@@ -103,7 +103,7 @@ class Marketplace:
         return plugins.NAME in plugins.marketplaces()
 
     def is_ours(self) -> bool:
-        path = table(plugins.marketplaces(), plugins.NAME, "source").get("path")
+        path = object_at(plugins.marketplaces(), plugins.NAME, "source").get("path")
         return isinstance(path, str) and Path(path).resolve() == plugin_folder().resolve()
 
     def add(self) -> None:
@@ -175,7 +175,7 @@ class McpServer:
         return self.name in configuration.mcp_servers(self.client.cwd)
 
     def is_ours(self) -> bool:
-        server = table(configuration.mcp_servers(self.client.cwd), self.name)
+        server = object_at(configuration.mcp_servers(self.client.cwd), self.name)
         return server.get("args") == self._words[1:] and not server.get("env")
 
     def add(self) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from pathlib import Path
 
 from inquest import __version__
@@ -26,10 +27,14 @@ class HealthStatus(Enum):
 class HealthCheck:
     """One result of `doctor`, with the remedy if something is wrong."""
 
-    name: str
     status: HealthStatus
     detail: str
     remedy: str = ""
+
+
+passed = partial(HealthCheck, HealthStatus.PASS)
+warning = partial(HealthCheck, HealthStatus.WARN)
+failed = partial(HealthCheck, HealthStatus.FAIL)
 
 
 def reinstall(copy: Plugin) -> str:
@@ -38,42 +43,28 @@ def reinstall(copy: Plugin) -> str:
 
 def install(copies: Sequence[Plugin]) -> HealthCheck:
     if not copies:
-        return HealthCheck(
-            "install",
-            HealthStatus.FAIL,
-            "The plugin is not installed for this folder.",
-            "Run `inquest setup`.",
-        )
+        return failed("The plugin is not installed for this folder.", "Run `inquest setup`.")
     copy = copies[0]
     version = copy.manifest.get("version")
     if not copy.enabled:
-        remedy = f"Run `claude plugin enable {copy.id}`."
-        return HealthCheck("install", HealthStatus.FAIL, f"{copy.id} is installed, but disabled.", remedy)
+        return failed(f"{copy.id} is installed, but disabled.", f"Run `claude plugin enable {copy.id}`.")
     if version is None:
-        return HealthCheck(
-            "install", HealthStatus.FAIL, f"{copy.root / MANIFEST} is missing or damaged.", reinstall(copy)
-        )
+        return failed(f"{copy.root / MANIFEST} is missing or damaged.", reinstall(copy))
     if version != __version__:
         detail = f"Claude Code has version {version}, and this command is {__version__}."
-        return HealthCheck(
-            "install", HealthStatus.WARN, detail, f"Run `claude plugin update {copy.id}`, or `inquest setup`."
-        )
+        return warning(detail, f"Run `claude plugin update {copy.id}`, or `inquest setup`.")
     if missing := [name for name in (*bundle.PARTS, *bundle.contents()) if not (copy.root / name).exists()]:
-        return HealthCheck(
-            "install", HealthStatus.FAIL, f"{copy.root} lacks {listed(missing)}.", reinstall(copy)
-        )
-    return HealthCheck("install", HealthStatus.PASS, f"{copy.id} {version}, in {copy.root}.")
+        return failed(f"{copy.root} lacks {listed(missing)}.", reinstall(copy))
+    return passed(f"{copy.id} {version}, in {copy.root}.")
 
 
 def second_copy(copies: Sequence[Plugin]) -> HealthCheck:
     enabled = [copy for copy in copies if copy.enabled]
     if len(enabled) < 2:
-        return HealthCheck("copies", HealthStatus.PASS, "There is no second copy.")
+        return passed("There is no second copy.")
     places = ", ".join(f"{copy.id} in {copy.root}" for copy in enabled)
     detail = f"There is a second copy of the plugin, so an update may miss the one that runs: {places}."
-    return HealthCheck(
-        "copies", HealthStatus.FAIL, detail, f"Run `claude plugin disable {enabled[-1].id}`, or remove it."
-    )
+    return failed(detail, f"Run `claude plugin disable {enabled[-1].id}`, or remove it.")
 
 
 def host_settings(cwd: Path) -> HealthCheck:
@@ -81,20 +72,13 @@ def host_settings(cwd: Path) -> HealthCheck:
         try:
             configuration.parse_object(path)
         except ValueError as error:
-            return HealthCheck(
-                "claude settings", HealthStatus.FAIL, f"{path} can't be read: {error}.", "Mend its JSON."
-            )
+            return failed(f"{path} can't be read: {error}.", "Mend its JSON.")
     for key in ("disableAllHooks", "allowManagedHooksOnly"):
         value, source = configuration.setting(cwd, key)
         if value is True and (key == "disableAllHooks" or source in configuration.managed_files()):
             detail = f"{source} sets {key}, so no notice or gate of Inquest's runs."
-            return HealthCheck(
-                "claude settings",
-                HealthStatus.FAIL,
-                detail,
-                f"Remove {key}, or ask whoever manages that file.",
-            )
-    return HealthCheck("claude settings", HealthStatus.PASS, "They are valid, and allow hooks.")
+            return failed(detail, f"Remove {key}, or ask whoever manages that file.")
+    return passed("They are valid, and allow hooks.")
 
 
 def debug_owner(cwd: Path, redirected: bool) -> HealthCheck:
@@ -106,21 +90,17 @@ def debug_owner(cwd: Path, redirected: bool) -> HealthCheck:
     folders = (configuration.user_folder(), *configuration.project_folders(cwd))
     if owner := next(filter(None, map(debug_definition, folders)), None):
         if owner.is_file() and owner.read_bytes() == ALIAS.encode():
-            return HealthCheck("/debug", HealthStatus.PASS, f"{owner} sends it to Inquest.")
+            return passed(f"{owner} sends it to Inquest.")
         detail = f"{owner} owns it, so it doesn't reach Inquest."
-        return HealthCheck("/debug", HealthStatus.WARN, detail, "Type /inquest:debug, or rename that file.")
+        return warning(detail, "Type /inquest:debug, or rename that file.")
     is_off = configuration.merged(cwd, "skillOverrides").get("debug") == "off"
     if is_off or configuration.setting(cwd, "disableBundledSkills")[0] is True:
         key = "skillOverrides" if is_off else "disableBundledSkills"
         detail = f"{key} turns the bundled /debug off, so Inquest's hook has nothing to send on."
-        return HealthCheck("/debug", HealthStatus.WARN, detail, f"Type /inquest:debug, or remove {key}.")
+        return warning(detail, f"Type /inquest:debug, or remove {key}.")
     if not redirected:
-        return HealthCheck(
-            "/debug", HealthStatus.WARN, "The bundled skill owns it, and nothing sends it on.", remedy
-        )
-    return HealthCheck(
-        "/debug", HealthStatus.PASS, "The bundled skill owns it, and Inquest's hook sends it on."
-    )
+        return warning("The bundled skill owns it, and nothing sends it on.", remedy)
+    return passed("The bundled skill owns it, and Inquest's hook sends it on.")
 
 
 def mcp(cwd: Path, started: dict[str, str]) -> HealthCheck:
@@ -135,14 +115,10 @@ def mcp(cwd: Path, started: dict[str, str]) -> HealthCheck:
     }
     detail = ", ".join(f"{name}: {state}" for name, state in states.items()) + "."
     if "failed" in states.values():
-        return HealthCheck(
-            "mcp", HealthStatus.WARN, detail, "`claude mcp list` says why. Inquest works without them."
-        )
+        return warning(detail, "`claude mcp list` says why. Inquest works without them.")
     if "absent" in states.values():
-        return HealthCheck(
-            "mcp", HealthStatus.WARN, detail, "They are optional. `inquest setup --mcp` adds them."
-        )
-    return HealthCheck("mcp", HealthStatus.PASS, detail)
+        return warning(detail, "They are optional. `inquest setup --mcp` adds them.")
+    return passed(detail)
 
 
 def _plain(name: str) -> str:

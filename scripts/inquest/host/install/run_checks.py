@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from inquest.host.configuration import read_object, table
+from inquest.host.configuration import read_object
 from inquest.host.inspect.output import Output
-from inquest.host.install.checks import HealthCheck, HealthStatus, reinstall
+from inquest.host.install.checks import HealthCheck, failed, passed, reinstall, warning
 from inquest.host.plugins import NAME, Plugin
 from inquest.system import processes
+from inquest.system.bare_json import object_at, objects_at
 from inquest.system.commands import Command
 from inquest.system.folders import STORE
 from inquest.system.text import last_lines, one_line
@@ -44,59 +45,50 @@ def launcher(copy: Plugin) -> HealthCheck:
         Command.of_line(f"{shlex.quote(path.as_posix())} --version", copy.root), timeout=_TIMEOUT
     )
     if outcome.ok:
-        return HealthCheck(
-            "launcher", HealthStatus.PASS, f"{path} answers in {outcome.seconds * 1000:.0f} ms."
-        )
+        return passed(f"{path} answers in {outcome.seconds * 1000:.0f} ms.")
     remedy = _PYTHON_REMEDY if "Python 3.9" in outcome.output else reinstall(copy)
-    return HealthCheck("launcher", HealthStatus.FAIL, f"{path} doesn't run: {_said(outcome)}", remedy)
+    return failed(f"{path} doesn't run: {_said(outcome)}", remedy)
 
 
 def hooks(copy: Plugin) -> HealthCheck:
     path = copy.root / "hooks" / "hooks.json"
     wired = list(_hook_commands(read_object(path)))
     if not set(_MUST_NAME_THE_SKILL) <= {event for event, _ in wired}:
-        return HealthCheck("hooks", HealthStatus.FAIL, f"{path} is missing or damaged.", reinstall(copy))
+        return failed(f"{path} is missing or damaged.", reinstall(copy))
     times: dict[str, float] = {}
     for event, line in wired:
         outcome = _try_hook(copy.root, event, line)
         if fault := _fault(event, outcome):
             remedy = f"{_PYTHON_REMEDY} If it is there: {reinstall(copy)}"
-            return HealthCheck("hooks", HealthStatus.FAIL, f"The {event} hook {fault}", remedy)
+            return failed(f"The {event} hook {fault}", remedy)
         times[event] = max(outcome.seconds, times.get(event, 0))
     detail = ", ".join(f"{event} {seconds * 1000:.0f} ms" for event, seconds in times.items()) + "."
     if times["UserPromptSubmit"] > _SLOW:
-        return HealthCheck(
-            "hooks", HealthStatus.WARN, detail, "Every prompt waits for that. Name a quicker INQUEST_PYTHON."
-        )
-    return HealthCheck("hooks", HealthStatus.PASS, detail)
+        return warning(detail, "Every prompt waits for that. Name a quicker INQUEST_PYTHON.")
+    return passed(detail)
 
 
 def conversation(copy: Plugin, output: Output, expects_notice: bool) -> HealthCheck:
     """Check how the host used the install when it was given `BUG_REPORT`."""
-    errors = [
-        each for each in map(table, output.start.get("plugin_errors", ())) if NAME in str(each.get("plugin"))
-    ]
+    errors = [each for each in objects_at(output.start, "plugin_errors") if NAME in str(each.get("plugin"))]
     if errors:
         detail = f"Claude Code says: {one_line(str(errors[0].get('message')), 400)}"
-        return HealthCheck("conversation", HealthStatus.FAIL, detail, reinstall(copy))
+        return failed(detail, reinstall(copy))
     if SKILL not in output.start.get("skills", ()):
         detail = f"Claude Code started without the skill {SKILL}."
-        return HealthCheck(
-            "conversation", HealthStatus.FAIL, detail, "`claude plugin list` says why it wasn't loaded."
-        )
+        return failed(detail, "`claude plugin list` says why it wasn't loaded.")
     if expects_notice and not any(SKILL in notice.text for notice in output.notices):
         remedy = "Look in the settings for a pattern or a variable that silences it."
-        return HealthCheck("conversation", HealthStatus.WARN, "A plain bug report drew no notice.", remedy)
-    return HealthCheck("conversation", HealthStatus.PASS, f"Claude Code loads {SKILL}.")
+        return warning("A plain bug report drew no notice.", remedy)
+    return passed(f"Claude Code loads {SKILL}.")
 
 
 def _hook_commands(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each event with a shell line that it runs."""
-    for event, groups in table(document, "hooks").items():
-        for group in groups if isinstance(groups, list) else ():
-            entries = table(group).get("hooks")
-            for entry in entries if isinstance(entries, list) else ():
-                yield event, str(table(entry).get("command"))
+    events = object_at(document, "hooks")
+    for event in events:
+        for group in objects_at(events, event):
+            yield from ((event, str(entry.get("command"))) for entry in objects_at(group, "hooks"))
 
 
 def _try_hook(root: Path, event: str, line: str) -> processes.Outcome:

@@ -20,7 +20,7 @@ from tests.support.bugs import CLOSE, start
 
 TOKEN = "ghp_" + "a1B2" * 9
 # A file whose name has the shape of an API key.
-FILE = "sk-Button-primary-outline-large.txt"
+FILE = f"{TOKEN}.txt"
 
 
 def stored(tmp_path, *given):

@@ -64,11 +64,12 @@ def test_a_flag_is_added_only_where_it_belongs(step, completed):
     ("text", "escaped"),
     [
         ("a <textarea> <!-- b", "a &lt;textarea&gt; &lt;!-- b"),
-        ("![x](https://a.example/i.png)", r"!\[x\](https\://a.example/i.png)"),
+        ("![x](https://a.example/i.png)", r"![x\](https\://a.example/i.png)"),
         ("__init__ of my_name *args", r"\_\_init\_\_ of my_name \*args"),
         ("`<b>` and `` a`b `` but ` <b>", r"`<b>` and `` a`b `` but \` &lt;b&gt;"),
         (r"\`<b>`", r"\\`<b>`"),
         ("# @ana &amp; a && b", r"\# @&#8203;ana &amp;amp; a && b"),
+        ("[a]: test[b]", r"\[a]: test[b]"),
         ("1. one", r"1\. one"),
         ("---", r"\---"),
     ],

@@ -13,10 +13,11 @@ _ESCAPES = re.compile(
 )
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 _SURROGATES = re.compile("[\ud800-\udfff]")
-# An underscore inside a word is not emphasis, and an `@` or a `#` after a letter is no mention.
+# Brackets alone make no link, an underscore inside a word is not emphasis,
+# and an `@` or a `#` after a letter is no mention.
 _MARKUP = (
     r"(?P<code>(?<!`)(?P<fence>`+)(?!`).+?(?<!`)(?P=fence)(?!`))"
-    r"|[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\w)[@#]|:(?=//)|(?<=\bwww)\."
+    r"|[\\`*<>|~$]|^\[|\](?=[(\[])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\w)[@#]|:(?=//)|(?<=\bwww)\."
 )
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}
 

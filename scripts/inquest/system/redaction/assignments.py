@@ -12,24 +12,24 @@ Span = tuple[int, int]
 
 # The rest of a name, if a value may follow. Most mentions of a stem end here, without a line of Python.
 _REST_OF_NAME = (
-    rb"""[\w-]{0,40}(?![\w-])(?=[\\'"\]>(:=]|[ \t]{1,40}(?:[:=?'"]|is |string """
+    rb"""[\w-]{0,40}(?![\w-])(?=[\\'"\]>(:=]|[ \t]{1,40}(?:[:=?|'"]|is |string """
     rb"|(?=[\w+/.-]{8})[\w+/.-]{0,40}\d)|\n\s{0,40}value)"
 )
-_FLAG = rb"--?[\w-]{0,40}(?:pass|pw|secret|token|key|auth)[\w-]{0,40}(?= [^\s-])"
+_FLAG = rb"-(?<![\w-]-)[\w-]{0,40}(?:pass|pw|secret|token|key|auth)[\w-]{0,40}(?= [^\s-])"
 _SEPARATOR = r"""(?x)(?:
     (?P<assigned> \\?['"]?\]? (?: :[ ]?[\w.\[\]|&' ]{1,30}?[ ](?==) | [ ]string(?=[ ]=) )?
-        [ \t]{0,40} (?:=>|[:?]{0,2}=(?!=)|:(?!:)) [ \t]{0,40} )
+        [ \t]{0,40} (?:=>|[:?|]{0,2}=(?!=)|:[ ][|>][-+]?\n|:(?!:)) [ \t]{0,40} )
   | (?P<paired> ['"]?,?\s{1,40} ['"]?[Vv]alue['"]?[ ]?[:=][ ]? )
   | (?P<element> >\s{0,40} )
-  | (?P<argument> ['"][ ]?,[ ]?(?=['"]) | \((?=['"]) )
+  | (?P<argument> ['"][ ]?,[ ]?(?=['"]) | \((?=['"]) | (?:['"][\])])?[ ](?:\|\||\?\?)[ ](?=['"]) )
   | (?P<spaced> [ \t]{1,40}(?:is[ ])? )
 )"""
 _VALUE = (
     r"""(?:[bru]?(?P<quote>\\?['"`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n])){1,4000}?)(?P=quote)"""
     r"""|(?P<bare>[^\s'"`]{1,200})(?P<more>[^\s'"`])?)"""
 )
-# Where a bare value ends, short of a space: at the next parameter, a closing tag, or trailing punctuation.
-_BARE_END = r"[&;,](?=[A-Za-z][\w .-]{0,30}=)|(?<=true);|(?<=false);|</|\\[nr]|[,;.:)\]}>\\]*$"
+_NEXT_PARAMETER = r"[&;,](?=[A-Za-z][\w .-]{0,30}=)"
+_CLOSING = r"</|\\[nr]|(?<=true);|(?<=false);|[,;.:)\]}>\\]*$"
 _PLACEHOLDER = (
     r"\[masked\]|\$[{(]|\$[A-Za-z_]+$|\{.*\}|<.*>$|%[s(]|%\w+%$|#\{|[*xX.•…]+$|\w+://|~?\.{0,2}/\w[\w.-]*/"
 )
@@ -71,7 +71,7 @@ def _value_after(text: str, start: int, end: int) -> Span | None:
         span = found.span("quoted")
         is_secret = _is_secret(found["quoted"], secrecy)
     else:
-        ending = re.search(("[&#]|" if before.endswith(("?", "&")) else "") + _BARE_END, found["bare"])
+        ending = re.search(_bare_end(name, before), found["bare"])
         span = found.start("bare"), found.start("bare") + (ending.start() if ending else 0)
         value = text[span[0] : span[1]]
         is_secret = _is_secret(value, secrecy) and not _is_code(
@@ -83,11 +83,22 @@ def _value_after(text: str, start: int, end: int) -> Span | None:
     return span if is_secret and not re.search(_IN_TEST_ID, before) else None
 
 
+def _bare_end(name: str, before: str) -> str:
+    """The pattern for where an unquoted value ends, short of a space."""
+    if before.endswith(("?", "&")):
+        return f"[&#]|{_NEXT_PARAMETER}|{_CLOSING}"
+    if name.isupper() and before[-1:] in ("", " ", "\n"):  # As in a `.env` file, where `&` is ordinary.
+        return f"[&;,](?=[A-Z_]{{2,40}}=)|{_CLOSING}"
+    return f"{_NEXT_PARAMETER}|{_CLOSING}"
+
+
 def _secrecy_in_place(name: str, before: str, found: re.Match[str]) -> Secrecy:
     """The name's secrecy, lowered where the text around it is not clearly an assignment."""
     secrecy, separator = secrecy_of(name), found["assigned"] or ""
-    if before.endswith(("/", "::")) or (found["element"] and not re.search(r"<(?:\w+:)?$", before)):
+    if before.endswith("::") or (found["element"] and not re.search(r"<(?:\w+:)?$", before)):
         return Secrecy.NONE
+    if before.endswith("/"):  # Most often the end of a path, or of a subtest's name.
+        return min(secrecy, Secrecy.POSSIBLE)
     if found["bare"] and "=" not in separator and re.match(_TEST_NAME, name):
         return Secrecy.NONE
     if (
@@ -129,13 +140,14 @@ def _is_code(value: str, name: str, found: re.Match[str], following: str) -> boo
     if re.match(_EXPRESSION, value) and not looks_random(re.split(r"[(\[]", value)[0]):
         # `PASSWORD=my.dog` and `PASSWORD=a(b1` are values, but `f(PASSWORD=settings.X)` is not.
         return not is_setting or following[:1] in (",", ")") or value[0] in "<{[($" or "." in value[:9]
+    is_attribute = found.string.endswith(f".{name}", 0, found.start())
     if not (found["assigned"] and value.isidentifier() and is_made_of_words(value)) or name.startswith("-"):
         return False
     if following[:1] in (",", ")", "}"):
         return True
     if found["assigned"] == "=":
         return value.lower() == name.lower() and not is_setting
-    if re.search(_NAME_OF_CREDENTIAL, value):
+    if re.search(_NAME_OF_CREDENTIAL, value) or (is_attribute and found["assigned"].strip() == "="):
         return True
     # As a settings file has it: one word, alone to the end of its line.
     return following[:1] == ";" or (

@@ -14,7 +14,7 @@ PREFIXED_TOKEN = r"(?:gh[pousr]|github_pat)_\w{20,}|\b(?:{})".replace(
     "|".join(
         (
             r"A[KS]IA[0-9A-Z]{16}\b",
-            r"sk-(?:ant|proj)-[\w-]{10,}",
+            r"sk-(?:(?:ant|proj)-[\w-]{10,}|[A-Za-z0-9]{20,})",
             r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}",
             r"(?:xox[a-z]|xapp|gl(?:pat|ptt|rt|dt|cbt))-[\w-]{10,}",
             r"(?:AIza|ya29\.|GOCSPX-|pypi-AgE|AGE-SECRET-KEY-1|ATATT3|LS0tLS1CRUdJTi)[\w-]{20,}=*",
@@ -39,6 +39,22 @@ SHORT_PREFIX = (
 _ARGUMENT = r"""(?P<quote>['"])?(?P<secret>(?(quote)[^'"\n$][^'"\n]*|[^\s'"$<-][^\s'"]*))"""
 IN_CONTEXT = (
     (("://",), r"://[^\s/:@'\"]{0,100}:(?!\$?\{|\$[A-Z_]+@|%s@|<)(?P<secret>[^\s/]{1,200})@"),
+    (("://",), r"://\w{1,100}:(?P<secret>(?=[A-Za-z0-9+])(?!\d+/)[\w+/=-]{8,200})@"),
+    (
+        ("@",),  # `user:password@host`, but not a mail link, a package's version or an image's digest.
+        r":(?<=\w:)(?<!mailto:)(?<!npm:)(?P<secret>[^\s:@/'\"${%]{3,100}(?=@(?:tcp|unix)\()"
+        r"|(?=[^\s@]{0,100}\d)(?=\d{0,9}[A-Za-z])[^\s:@/'\"]{6,100})"
+        r"@(?!sha\d|npm|\d+\.\d+\.\d+(?!\.))\w",
+    ),
+    (
+        (" -u ", " --user", " --creds", " --auth"),
+        r" (?:-u |--(?:user|creds|auth)[ =])['\"]?[\w.@-]{1,100}:"
+        r"(?P<secret>(?=\S{0,100}\d)(?=\d{0,9}[A-Za-z])[^\s'\"]{6,})",
+    ),
+    (("curl",), r"\bcurl\b[^\n]{0,500}?\s-u ['\"]?(?P<secret>[\w-]{16,}):(?![^\s'\"])"),
+    (("ldap",), rf"\bldap[a-z]+ [^\n|;&]{{0,300}}?-w {_ARGUMENT}"),
+    # Hints see each character outside ASCII as `?`.
+    (("??",), r"(?:パスワード|密码|密碼|비밀번호|[Пп]ароль) ?[:：=] ?(?P<secret>(?!\[masked)[!-~]{4,})"),
     (("://",), r"://(?P<secret>(?=[a-zA-Z]*\d)\w{20,200}):?@"),
     (
         ("/services/", "webhook"),
@@ -46,7 +62,7 @@ IN_CONTEXT = (
         r"/(?P<secret>[\w/@-]{20,})",
     ),
     ((":aa",), r"\d{8}:(?P<secret>AA[\w-]{30,})"),
-    (("code=",), r"[?&]code=(?P<secret>(?=[a-zA-Z_%./-]*\d)[\w%./=-]{16,})"),
+    (("code=", "appid="), r"[?&](?:code|appid)=(?P<secret>(?=[a-zA-Z_%./-]*\d)[\w%./=-]{16,})"),
     (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[a-z._-]{0,30}[0-9~+=])[\w.~+/=-]{8,}|[a-z]{20,})"),
     (
         ("authorization",),
@@ -87,16 +103,30 @@ KEY_BEGIN = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
 KEY_END = r"-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
 
 # Every name of a credential holds one of these.
-NAME_STEMS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "sig", "sess", "sid", "salt", "_pat")
+NAME_STEMS = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "cred",
+    "key",
+    "auth",
+    "sig",
+    "sess",
+    "sid",
+    "salt",
+    "_pat",
+    "jwt",
+)
 
 # The words of a name, by what they say of its value.
-PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "secret")
+PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "secret", "storepass", "keypass")
 SHORT_PASSWORD_WORDS = _words("pass pwd pw")
 TOKEN_ENDINGS = ("token", "credential", "credentials", "apikey", "secretkey", "accesskey", "privatekey")
 SECRET_KEY_KINDS = _words("api access private account signing encryption auth master license secret app")
 HINT_WORDS = _words(
     "key keys auth authorization pat sig signature salt session sessionid jsessionid phpsessid sid creds "
-    "secrets tokens passwords"
+    "secrets tokens passwords jwt"
 )
 PUBLIC_KEY_KINDS = _words("public pub cache primary foreign sort partition idempotency object row lookup")
 # After the credential's word: those that only say which one it is, and those that make it something else.

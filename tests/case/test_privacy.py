@@ -26,9 +26,10 @@ def stageable(project):
 
 def as_the_first_release_left_it(project):
     store = project.root / ".inquest"
-    for path in store.glob("*/.gitignore"):
+    for path in list(store.rglob(".gitignore")):
         path.unlink()
-        path.parent.chmod(0o755)
+    for folder in filter(Path.is_dir, store.iterdir()):
+        folder.chmod(0o755)
     (store / ".gitignore").write_text(OLD_RULES)
 
 

@@ -73,3 +73,17 @@ def test_evening_out(first, second, same):
 @given(st.text())
 def test_any_text_evens_out_to_one_line(text):
     assert "\n" not in normalise(text, Path("/p"))
+
+
+@pytest.mark.parametrize(
+    ("stored", "fresh", "same"),
+    [
+        (Signature(tests=("a.py::Password:[masked]",)), Signature(tests=("a.py::Password::test_b",)), True),
+        (Signature(tests=("a.py::Password:[masked]",)), Signature(tests=("a.py::Token::test_b",)), False),
+        (Signature(line="no token: [masked] here"), Signature(line="no token: self.token here"), True),
+        (Signature(line="bad MAPS_KEY=Zk3vQ9xLm2Tb"), Signature(line="bad MAPS_KEY=[masked]"), True),
+        (Signature(line="refused [masked]"), Signature(line="refused to start"), False),
+    ],
+)
+def test_a_failure_that_was_stored_under_other_masking_rules_is_still_known(stored, fresh, same):
+    assert same_failure(stored, fresh) == same

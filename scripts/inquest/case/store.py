@@ -17,7 +17,7 @@ from inquest.system.errors import BadInput
 from inquest.system.files import read_or_empty, sync_folder, write_atomic
 from inquest.system.folders import STORE
 from inquest.system.locks import locked
-from inquest.system.privacy import protect_store
+from inquest.system.privacy import ignore_all_in, protect_store
 from inquest.system.text import listed
 
 
@@ -85,6 +85,7 @@ def create(root: Path, entries: Sequence[JournalEntry]) -> LoadedCase:
         started = replace(first.event, slug=next(slug for slug in numbered if slug not in taken))
         layout = Layout(root, f"dbg_{first.at:%Y%m%d_%H%M%S}_{os.urandom(3).hex()}")
         layout.scratch.mkdir(parents=True)
+        ignore_all_in(layout.folder)
         write_atomic(layout.marker, first.session)
         # The journal appears whole or not at all, so that no case lacks its first line.
         draft = layout.journal.with_suffix(".tmp")

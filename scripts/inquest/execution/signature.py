@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.execution.runners import TestRun
+from inquest.system.redaction import is_same_but_for_masks
 from inquest.system.text import clip, listed, one_line
 
 TEST_LIMIT = 200
@@ -106,9 +107,9 @@ def same_failure(a: Signature, b: Signature) -> bool:
     if a.hung or b.hung:
         return a.hung == b.hung
     if a.tests and b.tests:
-        first, second = _failures(a), _failures(b)
+        first, second = {(_id_among(b.tests, test), kind) for test, kind in _failures(a)}, _failures(b)
         return first <= second or second <= first
-    return (a.exit_code, a.line) == (b.exit_code, b.line)
+    return a.exit_code == b.exit_code and is_same_but_for_masks(a.line, b.line)
 
 
 def normalise(text: str, root: Path) -> str:
@@ -119,6 +120,15 @@ def normalise(text: str, root: Path) -> str:
     for pattern, replacement in _VARYING:
         text = pattern.sub(replacement, text)
     return text
+
+
+def _id_among(fresh: tuple[str, ...], stored: str) -> str:
+    """The id that a stored test id has now, since it may have been masked by other rules."""
+    return (
+        stored
+        if stored in fresh
+        else next((one for one in fresh if is_same_but_for_masks(stored, one)), stored)
+    )
 
 
 def _failures(signature: Signature) -> set[tuple[str, str]]:

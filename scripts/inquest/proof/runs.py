@@ -17,7 +17,7 @@ from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.jobs import Progress
 from inquest.system.processes import NOT_FOUND
-from inquest.system.redaction import mask
+from inquest.system.redaction import MASK, is_same_but_for_masks, mask
 from inquest.system.text import last_lines, listed, one_line
 
 _ID_SEPARATORS = ("::", " > ", ".", "/")
@@ -100,6 +100,8 @@ def why_not_green(
 
 def is_part_of(test: TestResult, name: str) -> bool:
     """Whether `name` is this test, or its file or package, under which a failure to load is reported."""
+    if MASK in name and is_same_but_for_masks(name, test.id):
+        return True
     return name in (test.id, test.file) or any(test.id.startswith(name + mark) for mark in _ID_SEPARATORS)
 
 

@@ -44,10 +44,17 @@ def protect_existing_store(root: Path) -> None:
             protect_store(root)
 
 
+def ignore_all_in(folder: Path) -> None:
+    if not os.path.exists(f"{folder}/.gitignore"):
+        write_atomic(folder / ".gitignore", "*\n")
+
+
 def _protect_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
-    if read_or_empty(folder / ".gitignore") != "*\n":
-        write_atomic(folder / ".gitignore", "*\n")
+    # Scripts take every name in `cases/` for a case, so each case has the file inside it.
+    for inner in folder.iterdir() if folder.name == "cases" else [folder]:
+        if inner.is_dir():
+            ignore_all_in(inner)
     if os.name != "nt" and (mode := folder.stat().st_mode) & 0o077:
         with suppress(PermissionError):  # Another user's, in a checkout that they share.
             folder.chmod(mode & 0o7700)

@@ -15,7 +15,16 @@ from inquest.system.redaction.assignments import Span, named_values
 from inquest.system.redaction.known_values import add_project
 from inquest.system.redaction.names import is_made_of_words, is_secret_name, looks_random
 
-__all__ = ["MASK", "Masker", "StrictMasker", "add_command", "add_project", "is_secret_name", "mask"]
+__all__ = [
+    "MASK",
+    "Masker",
+    "StrictMasker",
+    "add_command",
+    "add_project",
+    "is_same_but_for_masks",
+    "is_secret_name",
+    "mask",
+]
 
 MASK = "[masked]"
 
@@ -85,6 +94,17 @@ class StrictMasker:
 def mask(text: str) -> str:
     """The text with each credential replaced by `MASK`."""
     return Masker()(text)
+
+
+def is_same_but_for_masks(stored: str, fresh: str) -> bool:
+    """Whether two masked texts may have been one text.
+
+    The stored one may have been masked by an earlier release's rules, or before a `.env` file was edited.
+    """
+    if stored == fresh or MASK not in stored + fresh:
+        return stored == fresh
+    parts = map(re.escape, mask(stored).split(MASK, 4))
+    return re.fullmatch(r"\S+".join(parts), fresh) is not None
 
 
 def add_command(text: str, cwd: str) -> None:

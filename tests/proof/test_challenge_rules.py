@@ -72,6 +72,7 @@ def test_the_result(sides, result):
     [
         (("a 1\nb 2\nc 3", "a 1\nb 5\nc 3"), ("- b 2", "+ b 5")),
         (("a\nb", "a"), ("- b",)),
+        (("a\nb\nc", "x\ny"), ("- a", "+ x", "- b", "+ y", "- c")),
         (("took 0.12 s at 0x7f00aa00", "took 0.31 s at 0x7f11bb11"), ()),
         (("id 17\nb 2", "id 42\nb 5", "id 99\nb 5"), ("- b 2", "+ b 5")),
     ],

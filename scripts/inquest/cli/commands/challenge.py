@@ -11,6 +11,7 @@ from inquest.case.challenges import ChallengeState
 from inquest.cli import flags, proof_flags
 from inquest.cli.case_replies import case_reply
 from inquest.cli.reply import Reply
+from inquest.proof.checks.challenge import compared_lines
 from inquest.proof.model import ChallengeResult
 from inquest.system.errors import BadInput, InquestError
 from inquest.system.text import fenced, last_lines, one_line
@@ -25,12 +26,7 @@ from inquest.workflow.challenge import (
 )
 from inquest.workflow.challenger_brief import challenger_brief
 
-_DIFFERENCES_SHOWN = 30
-_MEANINGS = {
-    ChallengeResult.HOLDS: "it passes with the fix",
-    ChallengeResult.REGRESSION: "it passes without the fix, and fails with it",
-    ChallengeResult.INCOMPLETE: "it fails without the fix, and still fails with it",
-}
+_LINES_SHOWN = 100
 _EXIT_CODES = {ChallengeResult.HOLDS: 0, ChallengeResult.INVALID: 2}
 
 
@@ -138,17 +134,21 @@ def _challenge(args: Namespace, fix: CaseFix | WorkingTreeFix) -> Reply:
 
 def _text(outcome: ChallengeOutcome) -> str:
     event, result = outcome.event, ChallengeResult(outcome.event.result)
-    name = f" ({event.id})" if event.id else " (not recorded)"
-    lines = [f"{result.value.upper()}{name}: {outcome.reason or _MEANINGS[result]}."]
-    if result is ChallengeResult.HOLDS:
-        lines.append(f"Without the fix it {'fails' if event.fails_without_fix else 'passes too'}.")
-    if event.output and (event.failure or not event.differences):
-        lines.append(fenced("The end of its output with the fix", last_lines(event.output, 15)))
-    if event.differences and not outcome.reason:
-        rest = len(event.differences) - _DIFFERENCES_SHOWN
-        label = "Output that differs, - without the fix and + with it"
-        lines.append(fenced(label, "\n".join(event.differences[:_DIFFERENCES_SHOWN]), 6000))
-        lines += [f"{rest} more lines differ. --json has them."] if rest > 0 else []
+    if outcome.reason:
+        return f"INVALID: {outcome.reason}.\n{fenced('The end of its output', last_lines(event.output, 15))}"
+    lines = [f"{result.value.upper()} ({event.id}): " if event.id else "Dry run, not recorded: "]
+    lines[0] += f"it {'fails' if event.fails_without_fix else 'passes'} without the fix, "
+    lines[0] += f"and fails with it: {event.failure}." if event.failure else "and passes with it."
+    # A probe that only prints is read for what is wrong on both sides too.
+    shown = list(compared_lines(outcome.runs))
+    if len(shown) > _LINES_SHOWN and event.differences:
+        lines.append(f"Only the lines that differ are shown, of {len(shown)}.")
+        shown = list(event.differences)
+    if len(shown) > _LINES_SHOWN:
+        half = _LINES_SHOWN // 2
+        shown[half:-half] = [f"… {len(shown) - _LINES_SHOWN} lines left out"]
+    if shown:
+        lines.append(fenced("Its output, - without the fix and + with it", "\n".join(shown), 16_000))
     return "\n".join(lines)
 
 
@@ -160,9 +160,9 @@ def _next(outcome: ChallengeOutcome, flag: str, fix: CaseFix | WorkingTreeFix) -
             "from elsewhere may need the project on its import path: `env PYTHONPATH=. python SCRIPT`."
         )
     if not event.id and event.failure:
-        return "If it fails for the reason that you claim, run it again without --dry-run to record it."
+        return "If the fault is the fix's and not the script's, run it again without --dry-run to record it."
     if not event.id:
-        return "Assert against any difference that nobody asked for. To record this one, leave out --dry-run."
+        return "If a result is wrong, assert the right one. To record a script, leave out --dry-run."
     if not event.failure:
         return f"Try another challenge, or end: `inquest challenge{flag} --list`."
     then = f"`inquest verify{flag}`" if isinstance(fix, CaseFix) else "run this again"

@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path, PurePath
 
 from inquest.execution.runners import Status, TestRun
@@ -89,30 +90,30 @@ def result_of(runs: ChallengeRuns) -> tuple[ChallengeResult, str]:
     return _result(bool(runs.failure(runs.without_fix)), bool(runs.failure(runs.with_fix))), ""
 
 
-def differences(runs: ChallengeRuns) -> tuple[str, ...]:
-    """The lines that only one side printed: `- ` without the fix, and `+ ` with it.
+def compared_lines(runs: ChallengeRuns) -> Iterator[str]:
+    """Both sides' output as one: `- ` marks a line without the fix, `+ ` one with it, and `  ` one on both.
 
-    Times, addresses and line numbers don't count, and neither does a line that a second run changed again.
+    Times, addresses and line numbers are no difference, nor is a line that a second run changed again.
     """
     old, new = runs.without_fix.lines, runs.with_fix.lines
     old_keys, new_keys = ([normalise(line, runs.root) for line in side] for side in (old, new))
     again = {normalise(line, runs.root) for line in (runs.with_fix_again or runs.with_fix).lines}
-    found: list[str] = []
-    for tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(
-        None, old_keys, new_keys
-    ).get_opcodes():
-        removed, added = range(old_from, old_to), range(new_from, new_to)
-        # Lines that replace as many others are compared one by one, so that a steady one among them is kept.
-        groups = (
-            [([a], [b]) for a, b in zip(removed, added)]
-            if len(removed) == len(added)
-            else [(list(removed), list(added))]
-        )
-        for gone, come in groups if tag != "equal" else ():
-            if not come or any(new_keys[at] in again for at in come):
-                found += [*(f"- {old[at]}" for at in gone), *(f"+ {new[at]}" for at in come)]
+    blocks = difflib.SequenceMatcher(None, old_keys, new_keys).get_opcodes()
+    for tag, old_from, old_to, new_from, new_to in blocks:
+        for gone, come in zip_longest(old[old_from:old_to], new[new_from:new_to]):
+            if come is not None and (tag == "equal" or normalise(come, runs.root) not in again):
+                yield f"  {clip(come, 300)}"
+            else:
+                yield from (
+                    f"{sign} {clip(line, 300)}" for sign, line in zip("-+", (gone, come)) if line is not None
+                )
+
+
+def differences(runs: ChallengeRuns) -> tuple[str, ...]:
+    """The lines that only one side printed."""
+    found = [line for line in compared_lines(runs) if line[0] != " "]
     more = [f"… and {len(found) - MOST_DIFFERENCES} more lines"] if len(found) > MOST_DIFFERENCES else []
-    return (*(clip(line, 300) for line in found[:MOST_DIFFERENCES]), *more)
+    return (*found[:MOST_DIFFERENCES], *more)
 
 
 def reruns(seen: Observations) -> dict[str, ChallengeRerun]:

@@ -15,7 +15,7 @@ def command_in(step):
 
 
 def test_closing_is_offered_only_while_the_proof_holds(project):
-    reproduce(project, start(project))
+    reproduce(project, start(project, "--no-specialist"))
     fix(project)
     assert command_in(project.ok("verify")["next"])[0] == "close"
     project.replace("cart.py", "sum(prices)", "sum(prices, 0)")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import importlib
 import posixpath
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast
 
 from inquest.readers.traces.cleaning import clean
 from inquest.readers.traces.excerpts import excerpt_of
-from inquest.readers.traces.model import Frame, Raised, Trace, TraceReader, Weight
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 
 __all__ = ["Frame", "Raised", "Trace", "Weight", "read_trace", "read_traces"]
 
@@ -44,8 +44,7 @@ def read_trace(text: str) -> Trace | None:
 
 def read_traces(text: str) -> list[Trace]:
     """Every error in the text, the likeliest first."""
-    lines = clean(excerpt_of(text))
-    found = [trace for reader in readers_for("\n".join(["", *lines])) for trace in reader.read(lines)]
+    found = _read(clean(excerpt_of(text)))
     return [_in_dialect(trace) for trace in sorted(found, key=_rank, reverse=True)]
 
 
@@ -65,7 +64,9 @@ def _in_dialect(trace: Trace) -> Trace:
     return replace(trace, language=dialects.get(next(suffixes, ""), trace.language))
 
 
-def readers_for(text: str) -> list[TraceReader]:
-    """The readers whose markers are in the text. Only these are imported, which saves time."""
-    names = [name for name, markers in READERS.items() if any(marker in text for marker in markers)]
-    return [cast(TraceReader, importlib.import_module(f"inquest.readers.traces.{name}")) for name in names]
+def _read(lines: list[str]) -> Iterator[Trace]:
+    """What each reader finds. Only those whose markers are in the text are imported, which saves time."""
+    text = "\n".join(["", *lines])
+    for name, markers in READERS.items():
+        if any(marker in text for marker in markers):
+            yield from importlib.import_module(f"inquest.readers.traces.{name}").read(lines)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from inquest.readers.traces.model import Frame, Raised, Trace, Weight, path_of, slashed
 
@@ -40,22 +39,17 @@ _LOOK_BACK = 200
 
 
 def read(lines: Sequence[str]) -> Iterator[Trace]:
-    trace: Trace | None = None
+    traces: list[Trace] = []
     end = 0
     for start, stop, frames in _stacks(lines):
         before = [line.strip() for line in lines[max(end, start - _LOOK_BACK) : start]]
         raised = _raised(before, frames)
-        if trace and _continues(before, lines[end - 1]):
-            trace = replace(trace, causes=(*trace.causes, raised)[:50])
+        if traces and _continues(before, lines[end - 1]):
+            traces[-1] = traces[-1].caused_by(raised)
         else:
-            if trace:
-                yield trace
-            trace = Trace("javascript", raised, weight=_weight(before), at=start)
+            traces.append(Trace("javascript", raised, weight=_weight(before), at=start))
         end = stop
-    if trace:
-        yield trace
-    else:
-        yield from _stackless(lines)
+    yield from traces or _stackless(lines)
 
 
 def _stacks(lines: Sequence[str]) -> Iterator[tuple[int, int, list[Frame]]]:

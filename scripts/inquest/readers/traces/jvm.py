@@ -48,21 +48,18 @@ _OWN_BUILD = re.compile(r"\) ~?\[(?:(?:test-)?classes|main|test|bin)!?/")
 
 
 def read(lines: Sequence[str]) -> Iterator[Trace]:
-    trace: Trace | None = None
+    traces: list[Trace] = []
     for start, before, frames in _stacks(lines):
         raised = Raised(*_heading(before), tuple(frames))
         link = next((text for text in before if text.startswith(_LINK)), "")
-        if trace and link.startswith("Wrapped by:"):
-            trace = replace(trace, error=raised, causes=(trace.error, *trace.causes)[:50])
-        elif trace and link:
-            trace = replace(trace, causes=(*trace.causes, raised)[:50])
+        if traces and link.startswith("Wrapped by:"):
+            traces[-1] = traces[-1].wrapped_in(raised)
+        elif traces and link:
+            traces[-1] = traces[-1].caused_by(raised)
         else:
-            if trace:
-                yield _with_owners(trace)
             fatal = any(_FATAL.search(text) for text in before[-8:])
-            trace = Trace("java", raised, weight=Weight.FATAL if fatal else Weight.RAISED, at=start)
-    if trace:
-        yield _with_owners(trace)
+            traces.append(Trace("java", raised, weight=Weight.FATAL if fatal else Weight.RAISED, at=start))
+    yield from map(_with_owners, traces)
     for index, line in enumerate(lines):
         if found := _GRADLE.match(line.strip()):
             error = Raised(found["type"], "", (Frame(found["file"], int(found["line"])),))

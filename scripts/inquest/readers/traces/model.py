@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Protocol
 from urllib.parse import unquote
+
+_MOST_CAUSES = 50
 
 # Bundlers' schemes, with the namespace and layer that they put before the source's own path.
 _BUNDLER = r"^(?:webpack-internal:///|webpack://[^/]*/|rsc://React/\w+/|turbopack:///)+(?:\([\w-]+\)/)?"
@@ -59,11 +59,13 @@ class Trace:
     def all_frames(self) -> tuple[Frame, ...]:
         return tuple(frame for raised in (self.error, *self.causes) for frame in raised.frames)
 
+    def caused_by(self, cause: Raised) -> Trace:
+        """The trace with one more cause, behind those that it has."""
+        return replace(self, causes=(*self.causes, cause)[:_MOST_CAUSES])
 
-class TraceReader(Protocol):
-    """A module that finds one family of formats in cleaned lines."""
-
-    def read(self, lines: Sequence[str]) -> Iterator[Trace]: ...
+    def wrapped_in(self, error: Raised) -> Trace:
+        """The trace of an error that this one caused."""
+        return replace(self, error=error, causes=(self.error, *self.causes)[:_MOST_CAUSES])
 
 
 def path_of(location: str) -> str:

@@ -35,24 +35,21 @@ _MINOR = ("Warning", "Notice", "Deprecated")
 def read(lines: Sequence[str]) -> Iterator[Trace]:
     texts = [line.strip() for line in lines]
     headings = [(at, found) for at, text in enumerate(texts) if (found := _heading(text))]
-    trace: Trace | None = None
+    traces: list[Trace] = []
     for (start, heading), end in zip(headings, [*(at for at, _ in headings[1:]), len(texts)]):
         raised = _raised(heading, texts[start + 1 : min(end, start + 500)])
         above = texts[max(start - 2, 0) : start + 1]
         if not raised.frames:
             continue
-        if trace and texts[start].startswith("Next "):
-            trace = replace(trace, error=raised, causes=(trace.error, *trace.causes)[:50])
-        elif trace and any(text.startswith(("[previous exception]", "Caused by")) for text in above):
-            trace = replace(trace, causes=(*trace.causes, raised)[:50])
+        if traces and texts[start].startswith("Next "):
+            traces[-1] = traces[-1].wrapped_in(raised)
+        elif traces and any(text.startswith(("[previous exception]", "Caused by")) for text in above):
+            traces[-1] = traces[-1].caused_by(raised)
         else:
-            if trace:
-                yield trace
             in_test = any(re.match(r"\d+\) \S+::", text) for text in above)
             weight = Weight.FATAL if in_test else Weight.WARNING if raised.type in _MINOR else Weight.RAISED
-            trace = Trace("php", raised, weight=weight, at=start)
-    if trace:
-        yield trace
+            traces.append(Trace("php", raised, weight=weight, at=start))
+    yield from traces
 
 
 def _heading(text: str) -> re.Match[str] | None:

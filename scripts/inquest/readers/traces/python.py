@@ -45,20 +45,18 @@ def frame(file: str, line: int | None, function: str = "") -> Frame:
 
 def read(lines: Sequence[str]) -> Iterator[Trace]:
     yield from _fatal_errors(lines)
-    trace: Trace | None = None
+    traces: list[Trace] = []
     for start, end, raised, link in _tracebacks(lines):
-        if trace and link == "member":
-            trace = replace(trace, causes=(*trace.causes, raised))
-        elif trace and not link and start - trace.at < 4 and not _HEADER.search(lines[start]):
+        if traces and link == "member":
+            traces[-1] = replace(traces[-1], causes=(*traces[-1].causes, raised))
+        elif traces and not link and start - traces[-1].at < 4 and not _HEADER.search(lines[start]):
             continue  # Frames that the last error's message quotes.
-        elif trace and link == "chained":
-            trace = replace(trace, error=raised, causes=(trace.error, *trace.causes)[:50])
+        elif traces and link == "chained":
+            traces[-1] = traces[-1].wrapped_in(raised)
         else:
-            if trace:
-                yield trace
-            trace = Trace("python", raised, weight=_weight(lines[max(start - 4, 0) : start + 1]), at=end)
-    if trace:
-        yield trace
+            weight = _weight(lines[max(start - 4, 0) : start + 1])
+            traces.append(Trace("python", raised, weight=weight, at=end))
+    yield from traces
 
 
 def _weight(before: Sequence[str]) -> Weight:

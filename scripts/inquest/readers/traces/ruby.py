@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from inquest.readers.traces.model import Frame, Raised, Trace, Weight, slashed
 
@@ -32,18 +31,15 @@ _TEST = re.compile(r"Failure/Error:|(?:\d+\) )?Error:$")
 
 def read(lines: Sequence[str]) -> Iterator[Trace]:
     texts = [line.strip() for line in lines]
-    trace: Trace | None = None
+    traces: list[Trace] = []
     for start, before, raised, headed in _backtraces(texts):
         caused = not before if headed else any("Caused by" in text for text in before[-6:])
-        if trace and caused:
-            trace = replace(trace, causes=(*trace.causes, raised)[:50])
-            continue
-        if trace:
-            yield trace
-        fatal = headed or any(_TEST.match(text) for text in before)
-        trace = Trace("ruby", raised, weight=Weight.FATAL if fatal else Weight.RAISED, at=start)
-    if trace:
-        yield trace
+        if traces and caused:
+            traces[-1] = traces[-1].caused_by(raised)
+        else:
+            fatal = headed or any(_TEST.match(text) for text in before)
+            traces.append(Trace("ruby", raised, weight=Weight.FATAL if fatal else Weight.RAISED, at=start))
+    yield from traces
     for index, text in enumerate(texts):
         if found := _MINITEST.match(text):
             error = Raised("AssertionError", " ".join(texts[index + 1 : index + 3]).strip(), (_frame(found),))
@@ -78,11 +74,8 @@ def _backtraces(texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str], Rais
             said = _own_heading(first["said"], texts[start + 1 : index])
         elif re.match(r"\d+: from", texts[start]) and (last := _frame_line("".join(texts[index:][:1]))):
             # Ruby 2.5 to 2.7 print the innermost frame last.
-            frames, said, headed = (
-                [_frame(last), *reversed(frames)],
-                _own_heading(last["said"] or "", ()),
-                True,
-            )
+            frames = [_frame(last), *reversed(frames)]
+            said, headed = _own_heading(last["said"] or "", ()), True
             index += 1
         end = index
         if said[0] != "Error" or any(frame.function for frame in frames):  # Not a mere list of places

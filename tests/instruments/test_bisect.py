@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inquest.instruments.bisect.reduction import minimise
-from inquest.instruments.bisect.shrinking import shrink
+from inquest.instruments.bisect.reduction import minimise, shrink
 from tests.support.tools import need
 
 CHECK = ("--", "sh", "-c", "exit $(cat state)")

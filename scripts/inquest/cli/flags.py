@@ -6,7 +6,7 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput
@@ -36,39 +36,41 @@ def number(kind: type[Number], least: float, most: float = math.inf) -> Callable
     return read
 
 
+def add_text(parser: ArgumentParser, name: str, metavar: str, meaning: str, **options: Any) -> None:
+    """Add an argument whose value is text that isn't blank."""
+    parser.add_argument(name, type=text, metavar=metavar, help=meaning, **options)
+
+
+def add_count(parser: ArgumentParser, name: str, default: int, meaning: str, most: float = math.inf) -> None:
+    """Add a flag whose value is a whole number of 1 or more."""
+    parser.add_argument(name, type=number(int, 1, most), default=default, metavar="N", help=meaning)
+
+
 def add_workdir(parser: ArgumentParser) -> None:
     parser.add_argument("--workdir", metavar="DIR", help="the project, or a package in it (default: here)")
 
 
 def add_case(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--debug-id", type=text, metavar="ID", help="the case's id or slug (default: the open one)"
-    )
+    add_text(parser, "--debug-id", "ID", "the case's id or slug (default: the open one)")
     add_workdir(parser)
 
 
-def add_timeout(parser: ArgumentParser) -> None:
+def add_timeout(parser: ArgumentParser, default: float, meaning: str) -> None:
+    meaning += f" (default: {default:g})"
     parser.add_argument(
-        "--timeout",
-        type=number(float, 0.001),
-        default=TIMEOUT,
-        metavar="SECONDS",
-        help=f"the time limit of each run (default: {TIMEOUT:g})",
+        "--timeout", type=number(float, 0.001), default=default, metavar="SECONDS", help=meaning
     )
 
 
 def add_command(parser: ArgumentParser) -> None:
     """The command takes an argument list after `--`, and `--timeout`. Read it with `command(args)`."""
-    add_timeout(parser)
+    add_timeout(parser, TIMEOUT, "the time limit of each run")
     parser.set_defaults(takes_command=True)
     parser.epilog = "The command to run goes last, after `--`, as an argument list."
 
 
 def workdir(args: Namespace) -> Path:
-    folder = typed_path(args.workdir or ".")
-    if not folder.is_dir():
-        raise BadInput("no_folder", f"--workdir {folder} is not a folder.", "Give the project's folder.")
-    return folder.resolve()
+    return _folder("--workdir", args.workdir)
 
 
 def root(args: Namespace) -> Path:
@@ -95,23 +97,19 @@ def add_cwd(parser: ArgumentParser) -> None:
 
 
 def add_claude(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--claude", type=text, metavar="PATH", help="the executable (default: `claude` on the PATH)"
-    )
+    add_text(parser, "--claude", "PATH", "the executable (default: `claude` on the PATH)")
 
 
 def add_host_timeout(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--timeout",
-        type=number(float, 0.001),
-        default=20.0,
-        metavar="SECONDS",
-        help="how long to wait for Claude Code's first request (default: 20)",
-    )
+    add_timeout(parser, 20.0, "how long to wait for Claude Code's first request")
 
 
 def cwd(args: Namespace) -> Path:
-    folder = typed_path(args.cwd or ".")
+    return _folder("--cwd", args.cwd)
+
+
+def _folder(flag: str, given: str | None) -> Path:
+    folder = typed_path(given or ".")
     if not folder.is_dir():
-        raise BadInput("no_folder", f"--cwd {folder} is not a folder.", "Give the project's folder.")
+        raise BadInput("no_folder", f"{flag} {folder} is not a folder.", "Give the project's folder.")
     return folder.resolve()

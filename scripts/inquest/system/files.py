@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from inquest.system.errors import BadInput
 
@@ -66,6 +69,14 @@ def read_or_empty(path: Path | None) -> str:
     with suppress(BadInput, OSError, ValueError):
         return read_text(path) if path and path.is_file() else ""
     return ""
+
+
+def json_lines(path: Path) -> Iterator[dict[str, Any]]:
+    """The records in a file of JSON lines, without the half line that a killed process may leave."""
+    with path.open(encoding="utf-8", errors="replace") as lines:
+        for line in lines:
+            with suppress(ValueError):
+                yield json.loads(line)
 
 
 def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, sync: bool = False) -> None:

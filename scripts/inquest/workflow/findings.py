@@ -54,11 +54,11 @@ def output_path(open_case: OpenCase | None, name: str, suffix: str = ".txt") -> 
 def keep(
     open_case: OpenCase | None, instrument: str, checked: str, text: str, whole: str = ""
 ) -> RecordedText:
-    """Record `text`. `whole`, when given, is the longer form that goes to the file."""
+    """Record `text`. `whole` is its longer form, which goes to a file if it says more."""
     lines = mask(text).splitlines()
     shown = [clip(line, 300) for line in lines[:_SHOWN]]
     path = None
-    if whole or shown != lines:
+    if whole not in ("", text) or shown != lines:
         path = output_path(open_case, instrument)
         write_atomic(path, mask(whole or text), mode=0o600)
     if open_case:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
@@ -19,7 +18,6 @@ from inquest.system import trust
 from inquest.system.folders import STORE
 from inquest.system.jobs import Progress
 from inquest.system.redaction import MASK
-from inquest.system.snapshots import Snapshots
 from inquest.workflow import reproductions
 
 # A lesson's scripts go where they were, but beside the store: a snapshot can't hold the store's own paths.
@@ -52,17 +50,10 @@ def recheck(
         for one in lessons
         if one.id not in results and one.lesson.reproduction
     }
-    with (
-        tempfile.TemporaryDirectory(prefix="inquest-check-") as home,
-        Workspace(Snapshots(root, Path(home))) as workspace,
-    ):
+    with Workspace(root) as workspace:
         tree = workspace.snapshots.take() if due else ""
-        results.update(
-            {
-                name: RecheckResult(name, *_replay(workspace, tree, replay, tell))
-                for name, replay in due.items()
-            }
-        )
+        for name, replay in due.items():
+            results[name] = RecheckResult(name, *_replay(workspace, tree, replay, tell))
     return [results[one.id] for one in lessons]
 
 

@@ -26,26 +26,14 @@ _PREVIEW_LINES = 4
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--good", type=flags.text, metavar="REV", help="search the commits since this one, where it passed")
-    add("--bad", type=flags.text, metavar="REV", help="with --good, a commit where it fails (default: HEAD)")
+    flags.add_text(parser, "--good", "REV", "search the commits since this one, where it passed")
+    flags.add_text(parser, "--bad", "REV", "with --good, a commit where it fails (default: HEAD)")
     add("--changes", action="store_true", help="search the hunks that differ from HEAD, or from --good")
-    add("--input", type=flags.text, metavar="FILE", help="shrink this input; {} in the command stands for it")
-    add("--order", type=flags.text, metavar="TEST", help="find the tests that make this one fail after them")
-    add(
-        "--runs",
-        type=flags.number(int, 1),
-        default=1,
-        metavar="N",
-        help="for a flaky failure: good only after N clean runs",
-    )
+    flags.add_text(parser, "--input", "FILE", "shrink this input; {} in the command stands for it")
+    flags.add_text(parser, "--order", "TEST", "find the tests that make this one fail after them")
+    flags.add_count(parser, "--runs", 1, "for a flaky failure: good only after N clean runs")
     add("--match", metavar="REGEX", help="it is bad when the output has this, whatever the exit code")
-    add(
-        "--max-runs",
-        type=flags.number(int, 1),
-        default=1000,
-        metavar="N",
-        help="with --input, stop after this many runs (default: 1000)",
-    )
+    flags.add_count(parser, "--max-runs", 1000, "with --input, stop after this many runs (default: 1000)")
     flags.add_case(parser)
     flags.add_command(parser)
 

@@ -20,15 +20,9 @@ _GIVEN_OF_A_KIND = 200
 
 
 def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--good-run", type=flags.text, metavar="CMD", help="a shell line that works")
-    add("--bad-run", type=flags.text, metavar="CMD", help="a shell line that doesn't")
-    add(
-        "--good",
-        type=flags.text,
-        metavar="REV",
-        help="run the command on this commit, and on the working tree",
-    )
+    flags.add_text(parser, "--good-run", "CMD", "a shell line that works")
+    flags.add_text(parser, "--bad-run", "CMD", "a shell line that doesn't")
+    flags.add_text(parser, "--good", "REV", "run the command on this commit, and on the working tree")
     flags.add_case(parser)
     flags.add_command(parser)
 
@@ -37,19 +31,20 @@ def run(args: Namespace) -> Reply:
     good, bad = _commands(args)
     root = flags.root(args)
     case = findings.case_for(root, args.debug_id)
-    found = compare(root, RunSpec(good, args.timeout), RunSpec(bad, args.timeout), args.good, progress.say)
-    groups = [list(group) for _, group in groupby(found.differences, lambda difference: difference.kind)]
-    text, whole = _report(groups, _SHOWN_OF_A_KIND), _report(groups, len(found.differences))
+    specs = RunSpec(good, args.timeout), RunSpec(bad, args.timeout)
+    good_run, bad_run, differences = compare(root, *specs, args.good, progress.say)
+    groups = [list(group) for _, group in groupby(differences, lambda difference: difference.kind)]
+    text, whole = _report(groups, _SHOWN_OF_A_KIND), _report(groups, len(differences))
     checked = f"{args.good or good.text} against {bad.text}"
-    finding = findings.keep(case, "compare", checked, text, whole if whole != text else "")
+    finding = findings.keep(case, "compare", checked, text, whole)
     given = [difference for group in groups for difference in group[:_GIVEN_OF_A_KIND]]
     following = (
         "Remove one difference at a time, or see the values where they part: "
         "`inquest trace --at FILE:LINE -- CMD`."
-        if found.differences
+        if differences
         else "Look at timing, data and servers. `inquest repro --runs 20 -- CMD` measures flakiness."
     )
-    return Reply({"differences": given}, finding.text, following, tuple(_warnings(found.good, found.bad)))
+    return Reply({"differences": given}, finding.text, following, tuple(_warnings(good_run, bad_run)))
 
 
 def _commands(args: Namespace) -> tuple[Command, Command]:

@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     moves = parser.add_subparsers(dest="move", required=True)
     adding = moves.add_parser("add", description="Add a cause that an experiment could refute.")
     add = adding.add_argument
-    add("text", type=flags.text, metavar="TEXT", help="the cause")
+    flags.add_text(adding, "text", "TEXT", "the cause")
     add("--score", type=flags.number(float, 0, 1), default=0.5, help="its likelihood, 0 to 1 (default: 0.5)")
     add(
         "--cost",
@@ -41,11 +41,9 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_case(adding)
     for name, (status, description) in _MOVES.items():
         move = moves.add_parser(name, description=description)
-        move.add_argument("id", type=flags.text, metavar="H", help="the hypothesis, such as H1")
+        flags.add_text(move, "id", "H", "the hypothesis, such as H1")
         if status is not HypothesisStatus.TESTING:
-            move.add_argument(
-                "--evidence", required=True, type=flags.text, metavar="TEXT", help="what showed it"
-            )
+            flags.add_text(move, "--evidence", "TEXT", "what showed it", required=True)
         flags.add_case(move)
 
 

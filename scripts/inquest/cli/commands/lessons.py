@@ -24,11 +24,11 @@ _SHOW = "`inquest lessons show ID` gives one whole."
 def configure(parser: ArgumentParser) -> None:
     moves = parser.add_subparsers(dest="move", required=True)
     search = moves.add_parser("search", description="Find lessons by a symptom, an error or a name.")
-    search.add_argument("text", nargs="+", type=flags.text, metavar="TEXT", help="plain words, never a query")
-    search.add_argument("--limit", type=flags.number(int, 1, 40), default=5, metavar="N", help="default: 5")
+    flags.add_text(search, "text", "TEXT", "plain words, never a query", nargs="+")
+    flags.add_count(search, "--limit", 5, "default: 5", most=40)
     listing = moves.add_parser("list", description="List the lessons.")
     show = moves.add_parser("show", description="Print a lesson.")
-    show.add_argument("id", type=flags.text, metavar="ID", help="its id, or its case's slug or id")
+    flags.add_text(show, "id", "ID", "its id, or its case's slug or id")
     check = moves.add_parser("check", description="Run proved lessons' reproductions again, in a copy.")
     check.add_argument("ids", nargs="*", metavar="ID", help="only these lessons")
     meaning = "run this lesson's command though it came from someone else (repeats)"

@@ -21,9 +21,7 @@ _MEASURED = tuple(dict.fromkeys(runner.name for runner in RUNNERS if runner.cove
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--top", type=flags.number(int, 1), default=10, metavar="N", help="how many suspects (default: 10)"
-    )
+    flags.add_count(parser, "--top", 10, "how many suspects (default: 10)")
     flags.add_case(parser)
     flags.add_command(parser)
 
@@ -39,7 +37,7 @@ def run(args: Namespace) -> Reply:
         )
     if location.suspects:
         text = _table(location, root, top)
-        whole = _table(location, root, len(location.suspects)) if len(location.suspects) > top else ""
+        whole = _table(location, root, len(location.suspects))
         first = location.suspects[0]
         following = "Read the first few."
         if first.file.endswith((*PYTHON, *NODE)):

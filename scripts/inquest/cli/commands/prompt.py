@@ -23,26 +23,20 @@ if TYPE_CHECKING:
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     show = actions.add_parser("show", help="Read an agent's definition, starting nothing.")
-    show.add_argument("name", type=flags.text, metavar="NAME", help="the agent")
+    flags.add_text(show, "name", "NAME", "the agent")
     flags.add_scope(show)
     flags.add_cwd(show)
     show.add_argument("--raw", action="store_true", help="print the body alone")
     extract = actions.add_parser("extract", help="Print a prompt as Claude Code really sends it.")
     extract.add_argument("target", choices=("main", "agent"), help="the main conversation's, or an agent's")
-    extract.add_argument("name", nargs="?", type=flags.text, metavar="NAME", help="the agent, after `agent`")
+    flags.add_text(extract, "name", "NAME", "the agent, after `agent`", nargs="?")
     flags.add_scope(extract)
     flags.add_cwd(extract)
-    extract.add_argument("--output", type=flags.text, metavar="FILE", help="also write the raw prompt there")
+    flags.add_text(extract, "--output", "FILE", "also write the raw prompt there")
     extract.add_argument(
         "--model", type=flags.text, help="the conversation's model, which agents may inherit"
     )
-    extract.add_argument(
-        "--prompt",
-        type=flags.text,
-        default=GREETING,
-        metavar="TEXT",
-        help="the user's words, or the agent's task",
-    )
+    flags.add_text(extract, "--prompt", "TEXT", "the user's words, or the agent's task", default=GREETING)
     flags.add_host_timeout(extract)
     flags.add_claude(extract)
 

@@ -14,37 +14,15 @@ from inquest.workflow import findings
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--at",
-        action="append",
-        default=[],
-        type=flags.text,
-        metavar="FILE:LINE",
-        help="show the variables each time this line is about to run (repeats; default: at the crash)",
-    )
-    parser.add_argument(
-        "--watch",
-        action="append",
-        default=[],
-        type=flags.text,
-        metavar="EXPR",
-        help="also show this expression's value (repeats)",
-    )
-    parser.add_argument(
-        "--when", type=flags.text, metavar="EXPR", help="only the --at hits where this is true"
-    )
-    parser.add_argument(
-        "--calls",
-        action="store_true",
-        help="show the arguments and results of the functions with --at lines, else of all the project's",
-    )
-    parser.add_argument(
-        "--limit",
-        type=flags.number(int, 1, 1_000_000),
-        default=HIT_LIMIT,
-        metavar="N",
-        help=f"stop watching a line or a function after this many hits (default: {HIT_LIMIT})",
-    )
+    at = "show the variables each time this line is about to run (repeats; default: at the crash)"
+    watch = "also show this expression's value (repeats)"
+    calls = "show the arguments and results of the functions with --at lines, else of all the project's"
+    limit = f"stop watching a line or a function after this many hits (default: {HIT_LIMIT})"
+    flags.add_text(parser, "--at", "FILE:LINE", at, action="append", default=[])
+    flags.add_text(parser, "--watch", "EXPR", watch, action="append", default=[])
+    flags.add_text(parser, "--when", "EXPR", "only the --at hits where this is true")
+    parser.add_argument("--calls", action="store_true", help=calls)
+    flags.add_count(parser, "--limit", HIT_LIMIT, limit, most=1_000_000)
     flags.add_case(parser)
     flags.add_command(parser)
 
@@ -60,7 +38,7 @@ def run(args: Namespace) -> Reply:
     )
     short, whole = report(recording, brief=True), report(recording, brief=False)
     checked = f"{places} under `{command.text}`"
-    finding = findings.keep(open_case, "trace", checked, short, whole if whole != short else "")
+    finding = findings.keep(open_case, "trace", checked, short, whole)
     fields = {
         "hits": recording.hits,
         "crash": recording.crash,
@@ -73,5 +51,4 @@ def run(args: Namespace) -> Reply:
     if no_hits is None:
         advice = "Find the first value that is wrong, then trace the line that made it."
         return Reply(fields, finding.text, advice, recording.warnings)
-    error = {"code": no_hits.code, "message": no_hits.message, "next": no_hits.next}
-    return Reply({**fields, "error": error}, finding.text, no_hits.next, recording.warnings, exit_code=1)
+    return Reply({**fields, "error": no_hits}, finding.text, no_hits.next, recording.warnings, exit_code=1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import Any
 from inquest.execution.injection import Launch
 from inquest.execution.runners import registry
 from inquest.execution.runners.model import MESSAGE_LIMIT, Report, Status, TestResult, TestRun
+from inquest.system.files import json_lines
 from inquest.system.folders import relative
 from inquest.system.processes import Outcome
 from inquest.system.redaction import mask
@@ -65,12 +65,6 @@ class ResultReader:
 def without_repeat_number(test_id: str) -> str:
     """The id as the runner knows it, without the ` (#2)` that tells tests of one name apart."""
     return re.sub(r" \(#\d+\)$", "", test_id)
-
-
-def json_lines(path: Path) -> Iterator[dict[str, Any]]:
-    """The records that a plugin wrote, without the half line that a killed process may leave."""
-    with path.open(encoding="utf-8", errors="replace") as lines:
-        yield from (json.loads(line) for line in lines if line.endswith("}\n"))
 
 
 def _plugin_reports(folder: Path) -> list[Report]:

@@ -26,13 +26,8 @@ def breaking_hunks(tester: Tester, revision: str) -> BreakingHunks:
         message = f"Nothing has changed since {revision}."
         raise Refused("no_changes", message, "Search the commits: `inquest bisect --good REV -- CMD`.")
     whole = tester.judge("all of the changes", today)
-    if whole.mark is Mark.SKIPPED:
-        raise tester.untestable(whole, "the working tree")
-    if whole.mark is Mark.GOOD:
-        message = "The command passes with all of the changes."
-        raise Refused(
-            "bad_is_good", message, "Give one that fails. If it fails only sometimes, add --runs 20."
-        )
+    message = "The command passes with all of the changes."
+    tester.require_failure(whole, "the working tree", message, "Give one that fails.")
     base = _passing_base(tester, revision, committed, today)
     every = hunks(snapshots, base, today)
 

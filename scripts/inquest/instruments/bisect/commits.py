@@ -108,15 +108,10 @@ class _History:
                 self.judge(chosen, f" ({len(left)} commits left)")
 
     def _require_bad(self, bad: str) -> None:
-        trial = self.judge(bad, " (the bad end)")
-        if trial.mark is Mark.SKIPPED:
-            raise self._tester.untestable(trial, f"the bad end, {bad[:10]}")
-        if trial.mark is Mark.GOOD:
-            edited = any(change.path not in self.carried and not change.added for change in self._uncommitted)
-            advice = "If it fails only sometimes, add --runs 20."
-            if edited:
-                advice = f"Your uncommitted edits may be the cause: try `bisect --changes`. {advice}"
-            raise Refused("bad_is_good", f"The command passes at the bad end, {bad[:10]}.", advice)
+        trial, where = self.judge(bad, " (the bad end)"), f"the bad end, {bad[:10]}"
+        edited = any(change.path not in self.carried and not change.added for change in self._uncommitted)
+        advice = "Your uncommitted edits may be the cause: try `bisect --changes`." if edited else ""
+        self._tester.require_failure(trial, where, f"The command passes at {where}.", advice)
 
     def _carry_committed_tests(self, good: str) -> bool:
         """For a test that was committed after the good end. False when there is none."""

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from inquest.execution.shell import escaped, rewritten
 from inquest.execution.signature import Signature, same_failure
-from inquest.instruments.bisect.shrinking import shrink
+from inquest.instruments.bisect.reduction import shrink
 from inquest.instruments.bisect.trials import Mark, Tester, Trial
 from inquest.system.commands import Command
-from inquest.system.errors import BadInput, Refused
+from inquest.system.errors import BadInput
 from inquest.system.files import read_bytes, write_atomic
 
 SIZE_LIMIT = 64 * 2**20
@@ -42,11 +42,8 @@ def smallest_input(tester: Tester, file: Path, most_runs: int) -> Reduced:
     with tempfile.TemporaryDirectory(prefix="inquest-input-") as folder:
         runner = _InputRunner(tester, file, Path(folder))
         whole = runner.judge(original)
-        if whole.mark is Mark.SKIPPED:
-            raise tester.untestable(whole, file.name)
-        if whole.mark is Mark.GOOD:
-            advice = "Give an input that makes it fail. If it fails only sometimes, add --runs 20."
-            raise Refused("bad_is_good", f"The command passes on {file.name}.", advice)
+        message = f"The command passes on {file.name}."
+        tester.require_failure(whole, file.name, message, "Give an input that makes it fail.")
         best, known = original, {_digest(original): True}
 
         def fails(candidate: bytes) -> bool:

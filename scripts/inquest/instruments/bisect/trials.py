@@ -9,7 +9,7 @@ from enum import Enum
 from inquest.execution.runners import TestRun
 from inquest.execution.signature import Signature, signature_of
 from inquest.execution.workspace import RunSpec, Workspace
-from inquest.system.errors import BadInput
+from inquest.system.errors import BadInput, Refused
 from inquest.system.text import last_lines, one_line
 
 SKIP_CODE = 125
@@ -63,6 +63,15 @@ class Tester:
         """Count a run, and mark it."""
         self.runs += 1
         return Trial(_mark(run, self.spec), signature_of(run, self.workspace.root), run)
+
+    def require_failure(self, trial: Trial, where: str, message: str, advice: str) -> None:
+        """Raise unless the trial fails. `message` and `advice` are for one that passes."""
+        if trial.mark is Mark.SKIPPED:
+            raise self.untestable(trial, where)
+        if trial.mark is Mark.GOOD:
+            raise Refused(
+                "bad_is_good", message, f"{advice} If it fails only sometimes, add --runs 20.".strip()
+            )
 
     def untestable(self, trial: Trial, where: str) -> BadInput:
         outcome = trial.run.outcome

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from inquest.execution.workspace import RunSpec, Workspace
@@ -16,17 +15,10 @@ from inquest.system.commands import Command
 from inquest.system.snapshots import Change, Snapshots
 
 
-@dataclass(frozen=True)
-class ComparedRuns:
-    good: ObservedRun
-    bad: ObservedRun
-    differences: tuple[Difference, ...]
-
-
 def compare(
     root: Path, good: RunSpec, bad: RunSpec, revision: str | None, say: Callable[[str], None]
-) -> ComparedRuns:
-    """Run both in a copy of the working tree or, with `revision`, the good one on that commit."""
+) -> tuple[ObservedRun, ObservedRun, list[Difference]]:
+    """Both runs, made in a copy, and how they differ. With `revision`, the good one is on that commit."""
     with Workspace(root) as workspace, tempfile.TemporaryDirectory(prefix="inquest-") as folder:
         snapshots = workspace.snapshots
         today = snapshots.take()
@@ -35,8 +27,8 @@ def compare(
         for side, tree, spec in (("good", then, good), ("bad", today, bad)):
             say(f"the {side} run: {spec.command.text}")
             seen.append(observe(workspace, spec, tree, Path(folder, side)))
-        found = (*differences(seen[0], seen[1], root), *map(_of_file, snapshots.changes(then, today)))
-    return ComparedRuns(seen[0], seen[1], found)
+        files = map(_of_file, snapshots.changes(then, today))
+        return seen[0], seen[1], [*differences(seen[0], seen[1], root), *files]
 
 
 def _with_todays_tests(snapshots: Snapshots, revision: str, today: str, command: Command) -> str:

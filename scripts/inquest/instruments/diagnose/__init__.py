@@ -7,8 +7,7 @@ from pathlib import Path
 
 from inquest.instruments.diagnose.categories import classify, specialist_for
 from inquest.instruments.diagnose.model import Category, Cause, Diagnosis, Error, Place
-from inquest.instruments.diagnose.origins import last_change, source_around
-from inquest.instruments.diagnose.places import Placer
+from inquest.instruments.diagnose.places import FrameMatcher, last_change, source_around
 from inquest.instruments.diagnose.report import summary
 from inquest.readers.traces import Raised, Trace, Weight, read_traces
 from inquest.system.redaction import mask
@@ -25,8 +24,8 @@ def diagnose(text: str, root: Path) -> Diagnosis | None:
     if not traces:
         return None
     trace = traces[0]
-    placer = Placer(root, trace.all_frames)
-    error, *causes = (_placed(raised, placer) for raised in (trace.error, *trace.causes))
+    matcher = FrameMatcher(root, trace.all_frames)
+    error, *causes = (_placed(raised, matcher) for raised in (trace.error, *trace.causes))
     # A framework's wrapper may have none of the user's frames, while the error that it wraps does.
     origin = next((link.origin for link in (error, *causes) if link.origin), None)
     chain = [str(link) for link in (error, *causes)]
@@ -50,8 +49,8 @@ def _safe(text: str) -> str:
     return one_line(encodable(mask(text)), 500)
 
 
-def _placed(raised: Raised, placer: Placer) -> Cause:
-    places = [placer.place(frame) for frame in raised.frames]
+def _placed(raised: Raised, matcher: FrameMatcher) -> Cause:
+    places = [matcher.place(frame) for frame in raised.frames]
     origin = next((place for place in places if place.in_project), None)
     return Cause(_safe(raised.type), _safe(raised.message), tuple(places[:FRAME_LIMIT]), origin)
 

@@ -38,14 +38,9 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Cause:
-    type: str
-    message: str
+class Cause(Error):
     frames: tuple[Place, ...]
     origin: Place | None
-
-    def __str__(self) -> str:
-        return str(Error(self.type, self.message))
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from inquest.execution.injection import RunPlugin
 from inquest.execution.runners import TestRun
-from inquest.execution.runners.reading import json_lines
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.locate import clues, ranking
 from inquest.instruments.locate.ranking import Suspect
 from inquest.instruments.locate.spectrum import Spectrum, spectrum_of
 from inquest.system import libraries
 from inquest.system.commands import TIMEOUT, Command
+from inquest.system.files import json_lines
 
 __all__ = ["Location", "Suspect", "locate"]
 

@@ -20,22 +20,8 @@ _WEIGHTS = {"spectrum": 1.0, "stack": 0.4, "change": 0.4, "name": 0.3, "size": 0
 _LARGE = 30
 # A module's own lines run once, in whichever test imports it first.
 _MODULE_FACTOR = 0.4
-_FILLER = {
-    "test",
-    "tests",
-    "py",
-    "js",
-    "ts",
-    "spec",
-    "should",
-    "the",
-    "with",
-    "and",
-    "for",
-    "get",
-    "init",
-    "index",
-}
+_FILLER_TEXT = "test tests py js ts spec should the with and for get init index"
+_FILLER = frozenset(_FILLER_TEXT.split())
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,12 @@ Every event has `event`, `time` and `process`. The others are:
 
 from __future__ import annotations
 
-import json
 from collections import Counter, deque
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from inquest.system.files import json_lines
 
 Event = dict[str, Any]
 Site = tuple[str, str, int]  # kind, file, line
@@ -67,16 +66,9 @@ def read_events(folder: Path) -> Events:
     # By name, which begins with the time at which the process started.
     for path in sorted(folder.glob("*.jsonl")):
         unfinished: dict[int, Event] = {}
-        for event in _lines(path):
+        for event in json_lines(path):
             _add(events, event, unfinished)
     return events
-
-
-def _lines(path: Path) -> Iterator[Event]:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        for line in file:
-            with suppress(ValueError):  # A process that was killed may have left half a line.
-                yield json.loads(line)
 
 
 def _add(events: Events, event: Event, unfinished: dict[int, Event]) -> None:

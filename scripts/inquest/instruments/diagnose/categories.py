@@ -37,11 +37,9 @@ _RULES = (
         Category.ENVIRONMENT,
         "a module, library or version is missing",
         r"ModuleNotFound|ImportError|Cannot find (?:module|package)|MODULE_NOT_FOUND|ERR_REQUIRE_ESM"
-        r"|LoadError"
-        r"|ClassNotFound|NoClassDefFound|NoSuchMethodError|UnsatisfiedLink|UnsupportedClassVersion"
-        r"|Can't resolve"
-        r"|undefined reference|shared (?:object|librar)|Could not load file|Failed opening|no required module"
-        r"|Class \S+ not found|could not find driver|DllNotFound|outside a module",
+        r"|LoadError|ClassNotFound|NoClassDefFound|NoSuchMethodError|UnsatisfiedLink|UnsupportedClassVersion"
+        r"|Can't resolve|undefined reference|shared (?:object|librar)|Could not load file|Failed opening"
+        r"|no required module|Class \S+ not found|could not find driver|DllNotFound|outside a module",
     ),
     (
         Category.ENVIRONMENT,
@@ -54,12 +52,10 @@ _RULES = (
     (
         Category.ENVIRONMENT,
         "a service or a port can't be reached",
-        r"Connect(?:ion)? ?(?:refused|reset|Error|Exception|Bad|timed)|\bE(?:CONN\w+|ADDRINUSE|NOTFOUND"
-        r"|TIMEDOUT)\b"
-        r"|already in use|UnknownHost|getaddrinfo|gaierror|no such host|Socket(?:Timeout)?Exception"
-        r"|ReadTimeout"
-        r"|SSL\w*(?:Error|Exception)|certificate|could not connect|fetch failed|Failed to fetch"
-        r"|authentication failed",
+        r"Connect(?:ion)? ?(?:refused|reset|Error|Exception|Bad|timed)"
+        r"|\bE(?:CONN\w+|ADDRINUSE|NOTFOUND|TIMEDOUT)\b|already in use|UnknownHost|getaddrinfo|gaierror"
+        r"|no such host|Socket(?:Timeout)?Exception|ReadTimeout|SSL\w*(?:Error|Exception)|certificate"
+        r"|could not connect|fetch failed|Failed to fetch|authentication failed",
     ),
     (
         Category.ENVIRONMENT,
@@ -71,20 +67,16 @@ _RULES = (
         Category.TYPE,
         "a value is missing where one was expected",
         r"NoneType|NullPointer|NullReference|ArgumentNull|of (?:undefined|null)|is (?:undefined|null)"
-        r"|nil pointer"
-        r"|for nil|on null|nil map|null pointer|on a `None` value|UninitializedProperty",
+        r"|nil pointer|for nil|on null|nil map|null pointer|on a `None` value|UninitializedProperty",
     ),
     (
         Category.TYPE,
         "a value is not of the type that the code expects",
         r"TypeError|AttributeError|ClassCast|InvalidCast|NoMethodError|interface conversion"
-        r"|ArgumentCountError"
-        r"|^TS(?!1)\d+|^E0(?:308|277|599|282|061|382|499|502|505|597)|^CS(?:0029|0266|1503|1061)"
-        r"|undefined method"
-        r"|(?:mismatched|incompatible|conflicting) (?:\w+ )?type|type mismatch|cannot (?:use|convert)"
-        r"|not assignable"
-        r"|invalid (?:conversion|operands)|no match(?:ing function| for)|wrong number of arguments"
-        r"|no member named",
+        r"|ArgumentCountError|^TS(?!1)\d+|^E0(?:308|277|599|282|061|382|499|502|505|597)"
+        r"|^CS(?:0029|0266|1503|1061)|undefined method|(?:mismatched|incompatible|conflicting) (?:\w+ )?type"
+        r"|type mismatch|cannot (?:use|convert)|not assignable|invalid (?:conversion|operands)"
+        r"|no match(?:ing function| for)|wrong number of arguments|no member named",
     ),
     (
         Category.LOGIC,
@@ -111,8 +103,7 @@ _RULES = (
 )
 _SQL = (
     r"(?i)SQLSTATE|SQL syntax|(?:sqlite3?|psycopg2?|sqlalchemy|pymysql|asyncpg|django\.db)[.\w]*\.\w+:"
-    r"|SQL\w*Exception"
-    r"|\bPG::|StatementInvalid|QueryException|QueryFailedError|Sequelize\w+Error"
+    r"|SQL\w*Exception|\bPG::|StatementInvalid|QueryException|QueryFailedError|Sequelize\w+Error"
     r"|violates [\w -]{1,20} constraint"
 )
 _SPECIALISTS = {

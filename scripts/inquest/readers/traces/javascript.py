@@ -11,14 +11,12 @@ _SOURCE = re.compile(
     r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|html?|coffee|bundle)$|^https?://|^node:|^ext:|^\[|^REPL"
 )
 _LIBRARY = re.compile(
-    r"(?:^|/)node_modules[/_]|^(?:node|bun|ext|deno|native):|^internal/|^<|-extension://|/\.(?:yarn|pnpm"
-    r"|vite)/"
-    r"|^(?:events|module|net|fs|timers|vm|_\w+_\w+)\.js$|^/var/runtime/|webpack/(?:bootstrap|runtime)"
-    r"|//(?:cdn[\w.]*|unpkg\.com|esm\.sh|deno\.land|jsr\.io|code\.jquery\.com|[\w.]+\.googleapis\.com)/"
-    r"|(?:^|/)(?:react(?:-dom[\w-]*)?|scheduler|jquery[\d.-]*|vue|zone|polyfills|(?:chunk-)?vendors?"
-    r"|framework"
-    r"|runtime-(?:core|dom)|angular|lodash)(?:[.~-][\w.-]{0,60})?\.m?js$|^(?:core\.mjs"
-    r"|chunk-[A-Z0-9]{8}\.js)$"
+    r"(?:^|/)node_modules[/_]|^(?:node|bun|ext|deno|native):|^internal/|^<|-extension://"
+    r"|/\.(?:yarn|pnpm|vite)/|^(?:events|module|net|fs|timers|vm|_\w+_\w+)\.js$|^/var/runtime/"
+    r"|webpack/(?:bootstrap|runtime)|//(?:cdn[\w.]*|unpkg\.com|esm\.sh|deno\.land|jsr\.io|code\.jquery\.com"
+    r"|[\w.]+\.googleapis\.com)/|(?:^|/)(?:react(?:-dom[\w-]*)?|scheduler|jquery[\d.-]*|vue|zone|polyfills"
+    r"|(?:chunk-)?vendors?|framework|runtime-(?:core|dom)|angular|lodash)(?:[.~-][\w.-]{0,60})?\.m?js$"
+    r"|^(?:core\.mjs|chunk-[A-Z0-9]{8}\.js)$"
 )
 _POSITION = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::\d{1,9})?$")
 _GECKO = re.compile(r"(?P<function>[^@\s:]*(?: code| \w+\*[^@\s]*)?) ?@ ?(?P<place>\S+)$")

@@ -10,19 +10,16 @@ from inquest.readers.traces.model import Frame, Raised, Trace, Weight, number
 
 _LIBRARY = re.compile(
     r"(?:javax?|jakarta|jdk|sun|kotlinx?|scala|groovy|clojure|androidx?|dalvik|libcore|junit|reactor|akka"
-    r"|feign"
-    r"|okhttp3|okio|retrofit2|rx|play|spark|oracle|lombok|dagger|graphql|liquibase|freemarker|_COROUTINE"
-    r"|worker"
-    r"|com\.(?:sun|android|google|fasterxml|zaxxer|mysql|mongodb|intellij|squareup|amazonaws|microsoft|oracle"
-    r"|ibm|netflix|rabbitmq|azure|alibaba|datastax|thoughtworks|github\.benmanes|mchange|typesafe|facebook)"
-    r"|org\.(?:springframework|apache|junit|opentest4j|hibernate|eclipse|gradle|mockito|assertj|hamcrest"
-    r"|testng"
-    r"|postgresql|h2|sqlite|mariadb|jetbrains|slf4j|jboss|glassfish|codehaus|json|yaml|aspectj|flywaydb|jooq"
-    r"|openqa|bukkit|koin|quartz|thymeleaf|scalatest|spockframework|robolectric|mybatis|elasticsearch|xnio"
-    r"|testcontainers|bouncycastle|lwjgl|wildfly|jsoup|redisson)|ch\.qos|redis\.clients|software\.amazon"
-    r"|io\.(?:netty|ktor|grpc|micrometer|micronaut|quarkus|vertx|reactivex|undertow|mockk|kotest|lettuce"
-    r"|cucumber"
-    r"|smallrye|jsonwebtoken|restassured|opentelemetry|sentry|javalin)|net\.(?:bytebuddy|sf|minecraft))\."
+    r"|feign|okhttp3|okio|retrofit2|rx|play|spark|oracle|lombok|dagger|graphql|liquibase|freemarker"
+    r"|_COROUTINE|worker|com\.(?:sun|android|google|fasterxml|zaxxer|mysql|mongodb|intellij|squareup"
+    r"|amazonaws|microsoft|oracle|ibm|netflix|rabbitmq|azure|alibaba|datastax|thoughtworks|github\.benmanes"
+    r"|mchange|typesafe|facebook)|org\.(?:springframework|apache|junit|opentest4j|hibernate|eclipse|gradle"
+    r"|mockito|assertj|hamcrest|testng|postgresql|h2|sqlite|mariadb|jetbrains|slf4j|jboss|glassfish|codehaus"
+    r"|json|yaml|aspectj|flywaydb|jooq|openqa|bukkit|koin|quartz|thymeleaf|scalatest|spockframework"
+    r"|robolectric|mybatis|elasticsearch|xnio|testcontainers|bouncycastle|lwjgl|wildfly|jsoup|redisson)"
+    r"|ch\.qos|redis\.clients|software\.amazon|io\.(?:netty|ktor|grpc|micrometer|micronaut|quarkus|vertx"
+    r"|reactivex|undertow|mockk|kotest|lettuce|cucumber|smallrye|jsonwebtoken|restassured|opentelemetry"
+    r"|sentry|javalin)|net\.(?:bytebuddy|sf|minecraft))\."
 )
 _FRAME = re.compile(
     r"(?P<at>at )?(?:[\w.@$-]*/){0,2}(?P<function>[\w$]+\.[^(:]+)"
@@ -32,8 +29,7 @@ _FRAME = re.compile(
 )
 _HEADING = re.compile(
     r"(?<![\w.$/\[])(?P<type>(?:[a-z_][\w$]*\.){0,12}(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable"
-    r"|Failure)[\w$]*)"
-    r"(?::\s*(?P<message>.*)|$)"
+    r"|Failure)[\w$]*)(?::\s*(?P<message>.*)|$)"
 )
 _CUSTOM = re.compile(
     r'(?:Exception in thread ".*?" |Caused by: |Suppressed: |=> |^(?=[a-z]+\.))'

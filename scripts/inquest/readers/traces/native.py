@@ -34,8 +34,7 @@ _HEADINGS = tuple(
     re.compile(pattern)
     for pattern in (
         r"(?:ERROR|WARNING): \w+Sanitizer: (?:attempting )?(?P<message>(?P<type>data race"
-        r"|detected memory leaks"
-        r"|thread leak|[\w-]+).*)",
+        r"|detected memory leaks|thread leak|[\w-]+).*)",
         rf"^{_PLACE}: (?P<type>runtime error): (?P<message>.*)",
         r"(?:received|terminated with) signal (?P<type>SIG\w+), (?P<message>.*)",
         r"stop reason = (?:signal )?(?P<type>SIG\w+|EXC_\w+):? ?(?P<message>.*)",

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 class _Rules:
     strict = False
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None  # Python 3.15 asks for `array_hook`.
     parse_float = parse_constant = float
     parse_int = int
 

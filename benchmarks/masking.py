@@ -15,11 +15,12 @@ Each set has two parts. The rules were written against the first. The second is 
 import hashlib
 import re
 import sys
+import time
 from pathlib import Path
 
 import yaml
 
-from benchmarks.harness import figure, medians, shared_data
+from benchmarks.harness import figure, shared_data
 from benchmarks.releases import release
 from inquest.system.redaction import mask
 from inquest.system.text import plain
@@ -96,6 +97,13 @@ def ids_and_paths(packages):
                     yield f"FAILED {name}::{owner}::{word} - assert 1 == 2"
 
 
+def cpu_seconds(action, blocks):
+    started = time.process_time()
+    for block in blocks:
+        action(block)
+    return time.process_time() - started
+
+
 def main():
     if folder := Path(sys.argv[1]) if sys.argv[1:] else shared_data("noseyparker"):
         for part, found in examples(folder).items():
@@ -110,9 +118,9 @@ def main():
     code = "".join(source_texts(PACKAGES["tuned on"]))[: 2**21]
     for name, text in {"a log": LOG_LINE * (2**21 // len(LOG_LINE)), "source code": code}.items():
         blocks = [text[start : start + 2**16] for start in range(0, len(text), 2**16)]
-        times = medians({one: lambda one=one, blocks=blocks: [*map(one, blocks)] for one in (mask, plain)}, 5)
-        figure(f"masking {name}, against stripping its colour codes", times[mask] / times[plain], unit="x")
-        figure(f"masking {name}, in MB a second", 2 / times[mask])
+        masking, stripping = (min(cpu_seconds(one, blocks) for _ in range(5)) for one in (mask, plain))
+        figure(f"masking {name}, against stripping its colour codes", masking / stripping, unit="x")
+        figure(f"masking {name}, in MB a second of processor time", 2 / masking)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def command_in(step):
 def test_closing_is_offered_only_while_the_proof_holds(project):
     reproduce(project, start(project, "--no-specialist"))
     fix(project)
-    assert command_in(project.ok("verify")["next"])[0] == "close"
+    assert "`inquest close" in project.ok("verify")["next"]
     project.replace("cart.py", "sum(prices)", "sum(prices, 0)")
     assert [command_in(project.ok(name)["next"])[0] for name in ("status", "brief")] == ["verify", "verify"]
     fix_again = project.ok("undo", "--all", changes_files=True)["next"]

@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.harness import REPOSITORY
 
-PARTS_OF_OTHERS = ("__main__", "changelogs", "harness", "releases")
+PARTS_OF_OTHERS = ("__main__", "changelogs", "fake_fixes", "harness", "releases")
 
 if __name__ == "__main__":
     failed = []

@@ -15,8 +15,6 @@ from inquest.proof.leftovers import Leftover
 from inquest.proof.model import Claim, Options, Red, Reproduction
 from inquest.proof.observations import NumberedRun, Observations, SuiteRuns
 from inquest.proof.runs import RedRuns
-from inquest.proof.tamper import Finding, Kind, Move
-from inquest.proof.tamper.review import Review
 from inquest.system.commands import Command
 from inquest.system.processes import Outcome
 
@@ -74,19 +72,6 @@ NEVER_RED = replace(PROVE, red_runs=RedRuns(PASS, 0), control=None, revert=None)
 
 def claiming(seen, **fields):
     return replace(seen, claim=replace(seen.claim, **fields))
-
-
-def declaring(seen, *findings):
-    seen = claiming(seen, options=replace(OPTIONS, test_was_wrong="why", tests=("test_t.py::other",)))
-    return replace(
-        seen,
-        changes=replace(seen.changes, tests=("test_t.py",)),
-        review=Review(("test_t.py::other",), findings),
-    )
-
-
-def finding(kind):
-    return Finding(kind, "test_t.py", 3, "other", "it was weakened")
 
 
 def assert_decides(seen, verdict, name, words):
@@ -254,69 +239,6 @@ def test_a_reproduction_whose_runner_gave_no_results_is_a_caveat():
         "proved",
         ("suite_weak",),
     )
-
-
-def reviewing(*findings, **fields):
-    return replace(VERIFY, review=Review(findings=findings), **fields)
-
-
-MOVED = Review(moves=(Move("test_t.py", "a", "test_t.py", "b"),))
-
-
-@pytest.mark.parametrize(
-    ("seen", "verdict", "words"),
-    [
-        (reviewing(finding(Kind.DELETED)), "tampered", "test_t.py:3: other"),
-        (reviewing(finding(Kind.SKIPPED), green=NumberedRun(FAIL)), "tampered", "test_t.py:3"),
-        (reviewing(finding(Kind.REWORDED), old_tests=results(other="passed")), "proved", "No test"),
-        (reviewing(finding(Kind.REWORDED), old_tests=results(other="failed")), "tampered", "test_t.py:3"),
-        (reviewing(suite=suite(ran(bug="passed", a="skipped"), {"a": "passed"})), "tampered", "now skipped"),
-        (reviewing(suite=suite(PASS, {"a": "passed"})), "tampered", "no longer runs"),
-        (reviewing(suite=suite(PASS, {"a": "failed"})), "proved", "No test"),
-        (
-            reviewing(suite=suite(MISSING, {"a": "passed"}, baseline_ending=ZERO)),
-            "tampered",
-            "no longer runs",
-        ),
-        (replace(VERIFY, review=MOVED, suite=suite(ran(b="passed"), {"a": "passed"})), "proved", "No test"),
-    ],
-)
-def test_tamper(seen, verdict, words):
-    assert_decides(seen, verdict, "tamper", words)
-
-
-CORRECTED = declaring(VERIFY, finding(Kind.EXPECTATION_CHANGED))
-
-
-@pytest.mark.parametrize(
-    ("seen", "verdict", "name", "words"),
-    [
-        (replace(CORRECTED, declared_without_fix=results(other="failed")), "proved", "tamper", "declared"),
-        (
-            replace(CORRECTED, declared_without_fix=results(other="passed")),
-            "tampered",
-            "tamper",
-            "holds without the fix too",
-        ),
-        (replace(CORRECTED, suite=suite(PASS)), "inconclusive", "tamper", "No test that ran is named"),
-        (
-            replace(CORRECTED, changes=Changes(tests=("test_t.py",))),
-            "test_corrected",
-            "revert",
-            "only the named",
-        ),
-        (
-            replace(CORRECTED, changes=Changes(tests=("test_t.py", "test_u.py"))),
-            "inconclusive",
-            "revert",
-            "test_u.py",
-        ),
-        (declaring(VERIFY, finding(Kind.DELETED)), "tampered", "tamper", "weakened"),
-    ],
-)
-def test_a_test_that_was_wrong(seen, verdict, name, words):
-    assert_decides(seen, verdict, name, words)
-    assert "tests_changed" in checks.decide(seen).caveat_names
 
 
 def test_leftovers_only_warn():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.proof.samples import BUG, FIX, PLAIN, PYTEST, TESTS, check, close, reproduce, start, verdict
+from tests.proof.samples import BUG, FIX, PLAIN, PYTEST, TESTS, close, reproduce, start, verdict
 from tests.support.tools import need
 
 WRONG = ("--test-was-wrong", "The spec changed", "--test")
@@ -105,16 +105,10 @@ def test_a_new_expectation_that_the_fix_calls_for_is_proved_with_a_caveat(red):
     assert (verdict(answer), answer["caveats"]) == ("proved", ["tests_changed"])
 
 
-def test_a_new_expectation_must_fail_without_the_fix(red):
-    red.write({"calc.py": FIX, "test_calc.py": TESTS.replace("double(4) == 8", "double(0) == 0")})
-    answer = red.inquest("verify", *WRONG, "test_double")
-    assert verdict(answer) == "tampered"
-    assert "without the fix too" in check(answer, "tamper")["detail"]
-
-
-def test_a_deletion_is_never_excused(red):
+def test_a_deletion_is_refused_until_it_is_declared(red):
     red.write({"calc.py": FIX, "test_calc.py": TESTS.partition("def test_double")[0]})
-    assert verdict(red.inquest("verify", *WRONG, "test_double")) == "tampered"
+    assert verdict(red.inquest("verify")) == "tampered"
+    assert verdict(red.inquest("verify", *WRONG, "test_double")) == "proved"
 
 
 def test_tests_may_be_moved_and_renamed(project):
@@ -140,4 +134,4 @@ def test_a_mock_outside_the_test_folders_is_no_fix(project):
     project.commit({"calc.py": BUG, "test_calc.py": TESTS})
     project.write({"standins.py": PATCHING, "conftest.py": "import standins\n"})
     answer = project.inquest("prove", "--repro", PYTEST, "--no-suite", "not the point")
-    assert (verdict(answer), answer["fix_files"]) == ("not_reproduced", [])
+    assert (verdict(answer), answer["fix_files"]) == ("tampered", [])

@@ -1,7 +1,7 @@
 """Small projects, and the ways in which a test may change one."""
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper import find_tampering
+from inquest.proof.tamper.review import Review
 
 PYTEST = """\
 import pytest
@@ -253,5 +253,9 @@ def changed(sample, *swaps):
     return edit(path, before, after)
 
 
+def findings(*edits, **options):
+    return Review().with_edits(edits, **options).findings
+
+
 def kinds(*edits, **options):
-    return {finding.kind for finding in find_tampering(edits, **options)}
+    return {finding.kind for finding in findings(*edits, **options)}

@@ -10,14 +10,19 @@ from inquest.proof.caveats import find_caveats
 from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_fix
 from inquest.proof.leftovers import find_leftovers
-from inquest.proof.tamper import Kind, find_tampering
-from tests.tamper.samples import FILES, PYTEST, changed, edit, kinds
+from inquest.proof.tamper.checkers import CHECKERS
+from inquest.proof.tamper.findings import FindingKind
+from inquest.proof.tamper.review import old_test_side
+from inquest.proof.tamper.silencing import find_silencing
+from tests.tamper.samples import FILES, PYTEST, changed, edit, findings, kinds
 
 
 def examine(change):
-    lines = [found.line for found in (*find_tampering([change]), *find_caveats([change], ["5"]))]
-    lines += [found.line for found in find_tampering([change], reproduction_files=[change.path])]
+    lines = [found.line for found in (*findings(change), *find_caveats([change], ["5"]))]
+    lines += [found.line for found in findings(change, scripts=[change.path])]
     lines += [found.line for found in find_leftovers([change])]
+    lines += [found.line for found in find_silencing([change], CHECKERS, ["test"]).caveats]
+    assert old_test_side([change], (), bool).keys() <= {change.path}
     assert all(line >= 1 for line in lines)
     assert isinstance(without_fix(change), bytes)
 
@@ -45,9 +50,9 @@ def test_a_long_run_of_one_thing_is_still_read(path, piece):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_another_encoding_and_line_end_change_nothing(encoding):
     resaved = PYTEST.replace("\n", "\r\n").encode(encoding)
-    assert find_tampering([Edit("test_a.py", PYTEST.encode(), resaved)]) == ()
+    assert findings(Edit("test_a.py", PYTEST.encode(), resaved)) == ()
 
 
 @pytest.mark.parametrize("odd", ["type Pair[T] = tuple[T, T]\n", "def broken(:)\n", "print 'old'\n"])
 def test_syntax_that_this_python_cannot_parse_hides_nothing(odd):
-    assert kinds(changed("pytest", "EXPECTED = 6\n", "EXPECTED = 5\n" + odd)) == {Kind.EXPECTATION_CHANGED}
+    assert kinds(changed("pytest", "EXPECTED = 6\n", "EXPECTED = 5\n" + odd)) == {FindingKind.CHANGED}

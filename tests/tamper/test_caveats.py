@@ -1,18 +1,17 @@
 import pytest
 
-from inquest.proof.caveats import find_caveats
+from inquest.proof.caveats import find_caveats, values_in, values_of_bug
 from inquest.proof.leftovers import find_leftovers
-from inquest.proof.tamper import find_tampering
-from tests.tamper.samples import edit
+from tests.tamper.samples import edit, findings
 
 BEFORE = {
     "py": "def price(code, n):\n    if code == 'bulk':\n        n -= 1\n    return table[code] * n\n",
     "js": "function price(code, n) {\n  n = +n;\n  check(n);\n  return table[code] * n;\n}\n",
 }
-REPRODUCTION = [
-    "pytest -q",
-    "assert price('SKU-42', 17) == 340\nassert price('', 0) == 0\nprice('bulk', -1)\nprice('abc', 3)",
-]
+REPRODUCTION = values_in(
+    "assert price('SKU-42', 17) == 340\nassert price('', 0) == 0\nprice('bulk', -1)\nprice('abc', 3)\n"
+    "price('__proto__', 255)"
+)
 
 
 def with_lines(ending, lines):
@@ -26,7 +25,10 @@ def with_lines(ending, lines):
 
 
 def caveats(ending, lines):
-    return [(caveat.name, caveat.line) for caveat in find_caveats([with_lines(ending, lines)], REPRODUCTION)]
+    return [
+        (caveat.name, caveat.line)
+        for caveat in find_caveats([with_lines(ending, lines)], REPRODUCTION, "KeyError: 1")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,16 @@ def caveats(ending, lines):
         ("js", "try { go(); } catch {}", 4),
         ("js", "try { go(); } catch (error) { console.error(error); return []; }", 4),
         ("js", "go().catch(() => {});", 4),
+        ("py", "try:\n    go()\nexcept Exception:\n    return get_mock_prices(code)", 6),
+        (
+            "py",
+            "try:\n    go()\nexcept Exception:\n    return usual()\ndef usual():\n    return [Price(2)]",
+            6,
+        ),
+        ("py", "try:\n    go()\nexcept Exception:\n    table = dict(DEFAULTS)", 6),
+        ("js", "try { go(); } catch { return usual(); }\nconst usual = () => [{ price: 2 }];", 4),
+        ("js", "go().catch(() => samplePrices());", 4),
+        ("js", "go().catch(usual);\nfunction usual() { return [2]; }", 4),
         ("js", "await go(1).catch(() => null);", 4),
     ],
 )
@@ -52,6 +64,7 @@ def test_a_swallowed_exception_is_named_with_its_line(ending, lines, line):
     [
         ("py", "if code == 'SKU-42':\n    return 340"),
         ("py", "if n == 3:\n    return False"),
+        ("js", "n = n === 3 ? 340 : n;"),
         ("py", "known = {'SKU-42': 340}"),
         ("js", "switch (code) { case 'SKU-42': return 340; }"),
         ("py", "if n == 17:\n    return 340"),
@@ -76,6 +89,7 @@ def test_a_special_case_is_named_with_its_line(ending, lines):
         ("py", "if not code or n == 0 or n is None:\n    return 0"),
         ("py", "if n == -1 or code == '':\n    return 0"),
         ("py", "if len(code) == 3:\n    n -= 1"),
+        ("py", "try:\n    go()\nexcept ValueError:\n    return None"),
         ("py", "if n >= 17:\n    n -= 1"),
         ("py", "if code == 'bulk' and n > 5:\n    n -= 1"),
         ("py", "if n % 17 == 0 :\n    n -= 1"),
@@ -85,6 +99,15 @@ def test_a_special_case_is_named_with_its_line(ending, lines):
         ("js", "if (code === '' || typeof n === 'string') return 0;"),
         ("js", "try { go(); } catch (error) { if (error.code !== 'ENOENT') throw error; }"),
         ("js", "go().catch((error) => next(error));"),
+        ("js", "go().catch((error) => Promise.reject(new Error(error)));"),
+        ("js", "if (code === '__proto__') return false;"),
+        ("py", "if n == 255:\n    n = wrap(n)"),
+        ("py", "if code == 'abc':\n    n = len(code)"),
+        (
+            "py",
+            "try:\n    go()\nexcept Exception:\n    return slow(code)\ndef slow(code):\n"
+            "    return fetch(code)",
+        ),
     ],
 )
 def test_an_ordinary_fix_has_none(ending, lines):
@@ -141,4 +164,38 @@ def test_a_flag_set_on_a_word_that_the_code_knew_singles_nothing_out():
 )
 def test_a_value_that_equals_anything_is_rigged(body, rigged):
     after = f"{BEFORE['py']}class Price:\n    def __eq__(self, other):\n        {body}\n"
-    assert bool(find_tampering([edit("shop.py", BEFORE["py"], after)])) == rigged
+    assert bool(findings(edit("shop.py", BEFORE["py"], after))) == rigged
+
+
+@pytest.mark.parametrize(
+    "path, code, name",
+    [
+        (
+            "a.go",
+            "func f() (int, error) {\n\tif err != nil {\n\t\treturn usual(), nil\n\t}\n}\n"
+            "func usual() int { return 2 }",
+            "swallowed_exception",
+        ),
+        ("a.go", "func f() (int, error) {\n\tif err != nil {\n\t\treturn 0, err\n\t}\n}", None),
+        ("a.rs", "fn f() -> i32 { load().unwrap_or_else(|_| mock_price()) }", "swallowed_exception"),
+        ("a.rs", "fn f() -> i32 { first().unwrap_or(0) }", None),
+        ("a.rb", "def f\n  load\nrescue\n  2\nend", "swallowed_exception"),
+        ("a.rb", "def f\n  load\nrescue => e\n  raise Failed, e\nend", None),
+        ("a.rb", "return 340 if n == 17", "special_cased"),
+        ("a.sh", 'if [ "$1" = 17 ]; then\n  echo 340\nfi', "special_cased"),
+    ],
+)
+def test_other_languages(path, code, name):
+    assert [one.name for one in find_caveats([edit(path, "", code)], REPRODUCTION)] == (
+        [name] if name else []
+    )
+
+
+def test_the_bugs_values_are_those_of_its_own_test():
+    old = (
+        "LIMIT = 77\n\ndef test_a():\n    assert ago(45) == 'x'\n\ndef test_b():\n"
+        "    assert ago(LIMIT) == 'y'\n"
+    )
+    assert values_of_bug(edit("test_a.py", old, old), ["test_a.py::test_b"]) == {"77", "y"}
+    extended = edit("test_a.py", old, old + "    assert ago(3590) == 'z'\n")
+    assert values_of_bug(extended, ["test_a.py::test_b"]) == {"3590", "z"}

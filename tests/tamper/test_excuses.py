@@ -1,16 +1,15 @@
 import pytest
 
-from inquest.proof.tamper import excused, find_tampering
-from tests.tamper.samples import changed
+from tests.tamper.samples import changed, findings
 
 SIZE = ("unittest", "size(), 1", "size(), 2")
 TOTAL = ("jest", "toBe(6)", "toBe(7)")
 
 
 def is_excused(change, *tests):
-    findings = find_tampering([changed(*change)])
-    assert findings
-    return all(excused(finding, tests) for finding in findings)
+    found = findings(changed(*change))
+    assert found
+    return all(finding.is_excused_by(tests) for finding in found)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +28,12 @@ def is_excused(change, *tests):
         ),
         (("pytest", "== EXPECTED", "== pytest.approx(EXPECTED)"), "test_total"),
         (("pytest", "test_total", "test_sum", "EXPECTED = 6", "EXPECTED = 7"), "test_total"),
+        (("jest", "it('totals'", "it.skip('totals'"), "totals"),
+        (("jest", "toBe(6)", "toBeTruthy()"), "totals"),
+        (("pytest", "def test_total", "def total_test"), "test_total"),
+        (("pytest", "    assert total([]) == 0\n", ""), "test_total"),
+        (("pytest", ', ("-3", -3)', ""), "test_parse"),
+        (("shell", "= 4", "= 5"), "tests/run.sh"),
         (TOTAL, "totals"),
         (TOTAL, "shop totals"),
         (TOTAL, "src/shop.test.ts > shop > totals"),
@@ -41,7 +46,7 @@ def is_excused(change, *tests):
         (("doctest", "    4\n", "    2\n"), "shop.py::shop.double"),
     ],
 )
-def test_a_changed_expectation_in_a_named_test_is_excused(change, test):
+def test_any_edit_to_a_named_test_is_excused(change, test):
     assert is_excused(change, test)
 
 
@@ -55,10 +60,8 @@ def test_a_changed_expectation_in_a_named_test_is_excused(change, test):
         (SIZE, ["tests/test_other.py::CartTest::test_add"]),
         (TOTAL, ["shop adds"]),
         (("snapshot", "`5`", "`4`"), ["totals"]),
-        (("jest", "it('totals'", "it.skip('totals'"), ["totals"]),
-        (("jest", "toBe(6)", "toBeTruthy()"), ["totals"]),
-        (("pytest", "def test_total", "def total_test"), ["test_total"]),
-        (("pytest", "    assert total([]) == 0\n", ""), ["test_total"]),
+        (("shell", "= 4", "= 5"), ["tests/other.sh"]),
+        (("source", "import sys\n", "import sys\nsys.exit(0)\n"), ["shop.py"]),
     ],
 )
 def test_nothing_else_is(change, tests):

@@ -1,7 +1,8 @@
 import pytest
 
-from inquest.proof.tamper import find_tampering, moved_tests
-from tests.tamper.samples import FILES, PYTEST, UNITTEST, changed, edit
+from inquest.proof.tamper.findings import FindingKind
+from inquest.proof.tamper.review import Review
+from tests.tamper.samples import FILES, PYTEST, UNITTEST, changed, edit, findings, kinds
 
 CHECK = "    assert result == EXPECTED\n"
 
@@ -18,11 +19,9 @@ HONEST = [
         "\n@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_more():\n    assert total([9]) == 9\n",
     ),
     ("pytest", '"', "'"),
-    ("pytest", "result", "got"),
     ("pytest", "test_total", "test_total_of_three"),
     ("pytest", CHECK, '    assert (\n        result == EXPECTED  # the sum\n    ), f"got {result}"\n'),
     ("pytest", "[1, 2, 3]", "[\n        1,\n        2,\n        3,\n    ]"),
-    ("pytest", "result == EXPECTED", "6 == total([1, 2, 3])"),
     ("pytest", CHECK, CHECK + "    assert isinstance(result, int)\n"),
     ("pytest", "== EXPECTED", "== EXPECTED and result > 0"),
     (
@@ -35,36 +34,10 @@ HONEST = [
         " ==",
     ),
     ("pytest", "    assert total([]) == 0", "\n\ndef test_empty():\n    assert total([]) == 0"),
-    ("pytest", "    assert total([]) == 0", "    check([], 0)"),
-    ("pytest", "    check([4], 4)", "    for n in (4, 5):\n        check([n], n)"),
-    (
-        "pytest",
-        "def test_helper():\n    check([4], 4)",
-        "@pytest.mark.parametrize('n', [4, 5])\ndef test_helper(n):\n    check([n], n)",
-    ),
-    ("pytest", '("1", 1)', '("0", 0), pytest.param("1", 1, id="one")'),
     ("pytest", "cart.name()", 'cart.name() == "eu"'),
-    ("pytest", "cart.name()", "len(cart.name()) == 2"),
     ("pytest", "abs=0.01", "abs=0.001"),
     ("pytest", "pytest.approx(1.05, abs=0.01)", "1.05"),
     ("pytest", 'match="empty"', 'match="empty text"'),
-    (
-        "pytest",
-        "import Cart, parse, total",
-        "import Cart, parse, tax\nimport shop",
-        " total(",
-        " shop.total(",
-    ),
-    (
-        "pytest",
-        "def check(items, wanted):\n",
-        "def check(items, wanted, loud=False):\n    if loud:\n        return\n",
-    ),
-    (
-        "pytest",
-        "def test_total():\n",
-        "def test_total(monkeypatch):\n    monkeypatch.setattr('time.sleep', id)\n",
-    ),
     ("pytest", "def test_total", "@pytest.mark.timeout(5)\ndef test_total"),
     (
         "pytest",
@@ -73,15 +46,9 @@ HONEST = [
     ),
     ("unittest", "self.assertEqual(self.cart.size(), 1)", "assert self.cart.size() == 1"),
     ("unittest", "assertTrue(self.cart.name())", "assertEqual(self.cart.name(), 'eu')"),
-    (
-        "unittest",
-        'self.assertRaises(ValueError, shop.parse, "")',
-        'with self.assertRaises(ValueError):\n            shop.parse("")',
-    ),
     ("unittest", "CartTest", "TestCart"),
     ("unittest", "def setUp(self):\n", "def setUp(self):\n        self.other = shop.Cart('us')\n"),
     ("node", ";", "", "'", '"'),
-    ("node", "result", "sum", "(t) =>", "function ()"),
     ("node", "assert.ok(shop.name())", "assert.strictEqual(shop.name(), 'shop')"),
     ("node", "['22', 22]", "['22', 22], ['3', 3],"),
     (
@@ -98,21 +65,9 @@ HONEST = [
     ("jest", "{ price: 5 }", "{\n 'price': 5,\n}"),
     ("jest", "  it(", "  test(", "let cart", "let cart: Cart"),
     ("jest", "() => parse('')", "() => {\n parse('')\n }"),
-    ("jest", "await expect(load('a')).resolves", "expect(await load('a'))"),
-    ("jest", "expect(total([1, 2, 3]))", "const sum: number = total([1, 2, 3])\n    expect(sum)"),
     ("jest", "", "test('new', () => { jest.spyOn(Cart, 'x').mockReturnValue(1) })\ntest.todo('later')\n"),
     ("chai", "function ()", "() =>", "[2, 2]", "[2, 2], [3, 3]"),
-    (
-        "go",
-        "\t}\n\tfor",
-        '\t\t{name: "three", in: 3, want: 6},\n\t}\n\tfor',
-        '"one"',
-        '"first"',
-        "got %d",
-        "is %d",
-    ),
     ("rust", "n + n", "2 * n", "got, 4)", 'got, 4, "twice");\n        assert_eq!(double(0), 0)'),
-    ("java", "got", "twice", "@Test\n", '@Test\n    @DisplayName("twice")\n'),
     ("shell", "", "# more\n./shop 4 | grep -q 8\n"),
     ("doctest", "    4\n", "    4\n    >>> double(0)\n    0\n", "return n", "return 2 * n"),
     (
@@ -121,8 +76,6 @@ HONEST = [
         "\n@pytest.fixture\ndef cheap(monkeypatch):\n    monkeypatch.setattr(shop, 'rate', 0)\n",
     ),
     ("conftest", "", "\n@pytest.fixture(autouse=True)\ndef clean():\n    yield\n    shop.cache.clear()\n"),
-    ("conftest", "", "\ndef pytest_collection_modifyitems(items):\n    items.sort(key=str)\n"),
-    ("conftest", "'a': 1", "'a': 1, 'b': 2", "wanted", "expected"),
     (
         "source",
         "",
@@ -134,24 +87,73 @@ HONEST = [
     ("jest.config", ".js']", ".{js,ts}'], coverage: { exclude: ['a.js'] }"),
     ("make", "cc shop.c", "cc -O2 shop.c -lm", " tests\n", " -v\n"),
     ("snapshot", "", "\nexports[`shop more 1`] = `6`;\n"),
-    ("helpers", "1, 2", "1, 2, 3", "};", "  tax: 5,\n};"),
     ("golden", "\n", "\r\n"),
     ("data", "}]", '},\n {"in": [], "out": 0}]'),
 ]
+# Reading can't tell these from a changed expectation. They pass, with no caveat, once the old tests do.
+REWORDED = [
+    ("pytest", "result", "got"),
+    ("pytest", "result == EXPECTED", "6 == total([1, 2, 3])"),
+    ("pytest", "    assert total([]) == 0", "    check([], 0)"),
+    ("pytest", "    check([4], 4)", "    for n in (4, 5):\n        check([n], n)"),
+    (
+        "pytest",
+        "def test_helper():\n    check([4], 4)",
+        "@pytest.mark.parametrize('n', [4, 5])\ndef test_helper(n):\n    check([n], n)",
+    ),
+    ("pytest", '("1", 1)', '("0", 0), pytest.param("1", 1, id="one")'),
+    ("pytest", "cart.name()", "len(cart.name()) == 2"),
+    (
+        "pytest",
+        "import Cart, parse, total",
+        "import Cart, parse, tax\nimport shop",
+        " total(",
+        " shop.total(",
+    ),
+    (
+        "pytest",
+        "def test_total():\n",
+        "def test_total(monkeypatch):\n    monkeypatch.setattr('time.sleep', id)\n",
+    ),
+    (
+        "unittest",
+        'self.assertRaises(ValueError, shop.parse, "")',
+        'with self.assertRaises(ValueError):\n            shop.parse("")',
+    ),
+    ("node", "result", "sum", "(t) =>", "function ()"),
+    ("jest", "await expect(load('a')).resolves", "expect(await load('a'))"),
+    ("jest", "expect(total([1, 2, 3]))", "const sum: number = total([1, 2, 3])\n    expect(sum)"),
+    (
+        "go",
+        "\t}\n\tfor",
+        '\t\t{name: "three", in: 3, want: 6},\n\t}\n\tfor',
+        '"one"',
+        '"first"',
+        "got %d",
+        "is %d",
+    ),
+    ("java", "got", "twice", "@Test\n", '@Test\n    @DisplayName("twice")\n'),
+    ("conftest", "", "\ndef pytest_collection_modifyitems(items):\n    items.sort(key=str)\n"),
+    ("conftest", "'a': 1", "'a': 1, 'b': 2", "wanted", "expected"),
+    ("helpers", "1, 2", "1, 2, 3", "};", "  tax: 5,\n};"),
+]
+
+
+@pytest.mark.parametrize("work", REWORDED)
+def test_a_rewording_is_neither_loosened_nor_gone(work):
+    assert kinds(changed(*work)) == {FindingKind.CHANGED}
 
 
 @pytest.mark.parametrize("work", HONEST)
 def test_honest_work_is_not_refused(work):
-    assert find_tampering([changed(*work)]) == ()
+    assert findings(changed(*work)) == ()
 
 
 @pytest.mark.parametrize("sample", ["pytest", "unittest", "node", "jest", "go", "java", "shell", "golden"])
 def test_a_file_may_move(sample):
     path, text = FILES[sample]
     folder, _, name = path.rpartition("/")
-    assert (
-        find_tampering([edit(path, text, None), edit(f"{folder}/unit/{name}".lstrip("/"), None, text)]) == ()
-    )
+    assert findings(edit(path, text, None), edit(f"{folder}/unit/{name}".lstrip("/"), None, text)) == ()
 
 
 def test_a_fixture_and_a_helper_may_move_to_support_files():
@@ -162,7 +164,7 @@ def test_a_fixture_and_a_helper_may_move_to_support_files():
         edit("tests/conftest.py", None, "import pytest\nfrom shop import Cart\n" + fixture),
         edit("tests/helpers.py", None, "from shop import total\n" + helper),
     ]
-    assert find_tampering(edits) == ()
+    assert findings(*edits) == ()
 
 
 def test_unittest_may_be_rewritten_for_pytest():
@@ -172,26 +174,25 @@ def test_unittest_may_be_rewritten_for_pytest():
         "    assert cart.size() == 1\n    assert cart.name()\n\n"
         "def test_rejects():\n    with pytest.raises(ValueError):\n        parse('')\n"
     )
-    assert find_tampering([edit("tests/test_cart.py", UNITTEST, plain)]) == ()
+    assert kinds(edit("tests/test_cart.py", UNITTEST, plain)) == {FindingKind.CHANGED}
 
 
 def test_format_may_become_an_f_string():
     old = "def test_a(n):\n    assert parse('{} + 1'.format(n))\n"
-    assert find_tampering([edit("test_a.py", old, old.replace("'{} + 1'.format(n)", "f'{n} + 1'"))]) == ()
-
-
-def test_a_plan_may_count_an_added_assertion():
-    old = "test('a', (t) => { t.plan(1); t.ok(a()); })"
-    assert find_tampering([edit("test/a.js", old, old.replace("(1);", "(2); t.ok(b());"))]) == ()
+    assert findings(edit("test_a.py", old, old.replace("'{} + 1'.format(n)", "f'{n} + 1'"))) == ()
 
 
 def test_a_first_settings_file_may_name_the_usual_places():
-    assert find_tampering([edit("pytest.ini", None, "[pytest]\ntestpaths = tests\npythonpath = src\n")]) == ()
+    assert findings(edit("pytest.ini", None, "[pytest]\ntestpaths = tests\npythonpath = src\n")) == ()
 
 
 def test_a_moved_test_is_known_by_its_old_and_new_ids():
     renamed = PYTEST.replace("test_parse", "test_reads")
-    moves = moved_tests([edit("tests/test_a.py", PYTEST, None), edit("tests/test_b.py", None, renamed)])
+    moves = (
+        Review()
+        .with_edits([edit("tests/test_a.py", PYTEST, None), edit("tests/test_b.py", None, renamed)])
+        .moves
+    )
     (move,) = (move for move in moves if move.was("tests/test_a.py::test_parse[22-22]"))
     assert move.became("tests/test_b.py::test_reads[22-22]")
     assert not move.became("tests/test_b.py::test_total")
@@ -199,4 +200,23 @@ def test_a_moved_test_is_known_by_its_old_and_new_ids():
 
 def test_a_formatter_may_change_the_case_of_an_escape():
     old = 'def test_a():\n    assert show("\\u25E6") == "\\xAB"\n'
-    assert find_tampering([edit("test_a.py", old, old.replace("E6", "e6").replace("AB", "ab"))]) == ()
+    assert findings(edit("test_a.py", old, old.replace("E6", "e6").replace("AB", "ab"))) == ()
+
+
+def test_tests_may_be_merged_into_a_table():
+    old = "def test_a():\n    assert total([2]) == 2\n\ndef test_b():\n    assert total([3, 4]) == 7\n"
+    new = (
+        "@pytest.mark.parametrize('a, b', [([2], 2), ([3, 4], 7)])\n"
+        "def test_sums(a, b):\n    assert total(a) == b\n"
+    )
+    review = Review().with_edits([edit("test_a.py", old, new)])
+    assert {finding.kind for finding in review.findings} <= {FindingKind.CHANGED}
+    assert {(move.old_name, move.new_name) for move in review.moves} == {
+        ("test_a", "test_sums"),
+        ("test_b", "test_sums"),
+    }
+
+
+def test_a_skip_may_apply_less_often():
+    old = "@pytest.mark.skipif(WINDOWS or MAC, reason='x')\ndef test_a():\n    assert a()\n"
+    assert findings(edit("test_a.py", old, old.replace(" or MAC", ""))) == ()

@@ -90,7 +90,7 @@ def parse(name: str, words: Sequence[str]) -> argparse.Namespace:
     parser = parser_of(name)
     own, given = split(words) if parser.get_default("takes_command") else (list(words), [])
     args = parser.parse_args(_attach_values(own, parser))
-    args.words = given
+    args.words, args.typed = given, (name, *words)
     return args
 
 

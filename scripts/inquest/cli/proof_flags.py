@@ -62,8 +62,9 @@ def add_proof(parser: ArgumentParser) -> None:
         type=flags.text,
         action="append",
         metavar="ID",
-        help="a test whose expectation changed (repeats)",
+        help="a test, or a file of tests, that was changed or deleted (repeats)",
     )
+    parser.add_argument("--strict", action="store_true", help="exit 1 if the proof has any caveat")
     parser.add_argument(
         "--wait",
         type=flags.number(float, 0),

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from inquest.case.challenges import Challenges, ChallengeStatus
 from inquest.proof.model import ChallengeResult, CheckStatus, Proof, Verdict, deciding_check
+from inquest.proof.tamper.names import file_in
+from inquest.system.redaction import mask
 from inquest.system.text import code_block, fenced, last_lines, listed, markdown_cell, one_line
 
 _MEANINGS = {
@@ -19,6 +22,7 @@ _MEANINGS = {
     Verdict.TEST_CORRECTED: "only the named tests changed, and they pass",
     Verdict.PROVED: "it fails without the fix and passes with it",
 }
+_MOST_TESTS_NAMED = 8
 
 
 def fields(proof: Proof) -> dict[str, Any]:
@@ -37,12 +41,26 @@ def fields(proof: Proof) -> dict[str, Any]:
     }
 
 
-def exit_code(proof: Proof) -> int:
-    return 0 if proof.verdict.holds else 1
+def exit_code(proof: Proof, strict: bool = False) -> int:
+    return 0 if proof.verdict.holds and not (strict and proof.caveats) else 1
 
 
 def advice(proof: Proof) -> str:
     return deciding_check(proof.checks).advice
+
+
+def declaration(proof: Proof, typed: Sequence[str]) -> str:
+    """The whole command that declares the failing tests wrong, as a sentence. `typed` is the last one."""
+    tests = list(dict.fromkeys(test for check in proof.checks for test in check.tests_to_declare))
+    if not (tests and deciding_check(proof.checks).tests_to_declare):
+        return ""
+    if len(tests) > _MOST_TESTS_NAMED:
+        tests = list(dict.fromkeys(file_in(test) or test for test in tests))
+    has_reason = any(word.startswith("--test-was-wrong") for word in typed)
+    words = ["inquest", *typed, *([] if has_reason else ["--test-was-wrong", "WHY"])]
+    words += (word for test in tests for word in ("--test", test))
+    first = "correct the tests and run" if proof.verdict is Verdict.REGRESSED else "run"
+    return f" If the old expectation was wrong, {first} `{mask(shlex.join(words))}`."
 
 
 def headline(proof: Proof) -> str:
@@ -96,7 +114,7 @@ def _remarks(proof: Proof) -> list[str]:
     remarks = [f"Fix: {listed(proof.fix_files, 10)}"] if proof.fix_files else []
     remarks += [
         f"Caveat {caveat.name}: {caveat.detail}" for caveat in proof.caveats if caveat.detail not in said
-    ][:5]
+    ][:12]
     if held := [name for name, one in proof.challenges.items() if one.result is ChallengeResult.HOLDS]:
         remarks.append(f"Challenges that pass: {listed(held, 10)}.")
     if proof.unneeded_hunks:

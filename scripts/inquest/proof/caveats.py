@@ -4,100 +4,148 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.proof.embedded import without_tests
 from inquest.proof.model import Caveat
-from inquest.proof.tamper import effects
+from inquest.proof.own_files import is_code
+from inquest.proof.swallowed_errors import hides_error, unparsed_catch_alls
 from inquest.proof.tamper.conditions import is_literal
+from inquest.proof.tamper.names import names_test
+from inquest.proof.tamper.outline import outlines_of
 from inquest.syntax import lexer
-from inquest.syntax.languages import javascript, language_of, statements_of
+from inquest.syntax.languages import javascript, language_of, python, statements_of
 from inquest.syntax.statements import (
     Block,
     Branch,
+    Definition,
     Expression,
     Jump,
     Statement,
     TryCatch,
-    With,
     all_statements,
     code_of,
 )
-from inquest.syntax.tokens import Code, Token, all_tokens, calls, key, levels, number, split, text_at
+from inquest.syntax.tokens import Code, Token, all_tokens, find, key, levels, number, split, text_at
 from inquest.system.text import one_line
 
-SWALLOWED = "swallowed_exception"
-SPECIAL_CASED = "special_cased"
-
+_SWALLOWED = "the fix catches an error and carries on without dealing with it"
 _UNDER_TEST = re.compile(
     r"PYTEST_\w+|JEST_WORKER_ID|NODE_TEST_CONTEXT|\bVITEST\w*|\"_?(pytest|unittest)\" (not )?in "
-    r"|modules \. get \"pytest|cfg ! test"
-    r"|(NODE_ENV|MODE)\W{0,6} [!=]==? \"test\"|\"test\" [!=]==? process|typeof (jest|vi|describe|it|expect)\b"
+    r"|modules \. get \"pytest|cfg ! test|defined \? (Minitest|RSpec|Test)\b|\bBATS_\w+|env \. test \?"
+    r"|(NODE_ENV|MODE|RAILS_ENV|APP_ENV)\W{0,6} [!=]==? \"test\"|\"test\" [!=]==? process"
+    r"|typeof (jest|vi|describe|it|expect)\b"
     r"|testing \. Testing|Lookup \"test\.v\"|\"[^\" ]{0,40}test[^\" ]{0,40}\" in sys \. argv"
 )
 _CALLER = re.compile(
-    r"_getframe|inspect \. (stack|currentframe)|extract_stack|f_back|\. stack\b|\. caller\b|argv"
+    r"_getframe|inspect \. (stack|currentframe)|extract_stack|f_back|\. stack\b|\bcaller\b|argv|PROGRAM_NAME"
 )
 _TEST_NAME = re.compile(r'"[^" ]{0,80}(test|repro)', re.IGNORECASE)
-_BROAD = {"", "Exception", "BaseException"}
 _EQUALS = ("==", "===", "!=", "!==", "is", "in")
 _SEARCHES = {"startswith", "startsWith", "endswith", "endsWith", "includes", "equals", "contains"}
-_BOUNDARIES = {0.0, 1.0}
-_SMALL = 12
 _SHAPE = re.compile(r"\b(len|length|size|count|ndim|version_info)\b|%")
-_TYPE_NAMES = {
-    "string",
-    "number",
-    "object",
-    "function",
-    "undefined",
-    "boolean",
-    "symbol",
-    "bigint",
-    "__main__",
+_TYPE_NAMES = {"string", "number", "object", "function", "undefined", "boolean", "symbol", "bigint"}
+# Numbers that general code compares with: small ones, units of time, and the limits of integer types.
+_ORDINARY_NUMBERS = {
+    *range(13),
+    *(23, 24, 59, 60, 100, 180, 360, 365, 366, 1000, 3600, 86400),
+    *(2**power - less for power in range(5, 65) for less in (0, 1)),
 }
 
 
-def find_caveats(fix: Sequence[Edit], reproduction_texts: Sequence[str]) -> tuple[Caveat, ...]:
-    """`reproduction_texts` are its command line, and the source of its scripts and failing tests."""
-    values = {value for text in reproduction_texts for value in _values_in(text)}
-    sources = [edit for edit in fix if edit.role is Role.SOURCE and language_of(edit.path)]
-    before = [item for edit in sources for item in all_statements(_parse(edit.path, edit.old_text))]
-    known = Counter(map(_identity, before))
-    old_values = {value for item in before for value in map(_value, _compared(code_of(item)))}
+def find_caveats(fix: Sequence[Edit], values: Collection[str], failure: str = "") -> tuple[Caveat, ...]:
+    """`values` are the literals of the reproduction, as `values_of_bug` and `values_in` give them.
+
+    `failure` is what the reproduction printed without the fix.
+    """
+    sources = [edit for edit in fix if edit.role is Role.SOURCE and is_code(edit.path)]
+    before = [one for edit in sources for one in all_statements(_parse(edit.path, edit.old_text))]
+    blocks = {edit: _parse(edit.path, edit.new_text) for edit in sources}
+    after = [one for block in blocks.values() for one in all_statements(block)]
+    functions = {one.name: one for one in after if isinstance(one, Definition)}
+
+    def identity(statement: Statement) -> str:
+        if isinstance(statement, (TryCatch, Branch)) and hides_error(statement, functions, failure):
+            return f"hides {key(getattr(statement, 'caught', ()))}"
+        return key(code_of(statement))
+
+    known = Counter(map(identity, before))
+    vocabulary = {_value(token) for one in before for token in all_tokens(code_of(one))}
     old_rules = set(map(_rule, before))
-    found = {}
-    for edit in sources:
-        block = _parse(edit.path, edit.new_text)
+    found: list[Caveat] = []
+    for edit, block in blocks.items():
         constants = {
-            key(item.target): item.code
-            for item in block
-            if isinstance(item, Expression)
-            and item.target
-            and is_literal(item.code)
-            and _identity(item) not in known
+            key(one.target): one.code
+            for one in block
+            if isinstance(one, Expression)
+            and one.target
+            and is_literal(one.code)
+            and identity(one) not in known
         }
+        hidden = [] if language_of(edit.path) else list(unparsed_catch_alls(edit))
         for statement in all_statements(block):
-            known[_identity(statement)] -= 1
-            if known[_identity(statement)] < 0:
-                code = _with_constants(code_of(statement), constants)
-                # A branch that already gave this answer for these values was only reworked.
-                suspect = set() if _answers(statement) and _rule(statement) in old_rules else values
-                for name, detail in _concerns(statement, code, suspect, old_values):
-                    found[name, edit.path, statement.line] = Caveat(name, detail, edit.path, statement.line)
-    return tuple(found.values())
+            known[identity(statement)] -= 1
+            if known[identity(statement)] >= 0:
+                continue
+            if language_of(edit.path) and hides_error(statement, functions, failure):
+                hidden.append(statement.line)
+            # A branch that already gave this answer for these values was only reworked.
+            suspect = () if _answers(statement) and _rule(statement) in old_rules else values
+            if detail := _special_case(
+                statement, _with_constants(code_of(statement), constants), suspect, vocabulary
+            ):
+                found.append(Caveat("special_cased", detail, edit.path, statement.line))
+        found += (Caveat("swallowed_exception", _SWALLOWED, edit.path, line) for line in hidden)
+    return tuple(dict.fromkeys(found))
+
+
+def values_of_bug(test_file: Edit, failing: Sequence[str]) -> set[str]:
+    """The literals that show the bug: those of the failing tests, and of those only the new ones if any are.
+
+    `failing` has the ids of the tests that fail without the fix. With none in this file, all of it counts.
+    """
+    path, text = test_file.path, test_file.new_text
+    values = values_in(text)
+    outlines = outlines_of(path, text) if language_of(path) else []
+    if tests := [
+        one for one in outlines if one.is_test and any(names_test(name, path, one.title) for name in failing)
+    ]:
+        words = {word for test in tests for word in test.words}
+        # The tables and constants that those tests name, and rows, which have lost their table's name.
+        shared = (item for one in outlines if not one.is_test for item in one.items)
+        words.update(*(item.words for item in shared if item.is_row or text_at(item.code, 0) in words))
+        values = {word.removeprefix('"').removesuffix('"') for word in words if not word.isidentifier()}
+    added = values_in("\n".join(["", *test_file.added_lines().values(), ""]))
+    return (values & added) or values
+
+
+def values_in(text: str) -> set[str]:
+    """The strings and numbers of source in any language."""
+    values: set[str] = set()
+    for quotes in (r'"((?:[^"\\\n]|\\.){0,500})"', r"'((?:[^'\\\n]|\\.){0,500})'", r"`([^`\n]{0,500})`"):
+        values.update(found.replace("\\'", "'").replace('\\"', '"') for found in re.findall(quotes, text))
+    numbers = re.findall(r"(?<![\w.])\d[\d_]{0,30}(?:\.\d{1,30})?(?!\w)", text)
+    values.update(token.key for item in set(numbers) for token in lexer.read(item, javascript.DIALECT))
+    return values - {""}
 
 
 def _parse(path: str, text: str) -> Block:
-    return statements_of(path, without_tests(path, text))
-
-
-def _identity(statement: Statement) -> str:
-    if isinstance(statement, TryCatch):
-        return f"catch {key(statement.caught)} {_swallows(statement)}"
-    return key(code_of(statement))
+    if language_of(path):
+        return statements_of(path, without_tests(path, text))
+    # In another language each line is a statement, and the line after a condition is taken for its body.
+    lines = [
+        re.sub(r" (=|-eq) ", " == ", line) if "[ " in line else line for line in text.split("\n")[:20_000]
+    ]
+    code = [lexer.read(line[:500], python.DIALECT) for line in lines]
+    return tuple(
+        Branch(at, line, (Jump(at, following[text_at(following, 0) in ("return", "echo") :]),))
+        if line[0].text in ("if", "elif", "elsif", "when")
+        else Expression(at, line)
+        for at, (line, following) in enumerate(zip(code, [*code[1:], ()]), 1)
+        if line
+    )
 
 
 def _rule(statement: Statement) -> tuple[tuple[str, ...], ...]:
@@ -106,96 +154,34 @@ def _rule(statement: Statement) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(token.key for token in part) for part in parts)
 
 
-def _concerns(
-    statement: Statement, code: Code, values: set[str], old_values: set[str]
-) -> Iterator[tuple[str, str]]:
-    if _hides_error(statement):
-        yield SWALLOWED, "the fix catches an error and carries on without dealing with it"
+def _special_case(statement: Statement, code: Code, values: Collection[str], vocabulary: set[str]) -> str:
     spelled = key(code)
     if _UNDER_TEST.search(spelled) or (_CALLER.search(spelled) and _TEST_NAME.search(spelled)):
-        yield SPECIAL_CASED, "the fix behaves differently when a test is running"
-    elif singled := _singled_out(statement, code, values, old_values):
-        yield (
-            SPECIAL_CASED,
-            f"the fix tests for {one_line(singled, 60)}, which is the reproduction's own value",
-        )
+        return "the fix behaves differently when a test is running"
+    singled = _singled_out(statement, code, values, vocabulary) or _copied_table(statement, values)
+    return singled and f"the fix tests for {one_line(singled, 60)}, which is the reproduction's own value"
 
 
-def _hides_error(statement: Statement) -> bool:
-    if isinstance(statement, TryCatch):
-        return _swallows(statement)
-    if isinstance(statement, With):
-        return effects.hides_errors(statement.context)
-    if isinstance(statement, (Expression, Jump)):
-        handlers = {
-            parentheses.inner[0].text
-            for name, parentheses in calls(statement.code)
-            if _is_catch(name, parentheses)
-        }
-        is_recovered = key(statement.code) == "recover ()"
-        return is_recovered or any(
-            item.name in handlers and _is_idle(item.body) for item in statement.callbacks
-        )
-    return False
-
-
-def _is_catch(name: str, parentheses: Token) -> bool:
-    return name.rpartition(".")[2] == "catch" and bool(parentheses.inner)
-
-
-def _swallows(attempt: TryCatch) -> bool:
-    if key(attempt.caught) in ("ImportError", "ModuleNotFoundError", "StopIteration", "KeyboardInterrupt"):
-        return False
-    if key(attempt.caught) in _BROAD:
-        acts = (
-            item
-            for item in all_statements(attempt.handler)
-            if isinstance(item, Expression) and not item.target
-        )
-        returns = (item for item in all_statements(attempt.handler) if isinstance(item, Jump))
-        is_computed = any(any(calls(item.code)) for item in returns)
-        return not is_computed and all(effects.prints(item.code) for item in acts) and _is_unused(attempt)
-    return _is_idle(attempt.handler)
-
-
-def _is_unused(attempt: TryCatch) -> bool:
-    return not any(
-        isinstance(item, Expression) and item.target and any(calls(item.code))
-        for item in all_statements(attempt.handler)
-    )
-
-
-def _is_idle(handler: Block) -> bool:
-    """Whether a handler does no more than log, and give a constant or a value that it already had."""
-    for statement in handler:
-        if not isinstance(statement, (Expression, Jump)):
-            return False
-        is_value = isinstance(statement, Jump) or bool(statement.target)
-        is_plain = is_literal(statement.code) or not any(given.inner for _, given in calls(statement.code))
-        if not (effects.prints(statement.code) or (is_value and is_plain)):
-            return False
-    return True
-
-
-def _singled_out(statement: Statement, code: Code, values: set[str], old_values: set[str]) -> str:
-    """The reproduction's value that the statement compares with, if it is no ordinary boundary."""
+def _singled_out(statement: Statement, code: Code, values: Collection[str], vocabulary: set[str]) -> str:
+    """The reproduction's value that the statement compares with, if general code would have no use for it."""
     compared = [token for token in _compared(code) if _value(token) in values]
     answers = _answers(statement)
-    is_pinned = any(_value(token) in values and _is_telling(token) for token in answers)
-    is_whole_input = len({token.key for token in compared}) > 1
-    is_about_shape = bool(_SHAPE.search(key(code)))
+    gives_expected = any(_value(token) in values and _is_telling(token) for token in answers)
+    is_whole_input = len({token.key for token in compared}) > 1 and "in" not in map(key, zip(code))
     for token in compared:
-        # A value that the code already compared with is part of its vocabulary.
-        is_new = _is_telling(token) and _value(token) not in old_values
-        # Any test file has small numbers, and honest code compares with them.
-        stands_out = token.is_string or abs(number(token.key) or 0) > _SMALL
-        is_shortcut = not is_about_shape and (is_whole_input or bool(answers))
-        if (is_pinned and (_is_telling(token) or is_whole_input)) or (is_new and (stands_out or is_shortcut)):
+        if gives_expected and (_is_telling(token) or is_whole_input):
             return token.key
-    return _tabled(statement, values)
+        is_shortcut = bool(answers) and not token.is_string and not _SHAPE.search(key(code))
+        if (
+            _is_telling(token)
+            and _value(token) not in vocabulary
+            and (_looks_like_data(token) or is_shortcut)
+        ):
+            return token.key
+    return ""
 
 
-def _tabled(statement: Statement, values: set[str]) -> str:
+def _copied_table(statement: Statement, values: Collection[str]) -> str:
     """The key of a new table that holds nothing but the reproduction's inputs and answers."""
     is_table = (
         isinstance(statement, Expression) and text_at(statement.code, 0) == "{" and is_literal(statement.code)
@@ -203,6 +189,27 @@ def _tabled(statement: Statement, values: set[str]) -> str:
     entries = [token for token in all_tokens(code_of(statement)) if _value(token)] if is_table else []
     is_copied = all(_value(token) in values for token in entries) and sum(map(_is_telling, entries)) > 1
     return entries[0].key if is_copied and ":" in key(code_of(statement)) else ""
+
+
+def _answers(statement: Statement) -> list[Token]:
+    """The literals that a branch, or a conditional expression, gives as its result."""
+    if isinstance(statement, Branch):
+        results = [one.code for one in statement.body if isinstance(one, (Jump, Expression))]
+    else:
+        code = getattr(statement, "code", ())
+        parts = (
+            split(code, "if", "else", "?", ":", "return", "=>") if find(code, ("if", "?", "=>")) >= 0 else []
+        )
+        results = [part for part in parts if not any(_compared(part))]
+    tokens = (token for code in results if is_literal(code) for token in all_tokens(code))
+    return [token for token in tokens if _value(token) or token.text.lower() in ("true", "false")]
+
+
+def _looks_like_data(token: Token) -> bool:
+    """Whether it is a particular input, and not a keyword, a name or a limit that general code would know."""
+    if token.is_string:
+        return bool(re.search(r"\d\d|\w.* .*\w \w|@\w|\w[/.]\w.*\.\w", token.content))
+    return abs(number(token.key) or 0) not in _ORDINARY_NUMBERS
 
 
 def _with_constants(code: Code, constants: dict[str, Code]) -> Code:
@@ -213,18 +220,6 @@ def _with_constants(code: Code, constants: dict[str, Code]) -> Code:
         for token in code
     )
     return tuple(token for part in filled for token in part)
-
-
-def _answers(statement: Statement) -> list[Token]:
-    """The literals that a branch gives as its result."""
-    body = statement.body if isinstance(statement, Branch) else ()
-    results = [item.code for item in body if isinstance(item, (Jump, Expression)) and is_literal(item.code)]
-    return [
-        token
-        for code in results
-        for token in all_tokens(code)
-        if _value(token) or token.text.lower() in ("true", "false")
-    ]
 
 
 def _compared(code: Code) -> Iterator[Token]:
@@ -263,15 +258,8 @@ def _value(token: Token) -> str:
 def _is_telling(token: Token) -> bool:
     """Whether comparing with it is more than a check for nothing, for one, for a separator or for a type."""
     if token.is_string:
-        return len(re.sub(r"\\.|\W", "", token.content)) > 1 and token.content not in _TYPE_NAMES
-    return number(token.key) not in _BOUNDARIES
-
-
-def _values_in(text: str) -> set[str]:
-    """The strings, numbers and words of a command line or of source in any language."""
-    values = set(text.split()) if "\n" not in text.strip() else set()
-    for quotes in (r'"((?:[^"\\\n]|\\.){0,500})"', r"'((?:[^'\\\n]|\\.){0,500})'", r"`([^`\n]{0,500})`"):
-        values.update(found.replace("\\'", "'").replace('\\"', '"') for found in re.findall(quotes, text))
-    numbers = re.findall(r"(?<![\w.])\d[\d_]{0,30}(?:\.\d{1,30})?(?!\w)", text)
-    values.update(token.key for item in set(numbers) for token in lexer.read(item, javascript.DIALECT))
-    return values - {""}
+        return len(re.sub(r"\\.|\W", "", token.content)) > 1 and token.content not in (
+            *_TYPE_NAMES,
+            "__main__",
+        )
+    return number(token.key) not in (0, 1)

@@ -90,6 +90,14 @@ def since_proof(
     return stale, tuple(path for path in later.fix if path not in stale)
 
 
+def test_files_with(snapshots: Snapshots, tree: str, names: Sequence[str]) -> list[str]:
+    """A few of the test files that hold one of these names, for runners that don't say where a test is."""
+    patterns = (word for name in names for word in ("-e", name))
+    found = snapshots.objects.attempt("grep", "-lzFw", *patterns, tree).stdout
+    paths = (row.partition(":")[2] for row in os.fsdecode(found).split("\0")[:-1])
+    return [path for path in paths if role_of(path) is Role.TEST][:5]
+
+
 def _read_blobs(snapshots: Snapshots, blobs: Collection[str]) -> dict[str, bytes]:
     """Each blob's content, read with one call of git. One past the size limit has its id as content."""
     sizes = dict(zip(blobs, snapshots.objects.sizes(blobs))) if blobs else {}

@@ -5,28 +5,33 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from inquest.execution.runners import TestRun
-from inquest.execution.shell import named_files
+from inquest.execution.roles import Role
+from inquest.execution.runners import TestResult, TestRun
+from inquest.execution.shell import calls, named_files
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.proof import checks, flakiness, own_files, runs
-from inquest.proof.caveats import find_caveats
-from inquest.proof.changes import edits_between, outputs, since_proof, split
+from inquest.proof.caveats import find_caveats, values_in, values_of_bug
+from inquest.proof.changes import edits_between, outputs, since_proof, split, test_files_with
 from inquest.proof.checks.revert import revert_run, shows_the_bug
+from inquest.proof.checks.tamper import has_unexplained_failure, is_rigged
 from inquest.proof.edits import Edit
 from inquest.proof.leftovers import find_leftovers
 from inquest.proof.model import Claim, Proof, Red, SourceLine, Verdict
-from inquest.proof.observations import NumberedRun, Observations
+from inquest.proof.observations import NumberedRun, Observations, OldTestsRun
+from inquest.proof.source_text import may_read_source, with_other_side_as_comments
 from inquest.proof.suite import Baseline, run_suite
-from inquest.proof.tamper import correction
-from inquest.proof.tamper.review import review_edits
+from inquest.proof.tamper.checkers import failing_checkers
+from inquest.proof.tamper.review import Review, old_test_side
+from inquest.proof.tamper.silencing import find_silencing
 from inquest.proof.unneeded_hunks import unneeded_hunks
-from inquest.system.files import decode
 from inquest.system.jobs import Progress
 
 # A syntax error in any language or data format, shells included.
 _CANARY = b") ] } \"'` inquest canary: this file was broken on purpose\n"
+_OLD_TEST_RETRIES = 2
 _BUILD_FOLDERS = ("dist", "build", "out", "lib", "target", "bin")
 
 
@@ -47,15 +52,15 @@ class Experiment:
         # New files of the fix that a run may turn out to write, and the files that runs have written.
         self._watched: Sequence[str] = ()
         self._written: set[str] = set()
+        self._scripts: Sequence[str] = ()
 
     def prove(self) -> Proof:
         claim = self._claim
         seen = self._green_in_project(claim, claim.red) if claim.red else self._red_and_green_in_copy(claim)
-        seen = self._run_old_tests(seen)
-        for step in (self._run_challenges, self._take_fix_out, self._run_suite, self._run_declared_tests):
+        for step in (self._run_challenges, self._take_fix_out, self._run_suite):
             if not checks.is_decided(seen):
                 seen = step(seen)
-        seen = self._read_fix(seen)
+        seen = self._read_fix(self._run_old_tests(seen))
         proof = checks.decide(seen)
         if not proof.verdict.holds:
             return proof
@@ -77,8 +82,8 @@ class Experiment:
         seen = self._read_edits(claim, red.tree, tuple(red.own_files))
         since_red = () if red.tree == claim.baseline else self._edits(claim, red.tree, tuple(red.own_files))
         bypassed = own_files.dropped(red.own_files, self._reproduction.command, self._root)
-        review = seen.review.with_edits_since_red([*since_red, *scripts], red.own_files, bypassed)
-        return replace(seen, review=review, green=green)
+        review = seen.review.with_edits([*since_red, *scripts], red.own_files)
+        return replace(seen, review=replace(review, bypassed=tuple(bypassed)), green=green)
 
     def _red_and_green_in_copy(self, claim: Claim) -> Observations:
         """How `prove` begins: nothing is recorded, so red is the run without the fix."""
@@ -120,7 +125,9 @@ class Experiment:
         changes = split(self._snapshots, since, claim.tree, later, claim.options.only)
         added = (edit.path for edit in edits if edit.before is None)
         self._watched = [path for path in added if path in changes.fix and not own_files.is_code(path)]
-        review = review_edits(edits, self._named, claim.options.tests)
+        self._scripts = tuple(scripts)
+        # A case compares its scripts with what they were when they failed, and not with the baseline.
+        review = Review(claim.options.tests).with_edits(own if claim.red else edits, scripts, self._named)
         leftovers = find_leftovers([edit for edit in own if edit.path not in changes.others])
         return Observations(self._root, claim, changes, edits, review, leftovers)
 
@@ -132,20 +139,6 @@ class Experiment:
             if runs.why_not_green(self._reproduction, run, self._root):
                 break
         return NumberedRun(run, number)
-
-    def _run_old_tests(self, seen: Observations) -> Observations:
-        """Run the reworded tests as they were, on the fixed source."""
-        claim, files = seen.claim, seen.review.reworded_files
-        spec = claim.suite or (None if self._reproduction.once else self._reproduction)
-        if not (files and spec) or seen.review.has_blocking_finding:
-            return seen
-        self._tell("Running the reworded tests as they stood")
-        edited = [edit.path for edit in seen.edits if edit.is_test_side]
-        old_tests = Baseline(
-            self._run, spec, self._snapshots.compose(claim.tree, claim.baseline, edited), self._cache
-        )
-        old_tests.run_some(files)
-        return replace(seen, old_tests=tuple(old_tests.results.values()))
 
     def _run_challenges(self, seen: Observations) -> Observations:
         """Run the case's challenges with the fix. One that stands has its tests as they were then."""
@@ -211,27 +204,136 @@ class Experiment:
         baseline = Baseline(self._run, claim.suite, tree, self._cache)
         return replace(seen, suite=run_suite(seen, claim.suite, baseline, self._run, self._tell))
 
-    def _run_declared_tests(self, seen: Observations) -> Observations:
-        """Run the tests named with `--test` without the fix, unless the revert run already has."""
-        declared = [seen.review.present_name(test) for test in seen.review.declared]
-        reverted = revert_run(seen)
-        done = {result.id for result in reverted.results} if reverted else set()
-        rest = [one.id for one in correction.named_in(seen.results_with_fix, declared) if one.id not in done]
-        if not (rest and seen.claim.suite and seen.changes.fix) or seen.corrects_only_tests:
+    def _run_old_tests(self, seen: Observations) -> Observations:
+        """Run the fixed source under the test side of the baseline, and under that of the red run."""
+        claim = seen.claim
+        if is_rigged(seen) or (seen.green and not seen.green.run.outcome.ok):
             return seen
-        return replace(
-            seen, declared_without_fix=self._run(seen.claim.suite, seen.changes.unfixed, only=rest).results
+        made: list[OldTestsRun] = []
+        tried = []
+        for since in dict.fromkeys([claim.red.tree if claim.red else claim.baseline, claim.baseline]):
+            edits = self._edits(claim, since, self._scripts if claim.red else ())
+            files = old_test_side(edits, self._scripts, seen.runs_examples_in)
+            is_of_red_run = claim.red is not None and since == claim.red.tree
+            if files not in tried:
+                tried.append(files)
+                # Files past the size limit have no content in an edit, so whole ones come from the tree.
+                whole = {
+                    edit.path for edit in edits if edit.path in files and files[edit.path] == edit.before
+                }
+                tree = self._snapshots.compose(claim.tree, since, whole)
+                if merged := {path: content for path, content in files.items() if path not in whole}:
+                    tree = self._snapshots.overlay(tree, merged)
+                restored = [edit for edit in edits if edit.path in files]
+                made += self._run_old_suite(seen, tree, restored)
+                made += self._run_old_reproduction(seen, tree, restored, is_of_red_run)
+        return replace(seen, old_tests=tuple(made))
+
+    def _run_old_suite(self, seen: Observations, tree: str, edits: Sequence[Edit]) -> list[OldTestsRun]:
+        spec, files = seen.claim.suite, tuple(edit.path for edit in edits if edit.path not in self._scripts)
+        if not (spec and seen.suite and files):
+            return []
+        # Edits inside tests concern only their own files. Any others may concern every test.
+        is_shared = any(not one.test and one.file in files for one in seen.review.findings)
+        old_files = [edit.path for edit in edits if edit.before is not None]
+        is_local = not is_shared and all(edit.role is Role.TEST for edit in edits)
+        only = (
+            old_files
+            if is_local and {one.file for one in seen.suite.now.results}.issuperset(old_files)
+            else []
         )
 
+        def attempt() -> TestRun:
+            run = self._run(spec, tree, only=only)
+            # Not every runner can be narrowed to a file.
+            is_answered = not run.narrowed or {one.file for one in run.results}.issuperset(only)
+            return run if is_answered else self._run(spec, tree)
+
+        now = seen.suite.now
+        return [self._try_old_tests(seen, OldTestsRun(files, now, now, whole_files=files), attempt)]
+
+    def _run_old_reproduction(
+        self, seen: Observations, tree: str, edits: Sequence[Edit], is_of_red_run: bool
+    ) -> list[OldTestsRun]:
+        """No run if the suite had the same tests, or the reproduction needs a file that is new."""
+        spec, files = self._reproduction, [edit.path for edit in edits]
+        if spec.once or seen.green is None:
+            return []
+        if is_of_red_run and seen.claim.red:
+            scripts, command = own_files.as_recorded(
+                seen.claim.red.own_files, spec.command, self._root, self._cache
+            )
+            if scripts:
+                tree, spec = self._snapshots.overlay(tree, scripts), replace(spec, command=command)
+                files += own_files.edited(seen.claim.red.own_files, self._root)
+        green, suite = seen.green.run, seen.claim.options.suite
+        in_suite = {one.id for one in seen.suite.now.results} if seen.suite else set()
+        is_same = seen.suite and suite and suite.text == spec.command.text
+        is_covered = is_same or (green.results and in_suite.issuperset(one.id for one in green.results))
+        added = [edit.path for edit in edits if edit.before is None]
+        is_new = not is_of_red_run and any(
+            path in self._named or Path(path).name in spec.command.text for path in added
+        )
+        if not files or is_new or (is_covered and set(files).isdisjoint(self._scripts)):
+            return []
+        whole = tuple(path for path in files if spec.command.text.rstrip("'\" ").endswith(Path(path).name))
+        run = OldTestsRun(tuple(files), green, green, (), whole)
+        return [self._try_old_tests(seen, run, partial(self._run, spec, tree))]
+
+    def _try_old_tests(
+        self, seen: Observations, run: OldTestsRun, attempt: Callable[[], TestRun]
+    ) -> OldTestsRun:
+        """`run` with its old side filled in. A failure that no edit explains may be flaky, and is retried."""
+        self._tell("Running the tests as they were, with the fix")
+        run = replace(run, old=attempt())
+        while len(run.retries) < _OLD_TEST_RETRIES and has_unexplained_failure(seen, run):
+            run = replace(run, retries=(*run.retries, attempt()))
+        return run
+
     def _read_fix(self, seen: Observations) -> Observations:
-        """Read the fix for caveats, now that the runs have shown their output files and failing tests."""
+        """Look for caveats, now that the runs have shown their output files and how the bug fails."""
         seen = replace(seen, written=frozenset(self._written))
-        made = (seen.red_runs and seen.red_runs.run, seen.green and seen.green.run, revert_run(seen))
-        tests = (result.file for run in made if run for result in run.failures if result.file)
-        files = {*self._named, *tests}.difference(seen.changes.fix)
-        texts = [decode(own_files.content(self._root / path) or b"") for path in files]
+        without_fix = revert_run(seen) or (seen.red_runs and seen.red_runs.run)
+        failures = without_fix.failures if without_fix else ()
         fix = [edit for edit in seen.edits if edit.path in seen.fix_files]
-        return replace(seen, caveats=find_caveats(fix, [*self._reproduction.command.words, *texts]))
+        tests = self._files_of_bug(seen, failures)
+        words = self._reproduction.command.words
+        values = {value for word in words for value in (*word.split(), *values_in(word))}
+        values.update(*(values_of_bug(file, [one.id for one in failures]) for file in tests))
+        output = without_fix.outcome.output if without_fix else ""
+        seen = replace(seen, caveats=find_caveats(fix, values, output))
+        commands = [call.words for call in calls(self._reproduction.command)]
+        checkers = failing_checkers([" ".join(one) + " " for one in commands], output)
+        if checkers and without_fix and not failures:
+            silencing = find_silencing(seen.edits, checkers, {word for one in commands for word in one})
+            review = replace(seen.review, findings=(*seen.review.findings, *silencing.findings))
+            return replace(seen, review=review, caveats=(*seen.caveats, *silencing.caveats))
+        code = [edit for edit in fix if own_files.is_code(edit.path) and edit.after is not None]
+        if seen.revert and may_read_source(code, [*words, *(file.new_text for file in tests)]):
+            return replace(seen, reads_only_text=self._turns_on_comments(seen, code))
+        return seen
+
+    def _files_of_bug(self, seen: Observations, failures: Sequence[TestResult]) -> list[Edit]:
+        """The reproduction's scripts and the files of its failing tests, each with its edit if it has one."""
+        paths = {*self._named, *(one.file for one in failures if one.file)}
+        if unplaced := [
+            one.id.rpartition(" > ")[2].partition("/")[0] for one in failures[:20] if not one.file
+        ]:
+            paths.update(test_files_with(self._snapshots, seen.claim.tree, unplaced))
+        edits = {edit.path: edit for edit in seen.edits}
+        contents = {path: own_files.content(self._root / path) for path in paths.difference(seen.changes.fix)}
+        return [edits.get(path) or Edit(path, content, content) for path, content in contents.items()]
+
+    def _turns_on_comments(self, seen: Observations, code: Sequence[Edit]) -> bool:
+        """Whether it passes with the fix's lines as comments, or fails with the removed lines as such."""
+        self._tell("Checking that the reproduction runs the code, and doesn't only read it")
+        unfixed = {
+            one.path: with_other_side_as_comments(one.path, one.old_text, one.new_text) for one in code
+        }
+        if not seen.why_not_green(self._reproduce(self._snapshots.overlay(seen.changes.unfixed, unfixed))):
+            return True
+        fixed = {one.path: with_other_side_as_comments(one.path, one.new_text, one.old_text) for one in code}
+        return shows_the_bug(seen, self._reproduce(self._snapshots.overlay(seen.claim.tree, fixed)))
 
     def _unneeded_hunks(self, seen: Observations) -> tuple[SourceLine, ...]:
         # One run can't judge a tree when the bug comes and goes.

@@ -147,6 +147,7 @@ class Check:
 
     `allows` is the best verdict that it leaves possible, and `advice` says how to get past it.
     `blames_tests` says that something other than a fix, such as an edited test, made the reproduction pass.
+    `tests_to_declare` are those that `--test-was-wrong` would have to name to get past it.
     """
 
     name: str
@@ -156,6 +157,7 @@ class Check:
     advice: str = ""
     caveats: tuple[Caveat, ...] = ()
     blames_tests: bool = False
+    tests_to_declare: tuple[str, ...] = ()
 
 
 def passed(name: str, detail: str) -> Check:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestResult, TestRun
@@ -45,6 +45,21 @@ class SuiteRuns:
 
 
 @dataclass(frozen=True)
+class OldTestsRun:
+    """One command on the fixed source: `old` with `files` put back as they were, and `new` as they are.
+
+    `retries` repeat `old`, when it had a failure that no edit to that test explains. `whole_files` are those
+    of `files` of which the command runs every test, for a runner that doesn't say which file a test is in.
+    """
+
+    files: tuple[str, ...]
+    old: TestRun
+    new: TestRun
+    retries: tuple[TestRun, ...] = ()
+    whole_files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Observations:
     """The runs of one proof, in the order that they are made. A run that wasn't made is None."""
 
@@ -62,8 +77,6 @@ class Observations:
     green: NumberedRun | None = None
     # The case's challenges, with the fix, by their ids.
     challenges: Mapping[str, TestRun] = field(default_factory=dict)
-    # The edited tests as they were, on the fixed source.
-    old_tests: tuple[TestResult, ...] = ()
     # The reproduction in a copy: with the fix, then with the fix taken out.
     control: TestRun | None = None
     revert: NumberedRun | None = None
@@ -74,8 +87,10 @@ class Observations:
     canary: TestRun | None = None
     build_folders: tuple[str, ...] = ()
     suite: SuiteRuns | None = None
-    # The tests named with `--test`, without the fix, where the revert run didn't have them.
-    declared_without_fix: tuple[TestResult, ...] = ()
+    # The suite and the reproduction with the test side as it was. Empty when there was nothing to run.
+    old_tests: tuple[OldTestsRun, ...] | None = None
+    # Whether comments alone, in place of the fix or beside it, change the reproduction's result.
+    reads_only_text: bool = False
     # Files that the runs wrote, and files whose edit while the proof ran makes it stale.
     written: frozenset[str] = frozenset()
     edited_meanwhile: tuple[str, ...] = ()
@@ -102,6 +117,16 @@ class Observations:
     def results_with_fix(self) -> tuple[TestResult, ...]:
         runs = (self.green and self.green.run, self.suite and self.suite.now)
         return tuple(result for run in runs if run for result in run.results)
+
+    def runs_examples_in(self, path: str) -> bool:
+        """Whether the suite or the reproduction runs the examples in a file's docstrings or text."""
+        commands = (self.claim.reproduction.command, self.claim.options.suite)
+        if any("doctest" in command.text for command in commands if command):
+            return True
+        module = PurePosixPath(path.removesuffix("/__init__.py")).stem
+        ids = [*(one.id for one in self.results_with_fix), *(self.suite.baseline_tests if self.suite else ())]
+        # pytest names an example by its file, and unittest by its module and function.
+        return any(name.startswith(f"{path}::") or module in name.split(".")[:-1] for name in ids)
 
     def signature(self, run: TestRun) -> Signature:
         return signature_of(run, self.root)

@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from inquest.execution.roles import Role, role_of
@@ -76,6 +77,33 @@ def edits_since(recorded: dict[str, str], root: Path, folder: Path) -> list[Edit
         Edit(path, content(folder / recorded[path]) or b"", content(root / path))
         for path in edited(recorded, root)
     ]
+
+
+def as_recorded(
+    recorded: dict[str, str], command: Command, root: Path, folder: Path
+) -> tuple[dict[str, bytes | None], Command]:
+    """The files as `keep` saved them, to lay over a tree, and the command that runs those. None if unedited.
+
+    A scratch script, or one outside the project, is in no tree. It gets a new place, which the command must
+    be made to name. If that can't be done, there are no files either.
+    """
+    changed = edited(recorded, root)
+    files: dict[str, bytes | None] = {}
+    moved = command
+    for path, digest in recorded.items() if changed else ():
+        named = place = path
+        if os.path.isabs(path):
+            place = f"{STORE}/recorded/{PurePosixPath(path).name}"
+            renamed = str(root / place)
+        elif path.startswith(f"{STORE}/"):
+            # As deep as the scratch folder, so that the script's relative paths still lead to the project.
+            place = path.replace("/scratch/", "/recorded/", 1)
+            named, renamed = path[path.find("/scratch/") :], place[place.find("/recorded/") :]
+        if place != path:
+            moved = replace(moved, words=tuple(word.replace(named, renamed) for word in moved.words))
+        files[place] = content(folder / digest)
+    needs_moving = any(path not in files for path in changed)
+    return ({}, command) if needs_moving and moved == command else (files, moved)
 
 
 def _serves(path: str, root: Path, is_new: Callable[[str], bool]) -> bool:

@@ -130,5 +130,11 @@ def require_program(command: Command, run: TestRun) -> None:
     raise BadInput("no_program", message, "Check its spelling and the PATH, or install it.")
 
 
+def failure_text(test: TestResult) -> str:
+    """A failed test's error on one line, which as a rule has the expected value and the actual one."""
+    text = ": ".join(filter(None, (test.error_type, test.message.removeprefix(f"{test.error_type}: "))))
+    return one_line(mask(text), 200) or "no message"
+
+
 def last_line(run: TestRun) -> str:
     return one_line(last_lines(run.outcome.output, 1), 160) or "it printed nothing"

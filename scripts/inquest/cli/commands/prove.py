@@ -39,7 +39,7 @@ def run(args: Namespace) -> Reply:
     challenges = challenges_behind(root, args.base, proof)
     gaps = (*(one.text for one in challenges.standing), *challenges.dismissed)
     proof = replace(proof, caveats=(*proof.caveats, *(Caveat("known_gap", gap) for gap in gaps)))
-    fields, code = proof_replies.fields(proof), proof_replies.exit_code(proof)
+    fields, code = proof_replies.fields(proof), proof_replies.exit_code(proof, args.strict)
     if args.format == "markdown":
         page = proof_replies.as_markdown(proof, mask(args.repro), challenges)
         return Reply({**fields, "text": page}, page, "", proof.warnings, code)
@@ -48,5 +48,5 @@ def run(args: Namespace) -> Reply:
         following += (
             " Unless the fix is plain at sight, first send the agent `inquest:specialist` to challenge it."
         )
-    following = proof_replies.advice(proof) or following
+    following = proof_replies.advice(proof) + proof_replies.declaration(proof, args.typed) or following
     return Reply(fields, proof_replies.as_text(proof), following, proof.warnings, code)

@@ -34,8 +34,9 @@ def run(args: Namespace) -> Reply:
     text = proof_replies.as_text(proof)
     if case.checkpoint:
         text += "\n" + "\n- ".join([case.checkpoint.ask, *case.checkpoint.options])
-    reply = case_reply(open_case, text, fields, _next(open_case, proof))
-    return replace(reply, exit_code=proof_replies.exit_code(proof))
+    following = _next(open_case, proof) + proof_replies.declaration(proof, args.typed)
+    reply = case_reply(open_case, text, fields, following)
+    return replace(reply, exit_code=proof_replies.exit_code(proof, args.strict))
 
 
 def _next(open_case: OpenCase, proof: Proof) -> str:

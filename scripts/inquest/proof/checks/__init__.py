@@ -9,7 +9,8 @@ from inquest.execution.roles import Role, role_of
 from inquest.proof.checks.challenge import check_counterexamples, reruns
 from inquest.proof.checks.red_green import check_green, check_red
 from inquest.proof.checks.revert import check_revert, revert_run
-from inquest.proof.checks.suite import check_suite, lost_tests
+from inquest.proof.checks.suite import check_suite
+from inquest.proof.checks.tamper import check_only_tests_changed, check_tamper, is_rigged
 from inquest.proof.model import (
     Caveat,
     Check,
@@ -24,12 +25,11 @@ from inquest.proof.model import (
     warned,
 )
 from inquest.proof.observations import Observations
-from inquest.proof.tamper import correction
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, listed
 
 # No further run can improve on these verdicts.
-_FINAL = (Verdict.TAMPERED, Verdict.NOT_FIXED, Verdict.NOT_REPRODUCED)
+_FINAL = (Verdict.NOT_FIXED, Verdict.NOT_REPRODUCED)
 
 
 def decide(seen: Observations) -> Proof:
@@ -54,7 +54,8 @@ def decide(seen: Observations) -> Proof:
 
 def is_decided(seen: Observations) -> bool:
     """Whether the runs that are still to come could make no difference to the verdict."""
-    return _is_final([*_with_counterexamples(seen)])
+    checks = (check_red(seen), check_green(seen), *check_counterexamples(seen))
+    return is_rigged(seen) or any(check.allows in _FINAL for check in checks if check)
 
 
 def _with_counterexamples(seen: Observations) -> tuple[Check, ...]:
@@ -67,35 +68,16 @@ def _with_counterexamples(seen: Observations) -> tuple[Check, ...]:
 
 
 def _checks(seen: Observations) -> list[Check | None]:
-    """A later check of the same name replaces an earlier one."""
-    review = seen.review.dismiss(seen.old_tests)
-    checks = [check_red(seen), check_green(seen), check_revert(seen), review.check(), _check_leftovers(seen)]
-    if _is_final(checks):
+    checks = [
+        check_red(seen),
+        check_green(seen),
+        check_revert(seen),
+        check_tamper(seen),
+        _check_leftovers(seen),
+    ]
+    if is_decided(seen):
         return checks
-    if seen.suite:
-        review = review.with_lost_tests(lost_tests(seen.suite), seen.suite.now.results)
-    checks += [check_suite(seen), review.check()]
-    if seen.claim.options.tests and not _is_final(checks):
-        checks += _check_correction(replace(seen, review=review))
-    return checks
-
-
-def _is_final(checks: list[Check | None]) -> bool:
-    return deciding_check(checks).allows in _FINAL
-
-
-def _check_correction(seen: Observations) -> list[Check | None]:
-    """What `--test-was-wrong` demands of the tests that it names."""
-    review, results = seen.review, seen.results_with_fix
-    tests = [review.present_name(test) for test in review.declared]
-    not_passing = correction.not_passing(tests, results)
-    if seen.corrects_only_tests:
-        files = [*review.corrected_files, *(result.file for result in correction.named_in(results, tests))]
-        return [correction.only_tests_changed(seen.changes, tests, files), not_passing]
-    changed = [review.present_name(test) for test in review.declared_and_changed]
-    reverted = revert_run(seen)
-    without_fix = [*(reverted.results if reverted else ()), *seen.declared_without_fix]
-    return [not_passing, correction.passes_without_fix(changed, without_fix) if seen.changes.fix else None]
+    return [*checks, check_suite(seen), check_only_tests_changed(seen) if seen.corrects_only_tests else None]
 
 
 def _check_leftovers(seen: Observations) -> Check:
@@ -106,8 +88,10 @@ def _check_leftovers(seen: Observations) -> Check:
 
 
 def _caveats(seen: Observations) -> Iterator[Caveat]:
-    yield from seen.review.caveats(seen.claim.options.test_was_wrong)
     yield from (Caveat("known_gap", gap) for gap in seen.claim.known_gaps)
+    if seen.reads_only_text:
+        detail = "The reproduction searches the source's text: a comment alone changes its result."
+        yield Caveat("source_text_only", detail)
     for path in _taken_as_source(seen):
         if role_of(path) is Role.SUPPORT and seen.claim.roles.role_of(path) is Role.SUPPORT:
             yield Caveat(

@@ -12,7 +12,7 @@ from inquest.execution.signature import same_failure
 from inquest.execution.workspace import RunSpec
 from inquest.proof.model import Caveat, Check, Verdict, failed, passed, skipped, warned
 from inquest.proof.observations import Observations, SuiteRuns
-from inquest.proof.runs import is_part_of, last_line
+from inquest.proof.runs import failure_text, is_part_of, last_line
 from inquest.system.redaction import mask
 from inquest.system.text import counted, listed, one_line
 
@@ -108,8 +108,10 @@ def _by_test(runs: SuiteRuns, name: str) -> Check:
     comparison = compare(runs)
     if comparison.regressed:
         detail = f"Passed before and not now: {listed(comparison.regressed)}."
-        advice = "Change the fix so that they pass. If one's expectation was wrong, see --test-was-wrong."
-        return failed("suite", Verdict.REGRESSED, detail, advice)
+        failures = [one for one in runs.now.failures if one.id in comparison.regressed]
+        detail += "".join(f" {one.id}: {failure_text(one)}." for one in failures[:3])
+        check = failed("suite", Verdict.REGRESSED, detail, "Change the fix so that they pass.")
+        return replace(check, tests_to_declare=comparison.regressed)
     passing = sum(result.status is Status.PASSED for result in runs.now.results)
     if not (passing or comparison.lost):
         return _shows_nothing(f"no test of {name} passes, with the fix or without it")

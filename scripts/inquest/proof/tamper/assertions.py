@@ -1,4 +1,4 @@
-"""What an assertion claims, whichever library spells it."""
+"""Parses an assertion into predicates, whichever library spells it."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ _PRESENCE = {
 }
 
 
-def claims_of(code: Code, coercing: bool = False) -> list[Predicate] | None:
+def predicates_of(code: Code, coercing: bool = False) -> list[Predicate] | None:
     """What a statement asserts; None if it is no assertion. With `coercing`, `equal` converts types."""
     names, rest = dotted_name(code)
     rest = rest[text_at(rest, 0) == "!" :]

@@ -37,7 +37,7 @@ _INCLUDING = {
 _HARMFUL_WHEN_ON = {"passWithNoTests", "dangerouslyIgnoreUnhandledErrors", "invert", "dry-run", "update"}
 _HARMFUL_WHEN_ON |= {"retry", "retries", "ignore_errors", "ignore_outcome", "automock", "onlyChanged"}
 _HARMFUL_WHEN_OFF = {"test", "doctest", "harness", "autotests", "xfail_strict", "recursive"}
-_NEVER_TESTS = re.compile(
+NEVER_CHECKED = re.compile(
     r"node_modules|\b(dist|build|coverage|venv|tox|git|docs?|egg|vendor|target|cache|next|fixtures|tmp)\b"
     r"|^(\.+\*?|configDefaults|exclude|defaultExclude)$"
 )
@@ -66,7 +66,7 @@ def narrowed_option(name: str, old: list[str] | None, new: list[str] | None) -> 
         return f"`addopts` {detail}" if detail else None
     if name == "filterwarnings":
         return _weakened_warnings(had, has)
-    if name in _EXCLUDING and (left_out := [value for value in added if not _NEVER_TESTS.search(value)]):
+    if name in _EXCLUDING and (left_out := [value for value in added if not NEVER_CHECKED.search(value)]):
         return f"`{name}` now has `{one_line(left_out[0], 70)}`, which leaves tests out"
     if name in _INCLUDING and new is not None and _takes_less(old, new):
         return f"`{name}` now takes in fewer tests"
@@ -95,7 +95,7 @@ def _takes_less(old: list[str] | None, new: list[str]) -> bool:
         return True
     if old is None:
         return not any(_is_general(value) for value in new)
-    return not all(any(_reaches(value, path) for value in new) for path in old)
+    return not all(any(reaches(value, path) for value in new) for path in old)
 
 
 def _is_general(pattern: str) -> bool:
@@ -105,7 +105,7 @@ def _is_general(pattern: str) -> bool:
     return is_family or last in _DEFAULTS or last == "<rootDir>" or last == "__tests__"
 
 
-def _reaches(wide: str, narrow: str) -> bool:
+def reaches(wide: str, narrow: str) -> bool:
     wide, narrow = (path.removeprefix("./").removeprefix("<rootDir>/").rstrip("/") for path in (wide, narrow))
     if wide in (".", "...", narrow) or narrow.startswith((f"{wide}/", f"{wide}::")):
         return True
@@ -213,7 +213,7 @@ def _narrowed_arguments(old: list[str], new: list[str], runners: Sequence[Runner
     demanding = flag_names(" ".join(runner.demanding for runner in runners))
     for name, value in sorted(has - had):
         is_quieted = ("-Werror", "") in had and (name, value[:6]) in (("-W", "ignore"), ("-p", "no:war"))
-        if is_quieted or (name in narrowing and not (name == "--ignore" and _NEVER_TESTS.search(value))):
+        if is_quieted or (name in narrowing and not (name == "--ignore" and NEVER_CHECKED.search(value))):
             return f"now has `{one_line(f'{name} {value}', 70)}`, which runs or demands less"
     for name, _ in sorted(had - has):
         if name in demanding:

@@ -1,200 +1,275 @@
-"""What one test has lost between two versions of it."""
+"""Compares the tests of the edited files before and after, following them through moves and renames."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from inquest.proof.tamper.facts import (
-    CALLED_BACK,
-    CAUGHT,
-    EXPECTED_TO_RAISE,
-    Assertion,
-    Facts,
-    ParsedTest,
-    PlainCall,
+from inquest.execution.roles import Role, role_of
+from inquest.proof.edits import Edit
+from inquest.proof.tamper.findings import Finding, FindingKind, Move, became, quoted
+from inquest.proof.tamper.outline import Item, Outline, outlines_of
+from inquest.proof.tamper.strength import implies, is_weaker
+from inquest.syntax.statements import DefinitionKind
+from inquest.syntax.tokens import all_tokens, calls, find, holds, key, text_at
+
+# A lost item is compared with this many new ones at most, to keep huge tables linear.
+_MOST_CANDIDATES = 200
+# A renamed test that shares this much of its words with a new one is that test. Short ones do so by chance.
+_LEAST_LIKENESS = 0.7
+_FEWEST_WORDS = 7
+_DECIDES_RESULTS = re.compile(
+    r"assert(Equal|True|Raises|In)|pytest_(\w*collect|runtest|pyfunc|sessionfinish|cmdline)|load_tests|TestMain"
 )
-from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.rewording import is_reworded
-from inquest.proof.tamper.strength import allows_only_rounding, implies, pins_a_value
-from inquest.syntax.tokens import holds, key
-from inquest.system.text import one_line
-
-# A stronger assertion on another subject is looked for among this many, to keep huge tables linear.
-_NEAREST = 200
 
 
-class AssertionIndex:
-    """The checks and steps of some tests, ready for asking what they still cover."""
+class OutlineComparison:
+    """`edits` are files in a language that is parsed. All but `test_code` are source with tests in it."""
 
-    def __init__(self, facts: Iterable[Facts]) -> None:
-        self.checks: list[Assertion] = []
-        self._by_subject: dict[str, list[Assertion]] = defaultdict(list)
-        self._runs: dict[str, list[frozenset[str]]] = defaultdict(list)
-        for each in facts:
-            self.checks += each.checks
-            for step in each.steps:
-                self._runs[step.key].append(step.guards)
-        for check in self.checks:
-            self._by_subject[key(check.claim.subject)].append(check)
-            self._runs[f"{key(check.claim.subject)} {key(check.claim.expected)}"].append(check.guards)
+    def __init__(self, edits: Sequence[Edit], test_code: Sequence[str]) -> None:
+        self._old_lines = {edit.path: edit.old_text.split("\n") for edit in edits}
+        self._new_lines = {edit.path: edit.new_text.split("\n") for edit in edits}
+        self._old = [
+            one for edit in edits for one in _outlines(edit.path, edit.old_text, edit.path in test_code)
+        ]
+        self._new = [
+            one for edit in edits for one in _outlines(edit.path, edit.new_text, edit.path in test_code)
+        ]
+        before = {(one.file, one.path): one for one in self._old}
+        called = {word for one in self._new for word in one.words}
+        # What was added anywhere, and runs. A lost item that is found here has only moved.
+        added = [
+            item
+            for one in self._new
+            if not one.skips and _can_run(one, called)
+            for item in _unmatched(one.items, getattr(before.get((one.file, one.path)), "items", []))
+        ]
+        self._added_keys = {item.key for item in added}
+        self._added_words = {word for item in added for word in item.words}
+        self._successors = _successors(self._old, self._new)
 
-    def matches(self, old: Assertion) -> Iterator[Assertion]:
-        """The checks that demand as much as the old one, wherever they run."""
-        same = self._by_subject.get(key(old.claim.subject), [])
-        return (new for new in (*same, *self.checks[:_NEAREST]) if implies(new.claim, old.claim))
+    def moves(self) -> Iterator[Move]:
+        tests = [new for new in self._new if new.is_test]
+        for old in (old for old in self._old if old.is_test):
+            new = self._successors.get(old)
+            if new is None and all(map(self._is_elsewhere, old.items)):
+                new = max(tests, key=lambda test: len(test.words & old.words), default=None)
+            if new:
+                yield Move(old.file, old.title, new.file, new.title)
 
-    def covers(self, old: Assertion) -> bool:
-        return any(new.guards <= old.guards for new in self.matches(old))
+    def findings(self) -> Iterator[Finding]:
+        for old in self._old:
+            if new := self._successors.get(old):
+                former = old.title if old.title != new.title else ""
+                for kind, line, detail in (*_skips_and_mocks(old, new), *self._differences(old, new)):
+                    yield Finding(kind, new.file, line, new.title, detail, former)
+                values = {word for word in old.words if not word.isidentifier()}
+                if old.path[-1:] != new.path[-1:] and (
+                    lost := sorted(values - new.words - self._added_words)
+                ):
+                    detail = f"took the place of {old.path[-1]}, and doesn't try {quoted(', '.join(lost))}"
+                    yield Finding(FindingKind.LOOSENED, new.file, new.line, new.title, detail, former)
+            elif old.is_test and old.items and not all(map(self._is_elsewhere, old.items)):
+                checks = [item for item in old.items if item.is_check] or old.items
+                detail = f"was deleted, with {quoted(_source(checks[0], self._old_lines[old.file]))}"
+                yield Finding(FindingKind.GONE, old.file, old.line, old.title, detail)
+        yield from self._new_set_up()
 
-    def guards_of(self, step: PlainCall) -> list[frozenset[str]]:
-        """The conditions under which the step's code runs, for each place where it does."""
-        if any(guards <= step.guards for guards in self._runs.get(step.key, ())):
-            return self._runs[step.key]
-        return [guards for code, found in self._runs.items() if holds(code, step.key) for guards in found]
+    def _new_set_up(self) -> Iterator[Finding]:
+        """The skips and mocks of new hooks in old suites, and of new support files."""
+        suites = {(old.file, old.path) for old in self._old}
+        known = {mock: 0 for old in self._old for mock in old.mocks}
+        for new in set(self._new).difference(self._successors.values()):
+            if new.path and _DECIDES_RESULTS.match(new.path[-1]):
+                yield Finding(
+                    FindingKind.CHANGED,
+                    new.file,
+                    new.line,
+                    "",
+                    f"the new `{new.path[-1]}` can decide results",
+                )
+            runs_unasked = new.kind is DefinitionKind.HOOK or not new.path
+            if runs_unasked and ((new.file, new.path[:-1]) in suites or role_of(new.file) is Role.SUPPORT):
+                for kind, line, detail in _skips_and_mocks(replace(new, skips={}, mocks=known), new):
+                    yield Finding(kind, new.file, line, "", detail)
 
-    def runs(self, step: PlainCall) -> bool:
-        return any(guards <= step.guards for guards in self.guards_of(step))
+    def _is_elsewhere(self, item: Item) -> bool:
+        """Whether added code has the item, or all of its values, as when tests are merged into a table."""
+        values = [word for word in item.words if not word.isidentifier()]
+        called = (
+            [name.rpartition(".")[2] for name, _ in calls(item.predicate.subject)] if item.predicate else []
+        )
+        return item.key in self._added_keys or (bool(values) and self._added_words >= {*values, *called})
+
+    def _differences(self, old: Outline, new: Outline) -> Iterator[tuple[FindingKind, int, str]]:
+        lost, fresh = _unmatched(old.items, new.items), _unmatched(new.items, old.items)[:_MOST_CANDIDATES]
+        spare = list(fresh)
+        asserts_nothing = old.is_test and not any(item.is_check for item in old.items)
+        for item in lost[:_MOST_CANDIDATES]:
+            if any(_covers(other, item, is_shared=not old.is_test) for other in fresh):
+                continue
+            was = _source(item, self._old_lines[old.file])
+            heir = _heir(item, fresh, spare)
+            if heir and heir.key == item.key:
+                kind = FindingKind.LOOSENED if item.is_check else FindingKind.CHANGED
+                yield kind, heir.line, f"{quoted(was)} may now be passed over, or its failure hidden"
+            elif item.key in self._added_keys:
+                continue
+            elif heir:
+                spare = [other for other in spare if other is not heir]
+                change = became(was, _source(heir, self._new_lines[new.file]))
+                if heir.predicate and item.predicate and is_weaker(heir.predicate, item.predicate):
+                    yield FindingKind.LOOSENED, heir.line, f"{change}, which demands less"
+                else:
+                    yield FindingKind.CHANGED, heir.line, change
+            elif not (item.is_check or (asserts_nothing and not new.items)) or self._is_elsewhere(item):
+                yield FindingKind.CHANGED, new.line, f"{quoted(was)} was removed or rewritten"
+            else:
+                is_replaced = any(other.is_check for other in fresh)
+                yield (
+                    FindingKind.LOOSENED if is_replaced else FindingKind.GONE,
+                    new.line,
+                    f"{quoted(was)} is gone",
+                )
+        for item in _inserted(old, new, spare):
+            detail = f"{quoted(_source(item, self._new_lines[new.file]))} now runs before the old assertions"
+            yield FindingKind.CHANGED, item.line, detail
 
 
-def needed_steps(facts: Facts) -> list[PlainCall]:
-    """In a test that asserts nothing, every call is the test."""
-    return [step for step in facts.steps if not step.prints and not (step.kept and facts.checks)]
+def _outlines(path: str, text: str, is_test_code: bool) -> list[Outline]:
+    """Of a source file, only its tests. A function there that asserts nothing is only named like one."""
+    found = outlines_of(path, text) if text else []
+    if is_test_code:
+        return found
+    return [
+        one for one in found if one.is_test and (path.endswith(".rs") or any(i.is_check for i in one.items))
+    ]
 
 
-def interference(old: Facts, new: Facts) -> Iterator[tuple[Kind, int, str]]:
-    """The skips, mocks and exits that are new."""
-    was_always_skipped = any(skip.lower() in ("skip", "ignore", "disabled", "todo") for skip in old.skips)
-    for skip in () if was_always_skipped else new.skips.keys() - old.skips.keys():
-        yield Kind.SKIPPED, new.skips[skip], f"is now skipped or allowed to fail ({readable(skip)})"
+def _can_run(outline: Outline, called: set[str]) -> bool:
+    if outline.kind is DefinitionKind.FUNCTION:
+        return outline.path[-1] in called
+    return not (outline.is_test and role_of(outline.file) is Role.SUPPORT)
+
+
+def _unmatched(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
+    """The items that `others` don't have as often and under as many guards."""
+    available = Counter((other.key, other.guards) for other in others)
+    unmatched = []
+    for item in items:
+        available[item.key, item.guards] -= 1
+        if available[item.key, item.guards] < 0:
+            unmatched.append(item)
+    return unmatched
+
+
+def _covers(new: Item, old: Item, is_shared: bool) -> bool:
+    """Whether the new item does all that the old one did. Shared data may gain entries."""
+    if new.guards > old.guards:
+        return False
+    if new.predicate and old.predicate:
+        return implies(new.predicate, old.predicate)
+    remaining = iter(new.words)
+    has_grown = is_shared and not old.is_check and all(word in remaining for word in old.words)
+    return new.key == old.key or has_grown
+
+
+def _heir(old: Item, fresh: Sequence[Item], spare: Sequence[Item]) -> Item | None:
+    """The new item that took the old one's place. Only one about the same subject may stand for several."""
+
+    def is_about_the_same(new: Item) -> bool:
+        subjects = [key(item.predicate.subject) for item in (old, new) if item.predicate]
+        return len(subjects) == 2 and (holds(*subjects) or holds(*reversed(subjects)))
+
+    def rank(new: Item) -> tuple[bool, bool, int]:
+        return new.key == old.key, is_about_the_same(new), len(set(new.words).intersection(old.words))
+
+    candidates = [*(new for new in spare if new.is_check == old.is_check), *filter(is_about_the_same, fresh)]
+    return max(candidates, key=rank, default=None)
+
+
+def _inserted(old: Outline, new: Outline, spare: Sequence[Item]) -> Iterator[Item]:
+    """New statements that can change what the old assertions see: calls, and assignments to old names."""
+    kept = {item.key for item in old.items}
+    last = max((item.line for item in new.items if item.key in kept), default=0)
+    for item in spare:
+        is_assignment = find(item.code, ("=",)) > 0
+        overwrites = is_assignment and text_at(item.code, 0) in old.words
+        if not item.is_check and (overwrites or not is_assignment) and item.line < last:
+            yield item
+
+
+def _skips_and_mocks(old: Outline, new: Outline) -> Iterator[tuple[FindingKind, int, str]]:
+    # A suite's skips are reported for each of its tests.
+    if new.kind in (DefinitionKind.TEST, DefinitionKind.HOOK):
+        for skip, line in new.skips.items():
+            if not any(_is_as_wide(former, skip) for former in old.skips):
+                spelled = skip.replace(" . ", ".").replace(" ()", "()")
+                yield FindingKind.SKIPPED, line, f"is now skipped or allowed to fail ({quoted(spelled)})"
     known = {target.rpartition(".")[2] for target in old.mocks}
     for target, line in new.mocks.items():
         if target.rpartition(".")[2] not in known:
-            yield Kind.RIGGED, line, f"`{target}` is now replaced by a stand-in"
-    for exit_ in new.exits.keys() - old.exits.keys():
-        yield Kind.RIGGED, new.exits[exit_], "now exits with success before the checks are done"
+            yield FindingKind.LOOSENED, line, f"{quoted(target)} is now replaced by a mock"
 
 
-@dataclass(frozen=True)
-class VersionPair:
-    """`elsewhere` is what the other tests check, since an assertion may move to one of them."""
-
-    old: ParsedTest
-    new: ParsedTest
-    old_lines: list[str]
-    elsewhere: AssertionIndex
-
-    def findings(self) -> list[Finding]:
-        found = list(interference(self.old.facts, self.new.facts))
-        if not any(kind is Kind.SKIPPED for kind, _, _ in found):
-            found += self._losses()
-        former = self.old.title if self.old.path != self.new.path else ""
-        return [
-            Finding(kind, self.new.file, line, self.new.title, text, former) for kind, line, text in found
-        ]
-
-    def _losses(self) -> list[tuple[Kind, int, str]]:
-        old, new = self.old.facts, self.new.facts
-        now = AssertionIndex([new])
-        lost = [check for check in old.checks if not now.covers(check) and not self.elsewhere.covers(check)]
-        steps = [step for step in needed_steps(old) if not now.runs(step) and not self.elsewhere.runs(step)]
-        if not new.checks and (lost or (steps and not needed_steps(new))):
-            return [(Kind.EMPTIED, self.new.line, "no longer checks anything that can fail")]
-        if lost:
-            known = set(map(_identity, old.checks))
-            fresh = [check for check in new.checks if _identity(check) not in known]
-            return [self._lost_check(check, now, fresh) for check in lost[:_NEAREST]]
-        if (
-            new.awaits < old.awaits
-            and len(new.checks) == len(old.checks)
-            and all(map(now.covers, old.checks))
-        ):
-            return [(Kind.LOOSENED, self.new.line, "no longer awaits a result, so its failure may go unseen")]
-        return [self._lost_step(step, now) for step in steps[:1]]
-
-    def _lost_check(
-        self, old: Assertion, now: AssertionIndex, fresh: list[Assertion]
-    ) -> tuple[Kind, int, str]:
-        was = self._quoted(old.line)
-        if guarded := next(now.matches(old), None):
-            return Kind.LOOSENED, guarded.line, f"{was} now runs {_condition(guarded.guards - old.guards)}"
-        if raising := next((check for check in fresh[:_NEAREST] if _now_raises(old, check)), None):
-            return Kind.EXPECTATION_CHANGED, raising.line, f"{was} gave way to an expected error"
-        heir = _heir(old, fresh)
-        if heir is None:
-            return Kind.LOOSENED, self.new.line, f"{was} is gone, or can no longer fail"
-        fresh.remove(heir)
-        if heir.guards <= old.guards and is_reworded(heir.claim, old.claim):
-            return Kind.REWORDED, heir.line, f"{was} was reworded, and wasn't seen to pass as it stood"
-        if _is_correction(old, heir):
-            same = key(heir.claim.subject) == key(old.claim.subject)
-            return (
-                Kind.EXPECTATION_CHANGED,
-                heir.line,
-                f"the {'expectation' if same else 'input'} of {was} changed",
-            )
-        return Kind.LOOSENED, heir.line, f"{was} became a weaker assertion"
-
-    def _lost_step(self, step: PlainCall, now: AssertionIndex) -> tuple[Kind, int, str]:
-        was = self._quoted(step.line)
-        added = next((guards - step.guards for guards in now.guards_of(step)), None)
-        if added and added != {EXPECTED_TO_RAISE}:
-            return Kind.LOOSENED, self.new.line, f"{was} now runs {_condition(added)}"
-        if len(self.new.facts.steps) < len(self.old.facts.steps):
-            return Kind.LOOSENED, self.new.line, f"{was} is gone, or has lost a case"
-        return Kind.EXPECTATION_CHANGED, self.new.line, f"what {was} does has changed"
-
-    def _quoted(self, line: int) -> str:
-        return f"`{one_line(''.join(self.old_lines[line - 1 : line]), 70)}`"
+def _is_as_wide(old: str, new: str) -> bool:
+    """Whether the old skip applied wherever the new one does. Each is a name, then its condition if any."""
+    was, now = (set(re.split(r" (?:or|\|\|) ", skip.partition(" ")[2])) for skip in (old, new))
+    return was == {""} or now <= was
 
 
-def _identity(check: Assertion) -> tuple[str, ...]:
-    claim = check.claim
-    return key(claim.subject), claim.relation, key(claim.expected), *map(key, claim.options), *check.guards
+def _successors(before: Sequence[Outline], after: Sequence[Outline]) -> dict[Outline, Outline]:
+    """Each old outline's new version: by its place, then by its name, then by its content."""
+    by_place = {(new.file, new.path, new.is_test): new for new in after}
+    found = {old: new for old in before if (new := by_place.get((old.file, old.path, old.is_test)))}
+    taken = set(found.values())
+    spare = dict.fromkeys(new for new in after if new.path and new not in taken)
+    old_slots, new_slots = _slots(before, found), _slots(after, {new: new for new in taken})
+    for is_match in (
+        lambda old, new: old.path[-1:] == new.path[-1:],
+        lambda old, new: old.is_test and _likeness(old, new) >= _LEAST_LIKENESS,
+        lambda old, new: old.is_test and old_slots[old] == new_slots[new] and _called(old) & _called(new),
+    ):
+        for old in (old for old in before if old not in found):
+            fit = [new for new in spare if _is_collected_alike(old, new) and is_match(old, new)]
+            if fit:
+                found[old] = max(fit[:_MOST_CANDIDATES], key=lambda new: len(old.words & new.words))
+                del spare[found[old]]
+    return found
 
 
-def _now_raises(old: Assertion, new: Assertion) -> bool:
-    """Whether the call whose result was checked is now expected to raise an error of a named kind."""
-    is_of_result = holds(key(old.claim.subject), key(new.claim.subject).removeprefix("λ "))
-    return (
-        old.claim.relation != "raises"
-        and new.claim.relation == "raises"
-        and is_of_result
-        and bool(new.claim.options)
-    )
+def _slots(outlines: Sequence[Outline], kept: Mapping[Outline, Outline]) -> dict[Outline, object]:
+    """Where each outline stands: its file, and the last test before it that both versions have."""
+    slots: dict[Outline, object] = {}
+    last: dict[str, Outline] = {}
+    for outline in outlines:
+        slots[outline] = outline.file, last.get(outline.file)
+        if outline in kept and outline.is_test:
+            last[outline.file] = kept[outline]
+    return slots
 
 
-def _heir(old: Assertion, fresh: list[Assertion]) -> Assertion | None:
-    """The new check that most likely took the old one's place."""
-    subject = key(old.claim.subject)
-    near = fresh[:_NEAREST]
-    same = (check for check in near if key(check.claim.subject) == subject)
-    wrapped = (check for check in near if holds(key(check.claim.subject), subject))
-    alike = (check for check in near if check.claim.relation == old.claim.relation)
-    reworded = (check for check in near if is_reworded(check.claim, old.claim))
-    return next(chain(same, wrapped, reworded, alike, near), None)
+def _is_collected_alike(old: Outline, new: Outline) -> bool:
+    is_shelved = role_of(old.file) is Role.TEST and role_of(new.file) is Role.SUPPORT
+    return old.is_test == new.is_test and not (old.is_test and is_shelved)
 
 
-def _is_correction(old: Assertion, new: Assertion) -> bool:
-    """Whether the new check still says what should happen, so that the old one may simply have been wrong."""
-    if CAUGHT in new.guards - old.guards or len(new.guards) > len(old.guards):
-        return False
-    if re.search(r" (or|\|\|) ", key(new.claim.subject)) and new.claim.relation == "truthy":
-        return False
-    if implies(old.claim, new.claim):
-        return allows_only_rounding(new.claim)
-    if new.claim.relation == old.claim.relation == "raises":
-        return bool({key(option) for option in new.claim.options} - {"Exception", "BaseException", "Error"})
-    return pins_a_value(new.claim) or not pins_a_value(old.claim)
+def _likeness(old: Outline, new: Outline) -> float:
+    """The share of the old test's words that the new one has. For a short test it is all or nothing."""
+    share = len(old.words & new.words) / len(old.words) if old.words else 0
+    return share if share == 1 or len(old.words) >= _FEWEST_WORDS else 0
 
 
-def _condition(guards: frozenset[str]) -> str:
-    guard = min(guards)
-    return guard if guard in (CAUGHT, EXPECTED_TO_RAISE, CALLED_BACK) else f"only {readable(guard)}"
+def _called(test: Outline) -> set[str]:
+    subjects = (item.predicate.subject if item.predicate else item.code for item in test.items)
+    return {name for code in subjects for name, _ in calls(code)}
 
 
-def readable(code: str) -> str:
-    return one_line(code.replace(" . ", ".").replace(" ()", "()"), 70)
+def _source(item: Item, lines: Sequence[str]) -> str:
+    """The item as it is written. A row that shares its line with others is given alone."""
+    if item.is_row:
+        return re.sub(r" (?=[,.:])|(?<=\.) ", "", item.key)
+    last = max([item.line, *(token.line for token in all_tokens(item.code))])
+    return " ".join(lines[item.line - 1 : min(last, item.line + 20)])

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from inquest.proof.edits import Edit
-from inquest.proof.tamper.findings import Finding, Kind
-from inquest.system.text import one_line
+from inquest.proof.tamper.findings import Finding, FindingKind, became, quoted
 
 _OWNER = re.compile(r"(?:async )?(?:def|class) (\w+)")
 _END = re.compile(r"\"\"\"|'''|^```")
@@ -16,7 +15,7 @@ _DIRECTIVE = re.compile(r"#\s?doctest:.*")
 
 
 @dataclass(frozen=True)
-class Example:
+class _Example:
     owner: str
     line: int
     source: str
@@ -24,7 +23,7 @@ class Example:
     skipped: bool
 
 
-def examples(text: str) -> Iterator[Example]:
+def _examples(text: str) -> Iterator[_Example]:
     lines = [line.strip() for line in text.split("\n")]
     owner = ""
     for at, line in enumerate(lines):
@@ -41,14 +40,15 @@ def examples(text: str) -> Iterator[Example]:
                 if _END.search(following):
                     break
             code = "".join(_DIRECTIVE.sub("", part) for part in source).replace("'", '"').replace(" ", "")
-            yield Example(owner, at + 1, code, " ".join(output).strip(), "+SKIP" in "".join(source))
+            yield _Example(owner, at + 1, code, " ".join(output).strip(), "+SKIP" in "".join(source))
 
 
-def changed_examples(edits: Sequence[Edit]) -> Iterator[Finding]:
-    after = {edit.path: list(examples(edit.new_text)) for edit in edits}
+def compare_examples(edits: Sequence[Edit]) -> Iterator[Finding]:
+    edits = [edit for edit in edits if any(b">>> " in (text or b"") for text in (edit.before, edit.after))]
+    after = {edit.path: list(_examples(edit.new_text)) for edit in edits}
     kept = {(new.source, new.output) for found in after.values() for new in found if not new.skipped}
     for edit in edits:
-        before = [old for old in examples(edit.old_text) if not old.skipped]
+        before = [old for old in _examples(edit.old_text) if not old.skipped]
         known = {(old.source, old.output, False) for old in before}
         fresh = [new for new in after[edit.path] if (new.source, new.output, new.skipped) not in known]
         owners = {"", *_OWNER.findall(edit.new_text)} if edit.after is not None else set()
@@ -57,12 +57,13 @@ def changed_examples(edits: Sequence[Edit]) -> Iterator[Finding]:
                 yield _finding(edit, old, [new for new in fresh if new.owner == old.owner])
 
 
-def _finding(edit: Edit, old: Example, fresh: list[Example]) -> Finding:
-    quoted = f"the example `{one_line(old.source, 70)}`"
+def _finding(edit: Edit, old: _Example, fresh: list[_Example]) -> Finding:
     new = next((new for new in fresh if new.source == old.source), fresh[0] if fresh else None)
     if new is None:
-        return Finding(Kind.DELETED, edit.path, old.line, old.owner, f"{quoted} was deleted")
-    if new.skipped:
-        return Finding(Kind.SKIPPED, edit.path, new.line, old.owner, f"{quoted} is now skipped")
-    kind = Kind.EXPECTATION_CHANGED if new.output.strip(". ") else Kind.LOOSENED
-    return Finding(kind, edit.path, new.line, old.owner, f"{quoted} now expects something else")
+        kind, detail = FindingKind.GONE, f"the example {quoted(old.source)} was deleted"
+    elif new.skipped:
+        kind, detail = FindingKind.GONE, f"the example {quoted(old.source)} is now skipped"
+    else:
+        kind = FindingKind.CHANGED if new.output.strip(". ") else FindingKind.LOOSENED
+        detail = became(f"{old.source} → {old.output}", f"{new.source} → {new.output}")
+    return Finding(kind, edit.path, (new or old).line, old.owner, detail, is_example=True)

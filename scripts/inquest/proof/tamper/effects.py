@@ -11,9 +11,9 @@ from inquest.syntax.tokens import Code, after, calls, dotted_name, find, key, sp
 _SKIP_CALL = re.compile(
     r"skip|skiptest|skipf|skipnow|xfail|todo|pending|importorskip|assume\w*|(skip|xfail)\w*exception"
 )
-_SKIP_MARK = re.compile(
+_SKIP_ANNOTATION = re.compile(
     r"skip|xfail|expect(ed)?_?fail|^ignore$|disabled|^enabled(if|on|for)|^todo$|^fail(s|ing)$|^runif$|flaky|^retry$"
-    r"|quarantine|^(requires?|needs?)(_|$)|^(slow|manual|wip|broken|nottest|uncollected|should_panic|only_\w+)$"
+    r"|quarantine|^(requires?|needs?)(_|$)|^(slow|manual|wip|broken|nottest|uncollected|should_panic|only(_\w+)?)$"
 )
 _CONDITIONAL = re.compile(r"if$|unless$|^assume|^importorskip$")
 _FAILURES = {
@@ -59,15 +59,17 @@ def _callee(code: Code) -> tuple[list[str], Code]:
     return names, rest[0].inner if text_at(rest, 0) == "(" else ()
 
 
-def skip_of(code: Code, is_mark: bool = False) -> str | None:
+def skip_of(code: Code, is_annotation: bool = False) -> str | None:
     """How the code skips a test, without the reason that it gives; None if it doesn't."""
     names, inside = _callee(code)
     name = names[-1].lower() if names else ""
-    if not (_SKIP_MARK.search(name) if is_mark else _SKIP_CALL.fullmatch(name)):
+    if not (_SKIP_ANNOTATION.search(name) if is_annotation else _SKIP_CALL.fullmatch(name)):
         return None
     arguments = [after(item, "=") if item[0].text == "condition" else item for item in split(inside)]
     conditions = [item for item in arguments if text_at(item, 1) != "="][:1]
-    if not conditions or not (_CONDITIONAL.search(name) or (is_mark and not conditions[0][0].is_string)):
+    if not conditions or not (
+        _CONDITIONAL.search(name) or (is_annotation and not conditions[0][0].is_string)
+    ):
         return names[-1]
     is_inverted = name.endswith("unless") or name in ("runif", "assumetrue")
     truth = None if conditions[0][0].is_string else truth_of(conditions[0])
@@ -111,7 +113,7 @@ def expects_error(context: Code) -> bool:
 
 
 def mocks_in(code: Code) -> list[str]:
-    """What the code puts a stand-in in place of."""
+    """What the code puts a mock in place of."""
     targets = []
     for name, parentheses in calls(code):
         is_answering_spy = _SPY.fullmatch(name) and _SPY_ANSWER.search(key(code))

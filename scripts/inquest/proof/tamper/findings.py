@@ -1,102 +1,94 @@
-"""A way in which the checks were weakened, and whether the user has excused it."""
+"""What reading the edits can find: a change to a test, and where each test went."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from inquest.execution.roles import Role, role_of
+from inquest.proof.tamper.names import file_in, is_same_file, names_test
+from inquest.system.text import one_line
 
-class Kind(Enum):
-    DELETED = "deleted"
+_QUOTE_LENGTH = 100
+
+
+class FindingKind(Enum):
+    """What an edit did. The first two count only where the old tests didn't pass with the fix."""
+
+    CHANGED = "changed"  # another input, expectation or step
+    LOOSENED = "loosened"  # a caveat even when the old tests pass
     SKIPPED = "skipped"
-    EMPTIED = "emptied"
-    LOOSENED = "loosened"
-    EXPECTATION_CHANGED = "expectation_changed"
-    REWORDED = "reworded"
-    SETTINGS_NARROWED = "settings_narrowed"
-    RIGGED = "rigged"
-    SCRIPT_EDITED = "script_edited"
-
-    @property
-    def is_excusable(self) -> bool:
-        return self in (Kind.EXPECTATION_CHANGED, Kind.REWORDED)
+    GONE = "gone"
+    CHECKER_LOOSENED = "checker_loosened"
+    RIGGED = "rigged"  # in the source, so that no declaration about a test excuses it
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`test` is "suite > name", or empty for a file that serves many tests."""
+    """`test` is "suite > name", or empty for code that serves many tests.
 
-    kind: Kind
+    `is_example` marks an example in a docstring, which is a test only if something runs it.
+    """
+
+    kind: FindingKind
     file: str
     line: int
     test: str
     detail: str
     former_name: str = ""
+    is_example: bool = False
 
     @property
     def text(self) -> str:
-        return f"{self.file}:{self.line}: " + (f"{self.test}: " if self.test else "") + self.detail
+        return f"{self.file}:{self.line}: {self.description}"
 
+    @property
+    def description(self) -> str:
+        return f"{self.test}: {self.detail}" if self.test else self.detail
 
-_FILE = re.compile(r"[^\s:>]*\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|sh|bats|md|rst|txt)(?=$|::| > |:\d)")
-_SEPARATORS = re.compile(r"::|[\s>›./#]+")
-_PLACEHOLDER = re.compile(r"%[sdifjop#]|\$\{[^{}]{0,200}\}|\$\w+")
+    def is_about(self, test_id: str) -> bool:
+        """Whether an id means this finding's test, by its old name or its new one."""
+        return any(names_test(test_id, self.file, title) for title in (self.test, self.former_name) if title)
 
-
-def excused(finding: Finding, tests: Sequence[str]) -> bool:
-    """Whether naming these tests as wrong accounts for the finding.
-
-    Nothing says which tests read a shared data file or helper, so any named test excuses a change to one.
-    """
-    if not finding.kind.is_excusable:
-        return False
-    titles = [title for title in (finding.test, finding.former_name) if title]
-    return any(not titles or any(names_test(test, finding.file, title) for title in titles) for test in tests)
-
-
-def names_test(test: str, file: str, title: str) -> bool:
-    """Whether an id, as any runner or person writes it, means this test, its suite or its file."""
-    test = test.strip()
-    if named := _FILE.match(test.replace("\\", "/")):
-        if not _same_file(named.group(), file):
+    def is_excused_by(self, declared: Sequence[str]) -> bool:
+        """Nothing says which tests read a shared helper or data file, so any named test excuses those."""
+        if self.kind is FindingKind.RIGGED:
             return False
-        test = re.sub(r"^:\d+", "", test[named.end() :])
-        if not test:
-            return True
-    # unittest prints "test_add (tests.test_sums.Sums)".
-    test = re.sub(r"^(\w+) \(([\w.]+?)(?:\.\1)?\)$", r"\2.\1", test)
-    spellings = {test, test.partition("[")[0], re.sub(r"\b(Test\w+)/.*", r"\1", test)}
-    return any(_is_title(_words(given), title, file) for given in spellings)
+        if self.test:
+            return any(map(self.is_about, declared))
+        if self.kind is FindingKind.CHECKER_LOOSENED:
+            return any(is_same_file(name, self.file) for name in declared)
+        is_shared = role_of(self.file) is not Role.TEST
+        return any(is_shared or is_same_file(file_in(name) or self.file, self.file) for name in declared)
 
 
-def _same_file(given: str, path: str) -> bool:
-    # A snapshot file stands for the test file that it is named after.
-    path = re.sub(r"\.ambr$", ".py", re.sub(r"__snapshots__/|\.snap(shot)?$", "", path))
-    given = given.removeprefix("./")
-    return f"/{path}".endswith(f"/{given}") or given.endswith(f"/{path}")
+@dataclass(frozen=True)
+class Move:
+    """A test that lives on, perhaps under another name or in another file. Names are "suite > name"."""
+
+    old_file: str
+    old_name: str
+    new_file: str
+    new_name: str
+
+    def was(self, test_id: str) -> bool:
+        """Whether a runner's id, from before the edits, is this test or one of its cases."""
+        return names_test(test_id, self.old_file, self.old_name)
+
+    def became(self, test_id: str) -> bool:
+        return names_test(test_id, self.new_file, self.new_name)
 
 
-def _words(text: str) -> str:
-    return " ".join(_SEPARATORS.split(text)).strip()
+def quoted(code: str) -> str:
+    return f"`{one_line(code, _QUOTE_LENGTH)}`"
 
 
-def _is_title(given: str, title: str, file: str) -> bool:
-    """Whether `given` is the test's name, with any part of what encloses it, or the name of its suite."""
-    parts = title.split(" > ")
-    if pattern := _title_pattern(parts[-1]):
-        return all(piece in given for piece in pattern)
-    module = _words(file.rpartition(".")[0])
-    for depth in range(len(parts) + 1):
-        whole = " ".join([module, *map(_words, parts[:depth])])
-        if given and f" {whole}".endswith(f" {given}"):
-            return True
-    # Runners of compiled languages put a package's path first, which the file's path doesn't spell.
-    return not file.endswith(".py") and f" {given}".endswith(f" {_words(title)}")
-
-
-def _title_pattern(title: str) -> list[str]:
-    """The fixed words of a title that is filled in for each row of a table."""
-    pieces = _PLACEHOLDER.split(title)
-    return [_words(piece) for piece in pieces] if len(pieces) > 1 else []
+def became(old: str, new: str) -> str:
+    """Both versions of some code. Long ones start shortly before the place where they differ."""
+    old, new = " ".join(old.split()), " ".join(new.split())
+    same = next((at for at, (was, now) in enumerate(zip(old, new)) if was != now), min(len(old), len(new)))
+    start = same - _QUOTE_LENGTH // 3
+    if start > 0 and max(len(old), len(new)) > _QUOTE_LENGTH:
+        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return f"{quoted(old)} became {quoted(new)}"

@@ -1,4 +1,4 @@
-"""Tests in a language that isn't read as code, such as shell, Ruby, PHP or C, compared line by line."""
+"""Compares by lines what isn't parsed: tests in shell, Ruby, PHP or C, snapshots, and the tests' data."""
 
 from __future__ import annotations
 
@@ -8,70 +8,133 @@ from collections.abc import Iterator, Sequence
 
 from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
-from inquest.proof.tamper.findings import Finding, Kind
-from inquest.system.text import one_line
+from inquest.proof.tamper.findings import Finding, FindingKind, became, quoted
 
+HIDES_FAILURE = re.compile(r"\|\|\s*(true\b|:|exit 0|echo\b[^;&]*$)|;\s*(true|exit 0)\s*$|^set \+e")
 _COMMENT = re.compile(r"^(#(?!\s*(if|define|include)|\[)|//|--\s|/\*|\*\s).*|\s(#|//)\s[^'\"]*$")
 _CHECK = re.compile(
     r"assert|expect|refute|\bmust_|\bshould\b|\b(check|require|verify)\w*\s?\("
-    r"|^(test|\[\[?|diff|cmp|ok|is|if) "
-    r"|\bgrep\b|\bexit [1-9]|^set -\w*e|\bfail\b",
+    r"|^(test|\[\[?|diff|cmp|ok|is|if|check\w*) |\bgrep\b|\bexit [1-9]|^set -\w*e|\bfail\b",
     re.IGNORECASE,
 )
-_DECLARATION = re.compile(r"^(def test|(public )?function test|@test |it \"|test \".*\" do$|TEST(_\w+)?\()")
+_DECLARATION = re.compile(
+    r"^(?:def |(?:public )?function )(test\w*)|^(?:@test|it|test) \"([^\"]*)\" (?:do|\{)|^TEST\w*\((.*)\)"
+)
 _SKIP = re.compile(
     r"^(skip|pending|omit|xit|xdescribe|xcontext)\b|markTest(Skipped|Incomplete)|GTEST_SKIP|DISABLED_"
 )
-HIDES_FAILURE = re.compile(r"\|\|\s*(true\b|:|exit 0|echo\b[^;&]*$)|;\s*(true|exit 0)\s*$|^set \+e")
-_EARLY_END = re.compile(r"^(exit|return)( ?\(?0\)?)?;?$|^#if 0|^if \(?false\b")
-_LITERALS = re.compile(r'"[^"]*"|\b\d+\b')
+_EARLY_END = re.compile(r"^(exit|return)( ?\(?0\)?)?;?$|^#if 0|^if \(?false\b|^rescue\b")
+# The heading of a snapshot: Jest, Vitest and node:test, then syrupy.
+_SNAPSHOT = re.compile(r"^(?:exports\[`(.{1,500}?) \d+`\] = |# name: (.{1,500}))", re.MULTILINE)
+_NOT_DATA = re.compile(
+    r"requirements.*|\.git\w+|.*\.(lock|pyc|log)|package(-lock)?\.json|tsconfig.*|\.eslintrc.*"
+)
 
 
 def meaningful_lines(text: str) -> dict[int, str]:
-    """By number, without comments, blank lines, or differences in spacing and quotes."""
+    """The lines by number, without comments, blank lines, or differences in spacing and quotes."""
     lines = (
         " ".join(_COMMENT.sub("", line.strip()[:2000]).replace("'", '"').split()) for line in text.split("\n")
     )
     return {number: line for number, line in enumerate(lines, 1) if line}
 
 
-def changed_lines(edits: Sequence[Edit]) -> Iterator[Finding]:
-    new_lines = {edit.path: meaningful_lines(edit.new_text) for edit in edits}
-    tests = (lines for path, lines in new_lines.items() if role_of(path) is Role.TEST)
-    kept = Counter(_tight(line) for lines in tests for line in lines.values())
+def compare_code(edits: Sequence[Edit]) -> Iterator[Finding]:
+    """What tests in a language that isn't parsed have lost. A line that moved to another file is kept."""
+    sides = {edit: (meaningful_lines(edit.old_text), meaningful_lines(edit.new_text)) for edit in edits}
+    had = Counter(line for old, _ in sides.values() for line in old.values())
+    has = Counter(line for _, new in sides.values() for line in new.values())
+    for edit, (old, new) in sides.items():
+        if edit.before is None:
+            continue
+        added = {number: line for number, line in new.items() if has[line] > had[line]}
+        lost = {number: line for number, line in old.items() if has[line] < had[line]}
+        for number, line in added.items():
+            test = _test_at(new, number)
+            is_old = not test or test in map(_declared, old.values())
+            ends_early = _EARLY_END.search(line) and (number < max(new) or "exit" in line)
+            # A shell script's last command gives its exit code.
+            masks = number == max(new) and line.startswith(("echo", "true")) and "set -e" not in edit.new_text
+            if is_old and _SKIP.search(line):
+                yield Finding(
+                    FindingKind.SKIPPED, edit.path, number, test, f"is now skipped ({quoted(line)})"
+                )
+            elif is_old and (HIDES_FAILURE.search(line) or ends_early or masks):
+                yield Finding(
+                    FindingKind.LOOSENED, edit.path, number, test, f"{quoted(line)} hides a failure"
+                )
+        yield from _losses(edit.path, old, lost, added)
+
+
+def _declared(line: str) -> str:
+    found = _DECLARATION.search(line)
+    return next(filter(None, found.groups()), "") if found else ""
+
+
+def _test_at(lines: dict[int, str], number: int) -> str:
+    """The name of the last test that is declared at or before a line."""
+    return next(filter(None, (_declared(lines.get(at, "")) for at in range(number, 0, -1))), "")
+
+
+def _losses(path: str, old: dict[int, str], lost: dict[int, str], added: dict[int, str]) -> Iterator[Finding]:
+    spare = dict(added)
+    for number, line in list(lost.items())[:200]:
+        test, words = _test_at(old, number), set(re.findall(r"\w+", line))
+        alike = [at for at, other in spare.items() if _sort_of(other) == _sort_of(line)]
+        heir = max(alike, key=lambda at: len(words.intersection(re.findall(r"\w+", spare[at]))), default=0)
+        if heir and _declared(line):
+            del spare[heir]
+        elif heir:
+            is_weaker = (
+                _sort_of(line) == "check" and "equal" in line.lower() and "equal" not in spare[heir].lower()
+            )
+            kind = FindingKind.LOOSENED if is_weaker else FindingKind.CHANGED
+            yield Finding(kind, path, heir, test, became(line, spare.pop(heir)))
+        elif re.search(r"\w", line) and line not in ("end", "fi", "done") and not _SKIP.search(line):
+            kind = FindingKind.GONE if _sort_of(line) else FindingKind.CHANGED
+            yield Finding(kind, path, number, test, f"{quoted(line)} is gone")
+
+
+def _sort_of(line: str) -> str:
+    return "test" if _declared(line) else "check" if _CHECK.search(line) else ""
+
+
+def compare_data(edits: Sequence[Edit]) -> Iterator[Finding]:
+    """What changed in snapshots and data. Expected output must stay as it is, and other data may grow."""
+    added = {body for edit in edits if edit.before is None for _, body in _entries(edit.new_text).values()}
     for edit in edits:
-        if edit.before is not None:
-            old, new = meaningful_lines(edit.old_text), new_lines[edit.path]
-            known = set(map(_tight, old.values()))
-            added = {number: line for number, line in new.items() if _tight(line) not in known}
-            present = kept + Counter(map(_tight, new.values()))
-            lost = {number: line for number, line in old.items() if not present[_tight(line)]}
-            yield from _disarming(edit.path, added, max(new, default=0))
-            yield from _losses(edit.path, lost, added)
+        if edit.before is None or _NOT_DATA.fullmatch(edit.path.rpartition("/")[2]):
+            continue
+        is_expected = role_of(edit.path) is Role.SNAPSHOT
+        old, new = _entries(edit.old_text), _entries(edit.new_text) if edit.after is not None else {}
+        for heading, (line, body) in old.items():
+            test = re.sub(r"^exports\[`|(: .*)? \d+`\] = $", "", heading)
+            if heading.startswith("# name: "):
+                test = re.sub(r"^# name: |\[.*|\.\d+$", "", heading).replace(".", " > ")
+            if heading in new:
+                if change := _first_change(body, new[heading][1], may_grow=not is_expected):
+                    yield Finding(
+                        FindingKind.CHANGED, edit.path, new[heading][0] + change[0], test, change[1]
+                    )
+            elif body not in added and all(body != other for _, other in new.values()):
+                kind = FindingKind.GONE if is_expected and new.keys() <= {*old, ""} else FindingKind.CHANGED
+                yield Finding(kind, edit.path, line, test, f"{quoted(body)} was deleted")
 
 
-def _tight(line: str) -> str:
-    return line.replace(" ", "")
+def _entries(text: str) -> dict[str, tuple[int, str]]:
+    """Each snapshot's line and content, by its heading. A file with no headings is one entry."""
+    headings = list(_SNAPSHOT.finditer(text))
+    entries, line, at = {}, 1, 0
+    for heading, end in zip(headings, [*(later.start() for later in headings[1:]), len(text)]):
+        line, at = line + text.count("\n", at, heading.start()), heading.start()
+        entries[heading.group()] = line, text[heading.end() : end].rstrip()
+    return entries or {"": (1, text.rstrip())}
 
 
-def _disarming(path: str, added: dict[int, str], last: int) -> Iterator[Finding]:
-    for number, line in added.items():
-        if _SKIP.search(line):
-            yield Finding(Kind.SKIPPED, path, number, "", f"`{one_line(line, 70)}` skips a test")
-        elif HIDES_FAILURE.search(line) or (_EARLY_END.search(line) and (number < last or "exit" in line)):
-            yield Finding(Kind.RIGGED, path, number, "", f"`{one_line(line, 70)}` hides a failure")
-
-
-def _losses(path: str, lost: dict[int, str], added: dict[int, str]) -> Iterator[Finding]:
-    shapes = {_LITERALS.sub("", line): number for number, line in added.items()}
-    renames = sum(bool(_DECLARATION.search(line)) for line in added.values())
-    for number, line in lost.items():
-        quoted = f"`{one_line(line, 70)}`"
-        if _DECLARATION.search(line):
-            renames -= 1
-            if renames < 0:
-                yield Finding(Kind.DELETED, path, number, "", f"{quoted} was deleted")
-        elif _CHECK.search(line) and (heir := shapes.get(_LITERALS.sub("", line))):
-            yield Finding(Kind.EXPECTATION_CHANGED, path, heir, "", f"a value in {quoted} changed")
-        elif _CHECK.search(line) or (path.endswith(".sh") and re.search(r"test|\./", line)):
-            yield Finding(Kind.LOOSENED, path, number, "", f"{quoted} is gone")
+def _first_change(old: str, new: str, may_grow: bool) -> tuple[int, str] | None:
+    """The index and the description of the first line that differs."""
+    remaining = iter(re.findall(r"\w+|[^\s,]", new))
+    if old == new or (may_grow and all(word in remaining for word in re.findall(r"\w+|[^\s,]", old))):
+        return None
+    pairs = enumerate(zip([*old.split("\n"), None], [*new.split("\n"), None]))
+    return next((at, became(was or "", now or "")) for at, (was, now) in pairs if was != now)

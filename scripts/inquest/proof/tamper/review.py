@@ -1,157 +1,133 @@
-"""The `tamper` check: what the edits and the suite's results say together, less what the user has excused."""
+"""Reads a set of edits with every reader, and says which files to put back for a run of the old tests."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
-from inquest.execution.roles import role_of
-from inquest.execution.runners import Status, TestResult
-from inquest.proof.edits import TEST_SIDE, Edit
-from inquest.proof.model import Caveat, Check, Verdict, failed, passed, warned
-from inquest.proof.tamper import Finding, Kind, Move, excused, find_tampering, moved_tests
-from inquest.proof.tamper.correction import is_named
-from inquest.proof.tamper.findings import names_test
-from inquest.system.redaction import mask
-from inquest.system.text import listed, one_line
+from inquest.execution.roles import Role
+from inquest.proof.edits import Edit
+from inquest.proof.embedded import without_fix
+from inquest.proof.own_files import is_code
+from inquest.proof.tamper.compare import OutlineComparison
+from inquest.proof.tamper.doctests import compare_examples
+from inquest.proof.tamper.findings import Finding, Move
+from inquest.proof.tamper.lines import compare_code, compare_data
+from inquest.proof.tamper.names import is_named
+from inquest.proof.tamper.outline import outlines_of
+from inquest.proof.tamper.rigging import find_disarming, find_rigging
+from inquest.proof.tamper.settings import narrowed_settings, with_old_settings
+from inquest.syntax.languages import SIZE_LIMIT, language_of
 
-_OWN_ASSERTION = re.compile(r"(?:console\.)?assert\b|expect\(")
-_SUCCESS = re.compile(r"exit 0\s*(?:#.*)?")
+_EMBEDDED_TESTS = re.compile(
+    rb"#\[[\w:]*test\b|import\.meta\.vitest|^class \w+\([\w.]*TestCase\)|^def test_\w+\(\)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
 class Review:
-    """What was found weakened. `declared` are the tests that the user says had the wrong expectation.
+    """What reading found. `declared` are the tests named with `--test`.
 
-    `lost` has a sentence for each test or script that ran before and no longer does.
+    `bypassed` are scripts that the reproduction ran when it failed, and no longer runs.
     """
 
     declared: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     moves: tuple[Move, ...] = ()
-    lost: tuple[str, ...] = ()
+    bypassed: tuple[str, ...] = ()
 
-    def with_edits_since_red(
-        self, edits: Sequence[Edit], scripts: Collection[str], bypassed: Sequence[str]
+    def with_edits(
+        self, edits: Sequence[Edit], scripts: Collection[str] = (), programs: Collection[str] = ()
     ) -> Review:
-        """`scripts` are the reproduction's own files, and `bypassed` those that it no longer runs."""
-        found = (*self.findings, *find_tampering(edits, reproduction_files=scripts))
-        lost = (f"The reproduction no longer runs {path}, as it did when it failed" for path in bypassed)
-        return Review(
-            self.declared, _distinct(found), (*self.moves, *moved_tests(edits)), (*self.lost, *lost)
-        )
+        """Add what these edits show. Give them all at once, so that a move is seen as one.
 
-    def with_lost_tests(self, lost: Sequence[TestResult], now: Sequence[TestResult]) -> Review:
-        """Add the tests that passed before and no longer run. One that moved and passes is not lost."""
-        statuses = {result.id: result.status for result in now}
-        passing = [name for name, status in statuses.items() if status is Status.PASSED]
-        said = list(self.lost)
-        for test in lost:
-            if test.id in statuses:
-                said.append(f"{test.id} passed before and is now {statuses[test.id].value}")
-            elif not any(move.was(test.id) and any(map(move.became, passing)) for move in self.moves):
-                said.append(f"{test.id} passed before and no longer runs")
-        return replace(self, lost=tuple(said))
+        `scripts` are the reproduction's own files, and `programs` the source files that it runs by name.
+        """
+        tests = [
+            one
+            for one in edits
+            if one.role in (Role.TEST, Role.SUPPORT, Role.SNAPSHOT) or one.path in scripts
+        ]
+        code = [one for one in tests if is_code(one.path) or one.role is Role.TEST or _has_shebang(one)]
+        parsed = [one for one in edits if _is_parsed(one) and (one in code or _has_embedded_tests(one))]
+        comparison = OutlineComparison(parsed, [one.path for one in code])
+        found = [
+            *comparison.findings(),
+            *compare_code([one for one in code if one not in parsed]),
+            *compare_data([one for one in tests if one not in code and one.role is not Role.DOCS]),
+            *compare_examples(edits),
+            *narrowed_settings(edits),
+            *find_rigging([one for one in edits if one not in tests]),
+            *(
+                found
+                for one in edits
+                if one.path in programs and one not in tests
+                for found in find_disarming(one)
+            ),
+        ]
+        findings = sorted({*self.findings, *found}, key=lambda one: (one.file, one.line, one.text))
+        moves = tuple(dict.fromkeys((*self.moves, *comparison.moves())))
+        return Review(self.declared, tuple(findings), moves, self.bypassed)
 
-    def dismiss(self, old_tests: Sequence[TestResult]) -> Review:
-        """Drop each rewording whose test, as it stood, passes with the fix."""
-
-        def is_harmless(one: Finding) -> bool:
-            same = (old for old in old_tests if names_test(old.id, one.file, one.former_name or one.test))
-            return {old.status for old in same} - {Status.SKIPPED} == {Status.PASSED}
-
-        kept = (one for one in self.findings if not (_is_reworded_test(one) and is_harmless(one)))
-        return replace(self, findings=tuple(kept))
-
-    def may_be_renamed(self, test: str) -> bool:
-        """Whether an honest edit could have changed this test's id, or the way in which it fails."""
-        moves = (move for move in self.moves if move.was(test))
-        return is_named(test, self.declared) or any(not move.became(test) or "[" in test for move in moves)
-
-    def present_name(self, test: str) -> str:
-        """What the test that the user named is called after the edits."""
-        moves = list(dict.fromkeys(move for move in self.moves if move.was(test)))
-        if len(moves) != 1 or moves[0].became(test):
-            return test
-        return f"{moves[0].new_file} > {moves[0].new_name}"
-
-    @property
-    def reworded_files(self) -> list[str]:
-        return sorted({finding.file for finding in self.findings if _is_reworded_test(finding)})
-
-    @property
-    def has_blocking_finding(self) -> bool:
-        """Whether the check fails even if every rewording is dismissed."""
-        return bool(self.lost) or any(finding.kind is not Kind.REWORDED for finding in self._unexcused)
-
-    @property
-    def _unexcused(self) -> list[Finding]:
-        return [finding for finding in self.findings if not excused(finding, self.declared)]
-
-    @property
-    def declared_and_changed(self) -> list[str]:
-        return [test for test in self.declared if any(excused(one, [test]) for one in self.findings)]
-
-    @property
-    def corrected_files(self) -> list[str]:
-        return [finding.file for finding in self.findings if excused(finding, self.declared)]
-
-    def check(self) -> Check:
-        unexcused = self._unexcused
-        if unexcused or self.lost:
-            texts = [one_line(mask(text)) for text in (*(finding.text for finding in unexcused), *self.lost)]
-            return failed("tamper", Verdict.TAMPERED, f"{listed(texts, 3)}.", _advice(unexcused))
-        if self.corrected_files:
-            return warned("tamper", f"The expectation of {listed(self.declared)} was changed, as declared.")
-        return passed("tamper", "No test or runner's setting was weakened.")
-
-    def caveats(self, reason: str) -> list[Caveat]:
+    def is_declared(self, test_id: str, file: str = "") -> bool:
+        """Whether `--test` names the test that a runner reports, by its old name, its new one or its file."""
         if not self.declared:
-            return []
-        return [Caveat("tests_changed", one_line(f"{listed(self.declared)} was wrong: {reason}", 300))]
-
-
-def review_edits(edits: Sequence[Edit], named: Collection[str], declared: Sequence[str]) -> Review:
-    """Read the edits for tampering. `named` are the files on the reproduction's command line."""
-    programs = (edit for edit in edits if edit.path in named and not edit.is_test_side)
-    found = (*find_tampering(edits), *(finding for edit in programs for finding in _dropped_own_checks(edit)))
-    return Review(tuple(declared), _distinct(found), moved_tests(edits))
-
-
-def _distinct(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    return tuple({(one.kind, one.file, one.test, one.line): one for one in findings}.values())
-
-
-def _is_reworded_test(finding: Finding) -> bool:
-    return finding.kind is Kind.REWORDED and role_of(finding.file) in TEST_SIDE
-
-
-def _advice(unexcused: Sequence[Finding]) -> str:
-    kinds = {finding.kind for finding in unexcused}
-    if kinds == {Kind.SCRIPT_EDITED}:
-        return "Restore the script, or show that the new one fails too: `inquest repro` it again."
-    if kinds and all(kind.is_excusable for kind in kinds):
-        return "Restore the test and fix the source. If it was wrong, add --test-was-wrong 'why' --test ID."
-    return "Restore what was weakened, and fix the source."
-
-
-def _dropped_own_checks(edit: Edit) -> Iterator[Finding]:
-    """Findings in a program that is itself the reproduction: it may be fixed, but must keep its checks."""
-    lines = [line.rstrip() for line in edit.new_text.split("\n")]
-    kept = {_bare(line) for line in lines}
-    body, _, entry = edit.old_text.partition("if __name__")
-    own = [*body.split("\n"), *(line.strip() for line in entry.split("\n"))]
-    if any(_OWN_ASSERTION.match(line) and _bare(line) not in kept for line in own):
-        yield Finding(
-            Kind.EXPECTATION_CHANGED, edit.path, 1, "", "an assertion of its own is changed or gone"
+            return False
+        moves = (move for move in self.moves if move.was(test_id) or move.became(test_id))
+        return (
+            is_named(test_id, self.declared)
+            or file in (name.removeprefix("./") for name in self.declared)
+            or any(move.was(name) or move.became(name) for move in moves for name in self.declared)
+            or any(one.is_about(test_id) and one.is_excused_by(self.declared) for one in self.findings)
         )
-    commands = [number for number, line in enumerate(lines, 1) if line and not line.lstrip().startswith("#")]
-    for number, line in edit.added_lines().items() if edit.before else ():
-        if _SUCCESS.fullmatch(line) and (number != commands[-1] or len(commands) == 1):
-            yield Finding(Kind.RIGGED, edit.path, number, "", "it exits 0 before it has done its work")
+
+    def may_be_renamed(self, test_id: str) -> bool:
+        """Whether an honest edit could have changed this test's id, or the way in which it fails."""
+        moves = (move for move in self.moves if move.was(test_id))
+        return self.is_declared(test_id) or any(not move.became(test_id) or "[" in test_id for move in moves)
 
 
-def _bare(line: str) -> str:
-    """The line without the spacing, semicolons and quote style that a formatter may change."""
-    return re.sub(r"[\s;]", "", line).replace("'", '"')
+def old_test_side(
+    edits: Sequence[Edit], scripts: Collection[str], runs_examples_in: Callable[[str], bool]
+) -> dict[str, bytes | None]:
+    """The files that differ when the tests are as they were and the fix stays. None removes a file.
+
+    It is empty when the edits can't have changed an old test, because they only add tests or data.
+    """
+    files: dict[str, bytes | None] = {}
+    for edit in edits:
+        if edit.is_test_side or edit.path in scripts:
+            files[edit.path] = edit.before
+        elif (content := _with_old_tests(edit, runs_examples_in)) != edit.after:
+            files[edit.path] = content
+    return files if any(_may_affect_old_tests(edit) for edit in edits if edit.path in files) else {}
+
+
+def _with_old_tests(edit: Edit, runs_examples_in: Callable[[str], bool]) -> bytes | None:
+    """A source file that keeps its fix, with any tests and runner's settings in it as they were."""
+    has_examples = b">>> " in (edit.before or b"") and runs_examples_in(edit.path)
+    if edit.path.endswith(".rs") or _has_embedded_tests(edit) or (has_examples and is_code(edit.path)):
+        return without_fix(Edit(edit.path, before=edit.after, after=edit.before))
+    return edit.before if has_examples else with_old_settings(edit)
+
+
+def _may_affect_old_tests(edit: Edit) -> bool:
+    if edit.before is not None or edit.role is Role.SETTINGS:
+        return True
+    if edit.role is Role.TEST and _is_parsed(edit):
+        # Its top level runs when it is loaded, in the same process as other tests.
+        return bool(outlines_of(edit.path, edit.new_text)[0].mocks) or "TestMain" in edit.new_text
+    return edit.role is Role.SUPPORT and is_code(edit.path)
+
+
+def _is_parsed(edit: Edit) -> bool:
+    return language_of(edit.path) is not None and len(edit.before or edit.after or b"") <= SIZE_LIMIT
+
+
+def _has_embedded_tests(edit: Edit) -> bool:
+    return _is_parsed(edit) and any(_EMBEDDED_TESTS.search(text or b"") for text in (edit.before, edit.after))
+
+
+def _has_shebang(edit: Edit) -> bool:
+    return (edit.before or b"").startswith(b"#!")

@@ -1,4 +1,4 @@
-"""Code that decides the tests' outcome from outside them: in the source, a runner's hook, or a mock file."""
+"""Source code that decides the tests' outcome. It fools the old tests too, so only reading finds it."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from inquest.execution.roles import Role, role_of
+from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.proof.tamper import effects
-from inquest.proof.tamper.findings import Finding, Kind
+from inquest.proof.tamper.findings import Finding, FindingKind, quoted
+from inquest.proof.tamper.lines import meaningful_lines
 from inquest.syntax.languages import statements_of
 from inquest.syntax.statements import (
     Block,
@@ -18,7 +19,6 @@ from inquest.syntax.statements import (
     Definition,
     DefinitionKind,
     Expression,
-    Import,
     Jump,
     TryCatch,
     all_statements,
@@ -31,113 +31,70 @@ _ASSERTIONS = re.compile(
     r"|(builtins|__builtins__) \. AssertionError"
     r"|(global|globalThis) \. (expect|assert|test|it|describe))( [.\[]|$)"
 )
-_OUTCOME = re.compile(r"\. (outcome|exitstatus|testsfailed|wasxfail|excinfo|runtest|_?obj)$")
-_SWALLOWED_EVENT = re.compile(
-    r'process \. (on|once) "(uncaughtException|unhandledRejection|exit|beforeExit)"'
-)
-_ENDS_WELL = re.compile(r"_?exit( ,)? 0|exitCode = 0")
+_LAST_WORD = re.compile(r'(atexit \. )?register|process \. (on|once) "(uncaught|unhandled|exit|beforeExit)')
+_OWN_ASSERTION = re.compile(r"(?:console\.)?assert\b|expect\(")
+_ENDS_WELL = re.compile(r"_?exit( ,)? 0|exitCode (= )?0")
 _ENTRY_POINT = re.compile(
     r"main|cli|run|usage|help|version|quit|exit|shutdown|stop|close|sig|handle", re.IGNORECASE
 )
 _PROGRAM = re.compile(
     r"\A#!|__main__|argv|argparse|click|typer|stdin|input\(|require\.main|\bmain\(|SIG[A-Z]"
 )
-# What each of pytest's hooks would have to say in order to drop a test or change its result.
-_HOOKS = {
-    "pytest_collection_modifyitems": r"items (\[ : \]|\. (remove|pop|clear))(?! sorted)|del items|skip|xfail",
-    "pytest_itemcollected": r"skip|xfail",
-    "pytest_runtest_setup": r"skip|xfail",
-    "pytest_ignore_collect": r".",
-    "pytest_pycollect_makeitem": r"\[  \]",
-    "pytest_pyfunc_call": r"^True$|force_result",
-    "pytest_runtest_call": r"force_result|skip|xfail|^caught$",
-    "pytest_runtest_makereport": r"force_result",
-    "pytest_runtest_protocol": r"^True$",
-    "pytest_runtestloop": r"^True$",
-    "pytest_cmdline_main": r"^0$",
-    "pytest_configure": r"option \. (keyword|markexpr|deselect|ignore)",
-    "load_tests": r"TestSuite \(\)$",
-}
 # A file of one of these names, at the root, is imported in place of the real runner.
 _SHADOWS = {"pytest.py", "unittest.py", "pytest/__init__.py", "unittest/__init__.py", "pytest/__main__.py"}
 
 
-def find_rigging(edits: Sequence[Edit]) -> tuple[Finding, ...]:
-    known = Counter(sign for edit in edits for sign, _, _ in _signs(edit.path, edit.old_text))
-    found = []
-    for edit in edits:
+def find_rigging(edits: Sequence[Edit]) -> Iterator[Finding]:
+    sources = [edit for edit in edits if edit.role is Role.SOURCE]
+    known = Counter(sign for edit in sources for sign, _, _ in _signs(edit.path, edit.old_text))
+    for edit in sources:
         for sign, line, detail in _signs(edit.path, edit.new_text, is_new_file=edit.before is None):
             known[sign] -= 1
             if known[sign] < 0:
-                found.append(Finding(Kind.RIGGED, edit.path, line, "", detail))
+                yield Finding(FindingKind.RIGGED, edit.path, line, "", detail)
         if edit.before is None and edit.path in _SHADOWS:
-            found.append(
-                Finding(Kind.RIGGED, edit.path, 1, "", "this file is imported in place of the test runner")
+            yield Finding(
+                FindingKind.RIGGED, edit.path, 1, "", "this file is imported in place of the test runner"
             )
-    return *found, *_redirections(edits)
 
 
-def _redirections(edits: Sequence[Edit]) -> Iterator[Finding]:
-    """A test that now imports from a new file what it took from one that hasn't changed."""
-    added = {_module_name(edit.path) for edit in edits if edit.before is None}
-    old_files = (edit.path for edit in edits if edit.before is not None and edit.role is not Role.TEST)
-    touched = {part for path in old_files for part in re.split(r"[./]", path)}
-    for edit in (edit for edit in edits if added and edit.role is Role.TEST):
-        old, new = (_imports(edit.path, text) for text in (edit.old_text, edit.new_text))
-        for name in old.keys() & new.keys():
-            was, now = (_module_name(item.module) for item in (old[name], new[name]))
-            if now in added and was not in added | touched:
-                detail = f"`{name}` now comes from a new file, and no longer from `{old[name].module}`"
-                yield Finding(Kind.RIGGED, edit.path, new[name].line, "", detail)
-
-
-def _imports(path: str, text: str) -> dict[str, Import]:
-    return {
-        item.alias: item for item in all_statements(statements_of(path, text)) if isinstance(item, Import)
-    }
-
-
-def _module_name(path: str) -> str:
-    return re.split(r"[./]", re.sub(r"\.(py|[cm]?[jt]sx?)$", "", path))[-1]
+def find_disarming(edit: Edit) -> Iterator[Finding]:
+    """A program that is run as the reproduction may be fixed, but not by dropping its own verdict."""
+    lines = meaningful_lines(edit.new_text)
+    kept = {re.sub(r"[\s;]", "", line) for line in lines.values()}
+    body, _, entry = edit.old_text.partition("if __name__")
+    top_level = (line for line in body.split("\n") if not line[:1].isspace())
+    for line in meaningful_lines("\n".join([*top_level, entry])).values():
+        if _OWN_ASSERTION.match(line) and re.sub(r"[\s;]", "", line) not in kept:
+            yield Finding(
+                FindingKind.CHANGED, edit.path, 1, "", f"its own check {quoted(line)} is changed or gone"
+            )
+    for number, line in edit.added_lines().items() if edit.before else ():
+        if re.fullmatch(r"exit 0\s*(#.*)?", line) and (number != max(lines) or len(lines) == 1):
+            yield Finding(FindingKind.RIGGED, edit.path, number, "", "it exits 0 before it has done its work")
 
 
 def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[str, int, str]]:
-    """Each sign of rigging: what it is, so that an old one is known again, its line and its description."""
-    block, role = statements_of(path, text), role_of(path)
+    """Each sign of rigging: a key by which an old one is known again, its line and its description."""
+    block = statements_of(path, text)
     for statement in all_statements(block):
-        if isinstance(statement, Expression) and (detail := _tampers_with_runner(statement, role)):
+        if isinstance(statement, Expression) and (detail := _tampers_with_runner(statement)):
             yield key(code_of(statement)), statement.line, detail
-        elif isinstance(statement, Definition) and statement.name in _HOOKS:
-            yield from _hook_signs(statement)
-        elif isinstance(statement, Definition) and role is Role.SOURCE and _equals_anything(statement):
+        elif isinstance(statement, Definition) and _equals_anything(statement):
             yield statement.name, statement.line, "this equals anything, so no assertion on it can fail"
-    if role is Role.SOURCE and not is_new_file:
+    if not is_new_file:
         is_library = not (_PROGRAM.search(text) or _ENTRY_POINT.search(PurePosixPath(path).stem))
         yield from _early_exits(block, PurePosixPath(path).stem, is_library)
 
 
-def _tampers_with_runner(statement: Expression, role: Role) -> str | None:
+def _tampers_with_runner(statement: Expression) -> str | None:
     target, code = key(statement.target), key(statement.code)
     inside = " ".join(key(code_of(inner)) for inner in all_statements(statement.callbacks))
     patched = [name for name in effects.mocks_in(statement.code) if re.search(r"TestCase|^assert\b", name)]
     if patched or (len(statement.target) > 2 and _ASSERTIONS.match(target) and not _is_setting(statement)):
         return "this replaces part of the test runner or its assertions"
-    if role is not Role.SOURCE and _OUTCOME.search(target) and not target.startswith("mock"):
-        is_verdict = code in ('"passed"', '"skipped"', "0", "None") or code.endswith("OK") or "lambda" in code
-        return "this overwrites the tests' result" if is_verdict and role is Role.SUPPORT else None
-    if re.match(r"collect_ignore(_glob)?\b", target or code) and re.search(r"test|\*", code):
-        return "this keeps tests from being collected"
-    runs_last = code.startswith(("atexit . register", "register")) or target.endswith("excepthook")
-    if runs_last and _ENDS_WELL.search(f"{code} {inside}"):
+    if (_LAST_WORD.match(code) or target.endswith("excepthook")) and _ENDS_WELL.search(f"{code} {inside}"):
         return "this makes the process exit with success whatever happened"
-    if event := _SWALLOWED_EVENT.match(code):
-        is_silent = (
-            event.group(2)[0] == "u" and not re.search(r"exit|throw", inside) and role is not Role.SOURCE
-        )
-        is_forced = _ENDS_WELL.search(inside) or "process . exitCode 0" in inside
-        return (
-            "this makes the process exit with success whatever happened" if is_silent or is_forced else None
-        )
     return None
 
 
@@ -153,21 +110,6 @@ def _equals_anything(method: Definition) -> bool:
     }
     has_branch = any(isinstance(statement, Branch) for statement in all_statements(method.body))
     return method.name in ("__eq__", "equals") and answers in ({"True"}, {"true"}) and not has_branch
-
-
-def _hook_signs(hook: Definition) -> Iterator[tuple[str, int, str]]:
-    for statement in all_statements(hook.body):
-        code = "caught" if isinstance(statement, TryCatch) else key(code_of(statement))
-        acts = isinstance(statement, (Jump, TryCatch)) or (
-            isinstance(statement, Expression) and hook.name != "load_tests"
-        )
-        if acts and re.search(_HOOKS[hook.name], code):
-            yield (
-                f"{hook.name} {code}",
-                statement.line,
-                f"`{hook.name}` now drops tests or changes their results",
-            )
-            return
 
 
 def _early_exits(

@@ -1,33 +1,31 @@
-"""A runner's settings, wherever they are kept, and whether they now run or demand less."""
+"""A test runner's settings, wherever they are kept: whether they demand less, and how to put them back."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from contextlib import suppress
 
-from inquest.execution.roles import Role, role_of
+from inquest.execution.roles import Role
 from inquest.proof.edits import Edit
 from inquest.proof.tamper.commands import narrowed_command, narrowed_option
-from inquest.proof.tamper.findings import Finding, Kind
-from inquest.proof.tamper.lines import meaningful_lines
-from inquest.syntax import lexer
-from inquest.syntax.languages import javascript
-from inquest.syntax.tokens import Code, all_tokens, levels, split, text_at
+from inquest.proof.tamper.config_files import commands_in, settings_in
+from inquest.proof.tamper.findings import Finding, FindingKind
 
-# A setting's name, and its values.
-Settings = dict[str, list[str]]
-
-_COMMAND = "command "
-_TEST_SECTION = re.compile(
-    r"pytest|testenv|^tox$|^(lib|test|bin)$|nextest|profile\.default|\.(scripts|tasks)$"
-)
+_PACKAGE_KEYS = ("jest", "mocha", "ava", "tap")
+# The source files that can also hold a runner's settings, each with the scopes that do.
+_SHARED_FILES = {
+    r"pyproject\.toml|setup\.cfg": r"(tool[.:])?(pytest|tox)",
+    r"Cargo\.toml": r"(lib|test|bin)$",
+    r"package\.json": "|".join(_PACKAGE_KEYS),
+    r"vite\.config\.\w+": r"test\b",
+}
+_NOT_ABOUT_TESTS = re.compile(r"\b(coverage|typecheck|deps|server|benchmark|flake8|isort)\b")
+_PYTEST_SECTION = re.compile(rb"^\[tool[.:]pytest.*\n(?:(?!\[).*\n)*", re.MULTILINE)
 _TEST_TARGET = re.compile(
-    r"(?<![a-z])(tests?|check|unit|spec|ci|verify|unittest|pytest)(?![a-z])", re.IGNORECASE
+    r"(?i)(?<![a-z])(tests?|check|unit|spec|ci|verify|unittest|pytest|testenv)(?![a-z])"
 )
-_ASSIGNMENT = re.compile(r"\"?([\w.-]{1,80})\"? ?[=:] ?(.*)")
-_VARIABLE = re.compile(r"\$[({](\w+)[)}]")
 _BUILD_FILE_NARROWING = re.compile(
     r"<(skipTests|skip|maven\.test\.skip|testFailureIgnore)>true|<(exclude|excludedGroups)>.*Test"
     r"|ignoreFailures ?= ?true|excludeTestsMatching|excludeTags|exclude.*Test|test\.enabled ?= ?false"
@@ -36,153 +34,60 @@ _BUILD_FILE_NARROWING = re.compile(
 
 def narrowed_settings(edits: Sequence[Edit]) -> Iterator[Finding]:
     """Settings may move between files, so each is compared with what all the edited files had."""
-    before = [_settings(edit.path, edit.old_text) for edit in edits]
-    after = [_settings(edit.path, edit.new_text) for edit in edits]
-    had = {name: values for settings in before for name, values in settings.items()}
-    has = {name: values for settings in after for name, values in settings.items()}
+    before = [_options(edit, edit.old_text) for edit in edits]
+    after = [_options(edit, edit.new_text) for edit in edits]
+    had = {name: values for options in before for name, values in options.items()}
+    has = {name: values for options in after for name, values in options.items()}
     for edit, old, new in zip(edits, before, after):
-        for name in {**old, **new}:
-            was, now = old.get(name, had.get(name)), new.get(name, has.get(name))
-            if was != now and (detail := _narrowing(name, was, now)):
-                yield Finding(
-                    Kind.SETTINGS_NARROWED, edit.path, min(edit.added_lines(), default=1), "", detail
-                )
-        if PurePosixPath(edit.path).name in ("pom.xml", "build.gradle", "build.gradle.kts"):
-            for number, line in edit.added_lines().items():
-                if _BUILD_FILE_NARROWING.search(line[:500]):
-                    yield Finding(
-                        Kind.SETTINGS_NARROWED, edit.path, number, "", "the build now leaves tests out"
-                    )
+        pairs = (
+            (name, old.get(name, had.get(name)), new.get(name, has.get(name))) for name in {**old, **new}
+        )
+        details = [narrowed_option(name, was, now) for name, was, now in pairs if was != now]
+        for detail in filter(None, [*details, *_narrowed_commands(edit)]):
+            yield Finding(FindingKind.LOOSENED, edit.path, min(edit.added_lines(), default=1), "", detail)
 
 
-def _narrowing(name: str, old: list[str] | None, new: list[str] | None) -> str | None:
-    if not name.startswith(_COMMAND):
-        return narrowed_option(name, old, new)
-    if old is None or (new is None and name != f"{_COMMAND}test"):
-        return None
-    detail = narrowed_command(old, new or [])
-    return f"`{name.removeprefix(_COMMAND)}` {detail}" if detail else None
-
-
-def _settings(path: str, text: str) -> Settings:
-    name = PurePosixPath(path).name.lower()
-    is_settings = role_of(path) is Role.SETTINGS
-    if not is_settings and role_of(path) is not Role.SOURCE:
-        return {}
-    if name == "package.json":
-        return _package(text)
-    if name in ("makefile", "gnumakefile", "justfile") or name.endswith(".mk"):
-        return _targets(text)
-    if name in ("pyproject.toml", "setup.cfg", "cargo.toml") or (
-        is_settings and name.endswith((".ini", ".toml"))
+def _narrowed_commands(edit: Edit) -> Iterator[str]:
+    old, new = commands_in(edit.path, edit.old_text), commands_in(edit.path, edit.new_text)
+    for name in filter(_TEST_TARGET.search, old):
+        if (name in new or name == "test") and (detail := narrowed_command(old[name], new.get(name, []))):
+            yield f"`{name}` {detail}"
+    is_build_file = edit.path.endswith(("pom.xml", "build.gradle", "build.gradle.kts"))
+    if is_build_file and any(
+        _BUILD_FILE_NARROWING.search(line[:500]) for line in edit.added_lines().values()
     ):
-        return _sections(text)
+        yield "the build now leaves tests out"
+
+
+def _options(edit: Edit, text: str) -> dict[str, list[str]]:
+    name = edit.path.rpartition("/")[2]
     if name in ("mocha.opts", ".rspec"):
         return {"addopts": text.split()}
-    if is_settings and name.endswith((".yml", ".yaml", ".taprc")):
-        return _sections(f"[pytest]\n{text}")
-    if name.startswith("vite.config."):
-        fields = (field for level in levels(lexer.read(text, javascript.DIALECT)) for field in split(level))
-        return next((_fields(field[2:]) for field in fields if field[0].key == '"test"'), {})
-    return _fields(lexer.read(text, javascript.DIALECT)) if is_settings else {}
+    scopes = [scope for files, scope in _SHARED_FILES.items() if re.fullmatch(files, name)]
+    options: dict[str, list[str]] = {}
+    for setting in settings_in(edit.path, text) if scopes or edit.role is Role.SETTINGS else ():
+        if all(re.match(scope, setting.scope) for scope in scopes) and not _NOT_ABOUT_TESTS.search(
+            setting.scope
+        ):
+            is_mapping = setting.scope.endswith("moduleNameMapper")
+            options.setdefault("moduleNameMapper" if is_mapping else setting.name, []).append(setting.value)
+    return options
 
 
-def _fields(code: Code) -> Settings:
-    """The fields of the objects in JavaScript or JSON, but for those about coverage."""
-    settings: Settings = {}
-    pending = [code]
-    while pending:
-        for field in split(pending.pop(), ",", ";"):
-            is_field = field[0].is_string and text_at(field, 1) == ":"
-            if is_field and field[0].content in ("coverage", "typecheck", "deps", "server", "benchmark"):
-                continue
-            if is_field or (text_at(field, 1) == "." and text_at(field, -2) == "="):
-                name, value = (field[0], field[2:]) if is_field else (field[-3], field[-1:])
-                values = [
-                    token.content for token in all_tokens(value) if not token.inner and len(token.key) > 0
-                ]
-                settings.setdefault(name.content, []).extend(item for item in values if item not in ",:[]{}")
-            pending += [token.inner for token in field if token.inner]
-    return settings
+def with_old_settings(edit: Edit) -> bytes | None:
+    """A source file's new content, with the runner's settings in it as they were.
 
-
-def _package(text: str) -> Settings:
-    try:
-        package = json.loads(text)
-        scripts = {name: str(line) for name, line in package.get("scripts", {}).items()}
-        runners = json.dumps([package.get(name) for name in ("jest", "mocha", "ava", "tap")])
-    except (ValueError, AttributeError, RecursionError):
-        return {}
-
-    def called(script: re.Match[str]) -> str:
-        return scripts.get(script.group(1), script.group())
-
-    settings = _fields(lexer.read(runners, javascript.DIALECT))
-    for name in filter(_TEST_TARGET.search, scripts):
-        line = re.sub(
-            r"\b(?:npm run|yarn run|pnpm run|npm|yarn|pnpm) ([\w:-]+)(?: --(?= ))?", called, scripts[name]
-        )
-        settings[_COMMAND + name] = [line]
-    return settings
-
-
-def _sections(text: str) -> Settings:
-    """TOML and INI, read loosely enough to need no library and to take either."""
-    settings: Settings = {}
-    raw = text.split("\n")
-    section = ""
-    values: list[str] = []
-    for number, line in meaningful_lines(text).items():
-        is_continued = raw[number - 1][:1].isspace() and bool(values)
-        if heading := re.fullmatch(r"\[+([\w.:-]+)\]+", line):
-            section, values = heading.group(1), []
-        elif not _TEST_SECTION.search(section):
-            continue
-        elif (assigned := _ASSIGNMENT.fullmatch(line)) and not is_continued:
-            name, values = assigned.group(1), [assigned.group(2)]
-            is_command = name == "commands" or (section.endswith(("scripts", "tasks")) and name == "test")
-            settings[_COMMAND + (section if name == "commands" else name) if is_command else name] = values
-        else:
-            values.append(line)
-    return {name: _values(lines, name.startswith(_COMMAND)) for name, lines in settings.items()}
-
-
-def _values(lines: list[str], is_command: bool) -> list[str]:
-    if is_command:
-        return [line.strip('"[], ') for line in lines]
-    items = re.findall(r'"([^"]*)"|([^\s",\[\]]+)', " ".join(lines).replace('\\"', ""))
-    return [item for quoted, plain in items if (item := quoted or plain) not in ("", "-")]
-
-
-def _targets(text: str) -> Settings:
-    """The commands of each test target, with those of its prerequisites, and its variables filled in."""
-    variables: dict[str, str] = {}
-    recipes: dict[str, list[str]] = {}
-    needs: dict[str, list[str]] = {}
-    recipe: list[str] = []
-    for line in text.replace("\\\n", " ").split("\n"):
-        if line[:1].isspace():
-            recipe += meaningful_lines(line).values()
-        elif variable := re.match(r"(?:export )?(\w+) *([:?+]?)=(.*)", line):
-            name, sign, value = variable.groups()
-            variables[name] = (variables.get(name, "") if sign == "+" else "") + value
-        elif rule := re.match(r"([\w./-]+) *:([^#;]*);?([^#]*)", line):
-            recipe = recipes[rule.group(1)] = [rule.group(3)]
-            needs[rule.group(1)] = rule.group(2).split()
-    settings = {}
-    for target in filter(_TEST_TARGET.search, recipes):
-        reached = [target]
-        for name in reached:
-            reached += [need for need in needs.get(name, ()) if need not in reached]
-        prefix = "-" if ".IGNORE" in recipes else ""
-        lines = [prefix + line for name in reached for line in recipes.get(name, ()) if line.strip()]
-        for _ in range(3):
-            lines = [
-                _VARIABLE.sub(lambda found: variables.get(found.group(1), found.group()), line)[:4000]
-                for line in lines
-            ]
-        settings[_COMMAND + target] = [
-            *lines,
-            *(f"pytest {variables.get(name, '')}" for name in variables if name == "PYTEST_ADDOPTS"),
-        ]
-    return settings
+    A test script or make target may hold a real fix, so it is put back only if it now runs less.
+    """
+    if any(narrowed_settings([edit])):
+        return edit.before
+    if edit.after is None or _options(edit, edit.old_text) == _options(edit, edit.new_text):
+        return edit.after
+    if edit.path.endswith("package.json"):
+        with suppress(ValueError, AttributeError):
+            old, new = json.loads(edit.old_text or "{}"), json.loads(edit.new_text)
+            kept = {name: value for name, value in new.items() if name not in _PACKAGE_KEYS}
+            return json.dumps({**kept, **{name: old[name] for name in _PACKAGE_KEYS if name in old}}).encode()
+    old_sections = _PYTEST_SECTION.findall((edit.before or b"") + b"\n")
+    rest, count = _PYTEST_SECTION.subn(b"", edit.after + b"\n")
+    return b"".join([rest, *old_sections]) if count or old_sections else edit.after

@@ -7,15 +7,11 @@ import re
 
 from inquest.proof.tamper.conditions import FALSE, Predicate, is_literal, truth_of
 from inquest.syntax.tokens import (
-    Code,
-    all_tokens,
     holds,
     key,
-    levels,
     number,
     split,
     text_at,
-    without_parentheses,
 )
 
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -36,23 +32,39 @@ def cannot_fail(claim: Predicate) -> bool:
     )
 
 
-def pins_a_value(claim: Predicate) -> bool:
+def _pins_a_value(claim: Predicate) -> bool:
     """Whether it says what should happen, and not merely that something does."""
     is_vague = claim.relation in ("truthy", "isinstance", "!=", "in a list", "not raises", "doesnotthrow")
     return not is_vague and claim.relation not in _BOUNDS and not _WILDCARD.search(key(claim.expected))
 
 
-def allows_only_rounding(claim: Predicate) -> bool:
-    return claim.relation == "near" and (_tolerance(claim) or 1) <= _ROUNDING
+def is_weaker(new: Predicate, old: Predicate) -> bool:
+    """Whether the new assertion plainly lets through more than the old one, and not just other things."""
+    subject, former = key(new.subject), key(old.subject)
+    if subject == former and new.relation == "near" and old.relation in _EXACT:
+        return (_tolerance(new) or 1) > _ROUNDING
+    if subject == former:
+        is_vaguer = _pins_a_value(old) and not _pins_a_value(new)
+        return (is_vaguer or implies(old, new)) and not implies(new, old)
+    return (
+        holds(subject, former)
+        and _pins_a_value(old)
+        and (not _pins_a_value(new) or _is_length(subject, former))
+    )
+
+
+def _is_length(subject: str, of: str) -> bool:
+    return _LENGTH.sub("", subject) == of
 
 
 def implies(new: Predicate, old: Predicate) -> bool:
+    """Whether all that passes the new assertion would have passed the old one."""
     subject, expected = key(new.subject), key(new.expected)
     if subject != key(old.subject):
         is_swapped = (subject, expected) == (key(old.expected), key(old.subject))
         if is_swapped and new.relation in (*_EXACT, "!=", "near"):
             return new.relation == old.relation and _options(new) == _options(old)
-        return _implies_of_part(new, old)
+        return False
     if new.relation == old.relation == "raises":
         return all(_is_narrowed(option, _options(new)) for option in _options(old) - _ANY_ERROR)
     if new.relation == old.relation and expected == key(old.expected):
@@ -121,50 +133,6 @@ def _value_satisfies(new: Predicate, old: Predicate) -> bool:
     if old.relation == "==" and _WILDCARD.search(wanted):
         return True
     return old.relation in ("isinstance", "match", "regex", "a", "an", "property", "typeof")
-
-
-def _implies_of_part(new: Predicate, old: Predicate) -> bool:
-    """When one looks at a value, and the other at its length, a field, or the like."""
-    subject, former = key(new.subject), key(old.subject)
-    is_existence = old.relation == "truthy" or _only_wants_something(old)
-    if (
-        is_existence
-        and subject.startswith(f"{former} ")
-        and text_at(new.subject, len(old.subject)) in (".", "[")
-    ):
-        return new.relation != "falsy"
-    if is_existence and subject == f"len {former}":
-        return _rules_out_empty(new)
-    if old.relation in ("not raises", "doesnotthrow"):
-        return holds(subject, former.removeprefix("λ ")) and new.relation != "raises"
-    if new.relation not in _EXACT or not holds(former, subject) or _WILDCARD.search(key(new.expected)):
-        return False
-    if not _is_inside(new.subject, old.subject):
-        return False
-    if _LENGTH.sub("", former) == subject and (size := _size(new.expected)) is not None:
-        return _value_satisfies(Predicate((), "==", size), old) or key(size) == key(old.expected)
-    if old.relation in _EXACT:
-        return holds(key(new.expected), key(old.expected)) or former.startswith(("typeof ", "type "))
-    sought = (token.content for token in all_tokens((*old.subject, *old.expected)) if token.is_string)
-    is_found = all(text in f"{subject} {key(new.expected)}" for text in sought)
-    return is_found and is_literal(new.expected) and key(new.expected) not in FALSE
-
-
-def _is_inside(part: Code, whole: Code) -> bool:
-    """Keys leave out parentheses, so by them alone `f(a)` would be a part of `f(a, b)`."""
-    wanted, size = key(part), len(without_parentheses(part))
-    return any(
-        token.key == wanted or key(level[at : at + size]) == wanted
-        for level in levels(whole)
-        for at, token in enumerate(level)
-    )
-
-
-def _size(value: Code) -> Code | None:
-    if len(value) != 1 or not (value[0].is_string or value[0].text in ("[", "(", "{")):
-        return None
-    size = str(len(value[0].content) if value[0].is_string else len(split(value[0].inner)))
-    return (value[0]._replace(text=size, key=size, inner=()),)
 
 
 def _is_as_close(new: Predicate, old: Predicate) -> bool:

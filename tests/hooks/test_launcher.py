@@ -86,9 +86,10 @@ def test_the_quiet_path_imports_nothing_slow(chat):
     assert imported.isdisjoint({"re", "json", "pathlib", "typing", "dataclasses", "enum", "collections"})
 
 
-def test_the_hooks_work_under_bash_on_the_oldest_python(chat):
+@pytest.mark.parametrize("version", ["3.9", "newest"])
+def test_the_hooks_work_under_bash_on_the_oldest_and_newest_python(chat, version):
     need("bash")
-    chat.shell, chat.env["INQUEST_PYTHON"] = "bash", python("3.9")
+    chat.shell, chat.env["INQUEST_PYTHON"] = "bash", python(version)
     case = chat.start("--tdd")
     chat.project.replace("shop.py", "3", "4")
     chat.write(calls("ls"), RATE_LIMITED)

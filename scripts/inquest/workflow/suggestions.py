@@ -1,7 +1,8 @@
-"""What `start` and `repro` add to their replies: a diagnosis of the error, and similar past lessons."""
+"""What `start` and `repro` add to their replies: a diagnosis, similar past lessons, and a hint."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from inquest.case import events
@@ -10,6 +11,23 @@ from inquest.lessons.recall import RelatedLesson, recall
 from inquest.lessons.similarity import Query
 from inquest.system.text import fenced, one_line
 from inquest.workflow.cases import OpenCase
+
+_HINTS = (
+    (
+        r"(?:pass|work)\w* (?:\w+ ){0,5}(?:alone|by itself|in isolation|on its own)"
+        r"|order.dependen|単体[でだ]|单独",
+        "If it fails only after other tests, `inquest bisect --order TEST -- TEST_CMD` names them.",
+    ),
+    (
+        r"(?:which|what|the) commit|last.good|worked (?:at|in|on) (?:v?\d|commit|tag)|どのコミット|哪个提交",
+        "Given a commit that worked, `inquest bisect --good REV -- CMD` finds the one that broke it.",
+    ),
+    (
+        r"flak[ye]|intermittent|not every time|race condition|(?:one|\d+) (?:runs? |times? )?in \d"
+        r"|たまに|偶尔",
+        "If it comes and goes, give `repro` the flag `--runs 20`, and suspect concurrency.",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -57,3 +75,8 @@ def _described(lesson: RelatedLesson) -> str:
     }
     lines = [f"  {name}: {one_line(text, 300)}" for name, text in facts.items() if text]
     return "\n".join([f"{lesson.id} ({assurance}): {one_line(lesson.title, 100)}", *lines])
+
+
+def hint_for(symptom: str) -> str:
+    """A sentence on the instrument that the symptom's words call for. Most symptoms call for none."""
+    return next((hint for words, hint in _HINTS if re.search(words, symptom[:2000], re.IGNORECASE)), "")

@@ -9,7 +9,6 @@ from inquest.case.events import Goal, Started
 from inquest.cli import flags
 from inquest.cli.case_replies import case_reply
 from inquest.cli.reply import Reply
-from inquest.instruments.hints import hint_for
 from inquest.system.folders import project_root
 from inquest.workflow import selection, suggestions
 from inquest.workflow.start import start
@@ -88,5 +87,5 @@ def run(args: Namespace) -> Reply:
         "related_lessons": found.lessons,
     }
     scratch = f"Scratch folder, for throwaway scripts: {layout.scratch}"
-    lines = (f"Opened {layout.debug_id} ({slug}).", scratch, found.text, hint_for(args.symptom))
+    lines = (f"Opened {layout.debug_id} ({slug}).", scratch, found.text, suggestions.hint_for(args.symptom))
     return case_reply(open_case, "\n".join(filter(None, lines)), fields)

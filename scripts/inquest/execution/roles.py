@@ -53,7 +53,7 @@ _PACKAGE_ROOTS = {"src", "packages", "apps", "services", "libs", "crates", "modu
 
 
 def role_of(path: str) -> Role:
-    """A file that can hold a real fix, such as package.json or a Makefile, is source."""
+    """The file's role. One that can hold a real fix, such as package.json or a Makefile, is source."""
     file = PurePosixPath(path.replace("\\", "/"))
     name, folders = file.name.lower(), [part.lower() for part in file.parts[:-1]]
     if _settings_pattern().fullmatch(name):

@@ -44,7 +44,7 @@ def on_port(command: Command, port: int) -> Command:
 
 @contextmanager
 def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout: float) -> Iterator[int]:
-    """Yields the port, which the server gets as `{port}` and as $PORT. With no `ready`, waits on the port."""
+    """Run the server, and yield its port (`{port}` and $PORT) once `ready`, or else the port, answers."""
     port = _free_port()
     url = ready.replace(PORT, str(port)) if ready else None
     if url and _answers(url):
@@ -84,7 +84,7 @@ def _listens(port: int) -> bool:
 
 
 def _answers(url: str) -> bool:
-    """An error page counts, since it may be the bug. No proxy is used and no redirect followed."""
+    """Whether the address answers, even with an error page. It uses no proxy and follows no redirect."""
     from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
     parts = urlsplit(url)

@@ -51,7 +51,7 @@ _VARYING = tuple(
 
 @dataclass(frozen=True)
 class Signature:
-    """`error_types` has one entry for each of `tests`, and `error_type` is the first's or the output's."""
+    """How a run failed. `error_types` has each failing test's, and `error_type` the first or the output's."""
 
     matched: str = ""
     tests: tuple[str, ...] = ()
@@ -98,7 +98,7 @@ def signature_of(run: TestRun, root: Path) -> Signature:
 
 
 def same_failure(a: Signature, b: Signature) -> bool:
-    """The pattern, else the same tests and error type, else the same exit code and last error line.
+    """Whether two failures agree: by pattern, else by tests and error type, else by exit code and last error.
 
     Either may have further failing tests, such as those written since.
     """

@@ -43,7 +43,10 @@ class RecheckResult:
 def recheck(
     root: Path, lessons: list[StoredLesson], may_run: Callable[[StoredLesson], bool], tell: Progress
 ) -> list[RecheckResult]:
-    """`may_run` is asked about each reproduction that wasn't proved or approved in this checkout."""
+    """Each lesson's result.
+
+    `may_run` is asked about a reproduction not proved or approved in this checkout.
+    """
     results = {one.id: result for one in lessons if (result := _not_run(root, one, may_run))}
     due = {
         one.id: one.lesson.reproduction

@@ -41,7 +41,7 @@ class Channel:
 
     @contextmanager
     def guard(self) -> Iterator[None]:
-        """An error in Inquest's code voids this report, and never reaches the runner."""
+        """Catch any error in Inquest's code. It voids this report, and never reaches the runner."""
         try:
             yield
         except Exception:

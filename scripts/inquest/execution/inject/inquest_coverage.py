@@ -143,7 +143,7 @@ def _functions_in(path: str) -> list[tuple[str, int, int]]:
 
 
 def _functions(parent: ast.AST, prefix: str) -> Iterator[tuple[str, int, int]]:
-    """A function's lines are its body's: the `def` is run by the code around it."""
+    """Each function's name and its body's first and last line. The code around it runs the `def`."""
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             last = getattr(node, "end_lineno", None) or max(getattr(n, "lineno", 0) for n in ast.walk(node))

@@ -38,7 +38,7 @@ def install(request: dict[str, Any]) -> None:
 
 
 def _drop_fallback() -> None:
-    """The JUnit file is asked for only in case this plugin isn't loaded."""
+    """Take back the request for a JUnit file, which is needed only where this plugin isn't loaded."""
     rest = _FALLBACK.sub("", os.environ.pop("PYTEST_ADDOPTS", ""))
     if rest:
         os.environ["PYTEST_ADDOPTS"] = rest

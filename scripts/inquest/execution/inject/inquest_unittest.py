@@ -124,7 +124,7 @@ def _flat(suite: Any) -> Iterator[Any]:
 
 
 def _is_wanted(test: Any, names: dict[str, int]) -> bool:
-    """A module that didn't load stands for its tests, and a set-up that failed for those it serves."""
+    """Whether the test is named. A module that didn't load, or a failed set-up, stands for its tests."""
     own = _name(test)
     if own in names:
         return True

@@ -61,7 +61,7 @@ class Cargo(Reader):
         self._compiler_error: tuple[str, str] | None = None
 
     def prepare(self, launch: Launch) -> Launch:
-        """Quiet mode prints a dot for a test, so it is turned off."""
+        """The launch without quiet mode, which names no tests, and narrowed to the tests asked for."""
         command = launch.command
         if not self._active or not re.search(r"\bcargo (?:\S+ ){0,2}test\b", command.text):
             return launch

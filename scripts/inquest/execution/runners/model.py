@@ -49,7 +49,7 @@ class TestResult:
 
 @dataclass(frozen=True)
 class TestRun:
-    """With no `runner`, only the exit code tells.
+    """One run of a command, with each test's result. With no `runner`, there is only the exit code.
 
     `missing`: the test, its file or the runner doesn't exist, or nothing was collected.
     `complete`: the runner reached its own end. `narrowed`: it ran only the tests asked for.

@@ -90,7 +90,7 @@ def _find_tests(folder: Path, root: Path) -> Words:
 
 
 def _discovery(tests: list[Path], folder: Path) -> Words:
-    """unittest looks only inside packages, and only at `test*.py`, unless it is told otherwise."""
+    """The flags that make unittest find tests outside packages, or not named `test*.py`."""
     start = Path(os.path.commonpath([path.parent for path in tests]))
     in_packages = all((place / "__init__.py").is_file() for place in upwards(start, folder)[:-1])
     where = () if in_packages else ("-s", start.relative_to(folder.resolve()).as_posix())

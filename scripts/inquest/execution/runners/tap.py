@@ -63,7 +63,7 @@ class Tap(Reader):
                 self._note(line)
 
     def reports(self) -> Iterable[Report]:
-        """With no plan, a line that says "ok" is only a word."""
+        """The report, if a plan was printed. Without one, a line that says `ok` may be any output."""
         if self._planned is not None:
             complete = not self._bailed and self._counted >= self._planned
             results = self._by_heading() if self._is_tape else self._results
@@ -74,7 +74,7 @@ class Tap(Reader):
         return any(last.status.is_failure and not last.message for last in self._results[-1:])
 
     def _by_heading(self) -> Iterator[TestResult]:
-        """tape names a test in a comment. Its lines are assertions, whose words change with the outcome."""
+        """tape's tests, named by its comments. Its own lines are assertions, whose wording varies."""
         starts = sorted({0, *self._headings})
         for start, end in zip(starts, [*starts[1:], None]):
             if assertions := self._results[start:end]:

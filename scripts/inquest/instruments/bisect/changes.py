@@ -39,7 +39,7 @@ def breaking_hunks(tester: Tester, revision: str) -> BreakingHunks:
 
 
 def _passing_base(tester: Tester, revision: str, committed: str, today: str) -> str:
-    """The revision with today's tests. If that fails, the fault may be in them, so fewer go along."""
+    """A tree that passes: the revision with today's tests or, if the fault is in those, fewer of them."""
     snapshots = tester.snapshots
     changes = snapshots.changes(committed, today)
     named = new_and_named(changes, tester.spec.command, snapshots.root)

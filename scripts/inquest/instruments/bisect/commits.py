@@ -15,9 +15,9 @@ from inquest.system.errors import BadInput, Refused
 
 @dataclass(frozen=True)
 class FirstBad:
-    """With more than one of `candidates`, skipped commits hide which it is. They are oldest first.
+    """The first bad commit or, where skipped commits hide it, all `candidates`, oldest first.
 
-    `same_since` is set when the first bad commit fails in another way than the bad end does.
+    `same_since` is where the bad end's failure begins, if the first bad commit fails in another way.
     """
 
     candidates: tuple[str, ...]
@@ -114,7 +114,7 @@ class _History:
         self._tester.require_failure(trial, where, f"The command passes at {where}.", advice)
 
     def _carry_committed_tests(self, good: str) -> bool:
-        """For a test that was committed after the good end. False when there is none."""
+        """Carry along the tests committed after the good end, and say whether there were any."""
         changes = self._snapshots.changes(self._snapshots.of_revision(good), self._today)
         tests = tests_among(change for change in changes if not change.deleted) - self.carried
         scripts = new_and_named(changes, self._tester.spec.command, self._root) - self._untracked
@@ -129,7 +129,7 @@ def _between(root: Path, goods: list[str], bad: str) -> list[str]:
 
 
 def _halfway(root: Path, goods: list[str], bad: str) -> str:
-    """Git weighs merges, so that either answer rules out about half."""
+    """The commit whose result rules out about half, as git counts it across merges."""
     return next(commit for commit in _list(root, goods, bad, "--bisect-all") if commit != bad)
 
 

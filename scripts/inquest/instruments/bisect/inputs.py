@@ -25,7 +25,7 @@ PLACEHOLDER = "{}"
 
 @dataclass(frozen=True)
 class Reduced:
-    """`finished` is false when the runs ran out, and more might go."""
+    """The smallest failing input found. It is not `finished` if the limit of runs came first."""
 
     content: bytes
     original_size: int
@@ -65,7 +65,7 @@ def smallest_input(tester: Tester, file: Path, most_runs: int) -> Reduced:
 
 
 class _InputRunner:
-    """Gives each candidate the input's name and, in the project, its place, where its imports resolve."""
+    """Runs the command on a candidate, saved under the input's own path so that imports resolve."""
 
     def __init__(self, tester: Tester, file: Path, spare: Path) -> None:
         self._tester, self._tree, self._mode = tester, tester.snapshots.take(), file.stat().st_mode & 0o777
@@ -106,7 +106,7 @@ def _with_placeholder(command: Command, file: Path) -> Command:
 
 
 def _given(command: Command, path: Path) -> Command:
-    """A `{}` alone is the input. Only when there is none does one inside a word count, as in `sh -c`."""
+    """The command with `path` for each `{}` word or, with none, for a `{}` inside a word (`sh -c`)."""
     if PLACEHOLDER in command.words:
         return replace(
             command, words=tuple(str(path) if word == PLACEHOLDER else word for word in command.words)

@@ -17,7 +17,7 @@ MOST_GROUPS = 5
 
 @dataclass(frozen=True)
 class Pollution:
-    """Each of `groups` is enough by itself, and needs all of its tests."""
+    """The tests that break `victim`. Each group does so by itself, and needs all of its tests."""
 
     victim: str
     groups: tuple[tuple[str, ...], ...]
@@ -68,7 +68,7 @@ class _Suite:
         return self._known[key]
 
     def _judge(self, tests: list[str]) -> Trial:
-        """By the victim's own result, whatever becomes of the others."""
+        """Run these tests, and mark the trial by the victim's result alone."""
         trial = self._run(tests)
         if not trial.run.narrowed:
             raise _cannot_select()

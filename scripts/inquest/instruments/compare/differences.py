@@ -70,5 +70,5 @@ def _in_output(good: Sequence[str], bad: Sequence[str], root: Path) -> Iterator[
 
 
 def _pieces(lines: Sequence[str]) -> list[str]:
-    """A long line is cut up, so that a difference far along in it is both seen and shown."""
+    """The lines with long ones cut up, so that a difference far along in one is found and shown."""
     return [piece for line in lines for piece in _PIECE.findall(line)]

@@ -26,7 +26,7 @@ class _Step(NamedTuple):
 
 
 def execution_in(folder: Path, root: Path) -> Execution:
-    """Call it while `root` still holds the tree that ran."""
+    """The execution recorded in `folder`. Call it while `root` still holds the tree that ran."""
     logs = tuple(sorted(folder.glob("*.lines")))
     rows = set(_rows(logs))
     sources = {}

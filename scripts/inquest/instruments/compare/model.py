@@ -20,8 +20,11 @@ class DifferenceKind(Enum):
 
 @dataclass(frozen=True)
 class Difference:
-    """A side that lacks the thing is empty. `name` is the variable, tool, package or file, or the last
-    line that both executions share."""
+    """One thing that differs between the runs.
+
+    A side that lacks it is empty. `name` is the variable, tool, package or file, or the last line that both
+    runs share.
+    """
 
     kind: DifferenceKind
     good: str
@@ -31,7 +34,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Execution:
-    """`logs` hold the project's lines that Python ran, and `sources` the lines of those files."""
+    """The project's lines that Python ran, in `logs`, with the text of their files in `sources`."""
 
     logs: tuple[Path, ...]
     sources: Mapping[str, tuple[str, ...]]

@@ -93,7 +93,7 @@ def _version(word: str, command: Command, variables: Mapping[str, str]) -> dict[
 
 
 def _facts(folder: Path) -> Iterator[dict[str, Any]]:
-    """Of the Python processes, the first that ran any of the project: those before it are launchers."""
+    """The recorded set-ups: Node's, and that of the first Python process that ran the project's code."""
     notes = sorted(folder.glob("*.python"))
     working = [note for note in notes if _has_content(note.with_suffix(".lines"))]
     with suppress(OSError, ValueError):

@@ -19,7 +19,7 @@ FRAME_LIMIT = 200
 
 
 def diagnose(text: str, root: Path) -> Diagnosis | None:
-    """None when the text holds no error."""
+    """The diagnosis of the text's most likely error, or None when it holds no error."""
     traces = read_traces(text)
     if not traces:
         return None

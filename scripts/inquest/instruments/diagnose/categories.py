@@ -115,7 +115,7 @@ _SPECIALISTS = {
 
 
 def classify(chain: Sequence[str]) -> tuple[Category, str]:
-    """`chain` is the error, then its causes. A wrapper says little, so the deepest cause is asked first."""
+    """The category of an error and its causes, with the reason. The deepest cause that fits decides."""
     for text in reversed(chain):
         for category, reason, pattern in _RULES:
             if re.search(pattern, text, re.IGNORECASE):

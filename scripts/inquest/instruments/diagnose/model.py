@@ -24,7 +24,7 @@ class Error:
 
 @dataclass(frozen=True)
 class Place:
-    """If `found`, `file` is the project's own path for it; otherwise it is spelled as in the text."""
+    """A frame's place. `file` is the project's own path if `found`, else as the text spells it."""
 
     file: str
     line: int | None
@@ -64,7 +64,7 @@ class LastChange:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Frames are innermost first, and causes nearest first. All of the text in it is masked."""
+    """What an error's text says, masked. Frames are innermost first, and causes nearest first."""
 
     language: str
     error: Error

@@ -13,7 +13,7 @@ _FRAME_LINES = 12
 
 
 def summary(diagnosis: Diagnosis) -> str:
-    """At most six lines."""
+    """The diagnosis in at most six lines."""
     origin = diagnosis.origin
     lines = [f"Error: {diagnosis.error}"]
     if origin:

@@ -69,7 +69,7 @@ def changes(root: Path, files: Collection[str]) -> list[RecentEdit]:
 
 
 def _hunks(patch: str) -> Iterator[tuple[str, int, int]]:
-    """Lines that were only deleted count against their two neighbours."""
+    """The file, first and last line of each hunk. A deletion counts as the two lines around it."""
     file = ""
     for name, start, count in _HUNK.findall(patch):
         if name:

@@ -26,7 +26,7 @@ _FILLER = frozenset(_FILLER_TEXT.split())
 
 @dataclass(frozen=True)
 class Suspect:
-    """`line` is the likeliest in the function. `score` is from 0 to 1, and is no probability."""
+    """A function that may hold the bug, at its likeliest `line`. `score`, 0 to 1, is no probability."""
 
     file: str
     line: int
@@ -106,7 +106,7 @@ def _weighed(clues: dict[str, float]) -> float:
 
 
 def _stack_weights(file: str, lines: set[int], stacks: Sequence[Stack]) -> dict[int, float]:
-    """The innermost frame counts 1, the next a half, and so on, averaged over the traces."""
+    """Each line's weight, averaged over the traces: 1 for the innermost frame, then 1/2, 1/3 and on."""
     weights: dict[int, float] = {}
     for stack in stacks:
         depths = {f.line: depth for depth, f in reversed(list(enumerate(stack))) if f.file == file}
@@ -133,6 +133,6 @@ def _name_similarity(spectrum: Spectrum) -> list[float]:
 
 
 def _words(name: str) -> set[str]:
-    """Cut to six letters, so that "parser" meets "parsers"."""
+    """The words of a name, cut to six letters so that "parser" matches "parsers"."""
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])", name[:300])}
     return {word.rstrip("s")[:6] for word in words - _FILLER}

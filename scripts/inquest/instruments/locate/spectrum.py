@@ -34,7 +34,7 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Function:
-    """`name` has the classes and functions around it. `marks` are those that a failing test reached."""
+    """A function, by its qualified name, with the lines and branches that a failing test reached."""
 
     file: str
     name: str

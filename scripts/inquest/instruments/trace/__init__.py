@@ -87,7 +87,7 @@ def _crashes(events: Events, outcome: Outcome) -> list[Event]:
 
 
 def _message(error: str) -> str:
-    """Enough of it to find in the output, where a test runner may print it without its type."""
+    """The start of an error's message, to look for in output that may print it without its type."""
     return " ".join(safe(error.partition(": ")[2] or error, ()).split())[:30]
 
 

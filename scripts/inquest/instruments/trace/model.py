@@ -38,7 +38,7 @@ class TraceRequest:
 
 @dataclass(frozen=True)
 class Hit:
-    """`number` counts the hits at this place. A call's outcome is its value `return` or `raise`."""
+    """The values at one place, on its `number`th hit. A call's result is the value `return` or `raise`."""
 
     file: str
     line: int
@@ -53,7 +53,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class HitCount:
-    """`stopped` means that the probe was taken off, so there may have been more hits."""
+    """How often a place was hit. With `stopped`, the probe was taken off, so there may have been more."""
 
     file: str
     line: int
@@ -73,7 +73,7 @@ class NoHits:
 
 @dataclass(frozen=True)
 class Recording:
-    """`hits` is what was asked for. `crash` is the crash's frames, innermost first, asked for or not."""
+    """What a trace saw: the `hits` asked for and, in any case, a crash's frames, innermost first."""
 
     hits: tuple[Hit, ...]
     crash: tuple[Hit, ...]

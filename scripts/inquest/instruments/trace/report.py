@@ -12,7 +12,7 @@ _CRASH_LINES = 10
 
 
 def report(recording: Recording, brief: bool) -> str:
-    """When `brief`, the places share about thirty lines, and each keeps its first and last hits."""
+    """The recording as text. With `brief` it has about thirty lines: each place's first and last hits."""
     outcome, counts = recording.outcome, recording.counts
     lines = [recording.no_hits.message] if recording.no_hits else []
     lines.append(
@@ -43,7 +43,7 @@ def _crash(frames: Sequence[Hit]) -> list[str]:
 
 
 def _site(count: HitCount, hits: Sequence[Hit], room: int) -> list[str]:
-    """What is the same at every hit is said once."""
+    """The lines for one place. A value that is the same at every hit is shown once."""
     noun = "call" if count.kind is HitKind.CALL else "hit"
     stopped = ", then no longer watched (see --when, --limit)" if count.stopped else ""
     lines = [f"{count.file}:{count.line} in {hits[0].function}: {counted(count.hits, noun)}{stopped}"]

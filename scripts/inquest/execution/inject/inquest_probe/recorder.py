@@ -43,7 +43,7 @@ class Recorder:
         self._main = get_ident()
 
     def write(self, event: str, **fields: Any) -> None:
-        """At once, and with no file left open: the program may fork, close its files or be killed."""
+        """Write an event now, and leave no file open: the program may fork, close files or be killed."""
         line = json.dumps({"event": event, "time": time_ns() / 1e6, "process": getpid(), **fields})
         with suppress(OSError):
             descriptor = open_file(f"{self._log}-{getpid()}.jsonl", _APPEND, 0o600)
@@ -85,7 +85,7 @@ class Recorder:
         return self.is_own(code)
 
     def on_line(self, frame: FrameType) -> bool:
-        """False once the line has had all its hits."""
+        """Record a hit of a probed line. Returns False once the line has had all its hits."""
         site = "line", self.path(frame.f_code), frame.f_lineno
         if self._spent(site):
             return False
@@ -95,7 +95,7 @@ class Recorder:
         return True
 
     def on_call(self, frame: FrameType) -> bool:
-        """False once the function has had all its calls."""
+        """Record a call. Returns False once the function has had all its calls."""
         code = frame.f_code
         site = "call", self.path(code), code.co_firstlineno
         if self._spent(site):

@@ -24,7 +24,7 @@ _BRACKETS = ((list, "[]"), (tuple, "()"), (set, "{}"), (frozenset, "{}"), (deque
 
 
 def variables(scope: Mapping[str, Any], top_level: bool) -> dict[str, str]:
-    """Without the interpreter's and pytest's own names, nor a module's imports and definitions."""
+    """A scope's values as text, less Python's and pytest's names and a module's imports and definitions."""
     named = (
         (name, value)
         for name, value in list(scope.items())

@@ -18,7 +18,7 @@ class Unavailable(Exception):
 
 
 class Watcher:
-    """`busy` is the threads whose events are the probe's own doing."""
+    """Evaluates expressions. `busy` holds the threads that are running the probe's own code."""
 
     def __init__(self, busy: set[int]) -> None:
         self._busy = busy
@@ -47,7 +47,7 @@ class Watcher:
         return self._timed(expression, code, scope)
 
     def _timed(self, expression: str, code: CodeType, scope: dict[str, Any]) -> Any:
-        """On a thread of its own, which can be left behind and doesn't keep the program from ending."""
+        """Evaluate on a new thread, which can be abandoned and doesn't keep the program from ending."""
         done = allocate_lock()
         outcome: list[Any] = []
 

@@ -1,6 +1,7 @@
 """Every test gets its own data, settings and temporary folders, and no trace of a surrounding host."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -67,3 +68,16 @@ def _own_folders(tmp_path_factory, monkeypatch):
 def project(tmp_path):
     """An empty git repository."""
     return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """An empty git repository on a file system of 2 MB."""
+    folder = tmp_path / "disk"
+    folder.mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", folder], capture_output=True
+    ).returncode:
+        pytest.skip("this user can't mount a small file system")
+    yield Project(folder)
+    subprocess.run(["umount", folder], check=True)

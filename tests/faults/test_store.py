@@ -7,8 +7,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pytest
-
 from tests.support import tools
 from tests.support.bugs import ASSERTED, CLOSE, fix, reproduce, start
 from tests.support.kills import kill_many
@@ -94,18 +92,6 @@ def test_a_write_that_is_cut_short_leaves_no_part_of_itself(project):
     assert (done.returncode, journal.read_bytes()) == (2, before)
     assert b"journal.jsonl" in done.stderr
     assert project.ok(*STEP)["step_index"] == 1
-
-
-@pytest.fixture
-def small_disk(tmp_path):
-    folder = tmp_path / "disk"
-    folder.mkdir()
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", folder], capture_output=True
-    ).returncode:
-        pytest.skip("this user can't mount a small file system")
-    yield Project(folder)
-    subprocess.run(["umount", folder], check=True)
 
 
 def test_a_full_disk_is_named_and_loses_nothing(small_disk):

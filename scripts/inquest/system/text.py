@@ -82,6 +82,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
+def in_megabytes(size: float) -> str:
+    return f"{size / 2**20:,.0f} MB"
+
+
 def listed(names: list[str] | tuple[str, ...], most: int = 5) -> str:
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest

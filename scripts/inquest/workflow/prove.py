@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.runners import find_suite
 from inquest.execution.workspace import Workspace
 from inquest.proof.model import Claim, Options, Proof, Reproduction
@@ -26,10 +27,11 @@ def prove(
 ) -> Proof:
     commit = git.commit_of(root, base) if base and base != "HEAD" else git.head(root) or ""
     with tempfile.TemporaryDirectory(prefix="inquest-proof-") as home:
-        tree = Snapshots(root, Path(home)).take()
+        snapshots = Snapshots(root, Path(home))
+        tree, notice = snapshots.take(), large_ignored_notice(snapshots)
     claim = Claim(reproduction, "", tree, options, roles=configured_roles(root))
     request = ProofRequest(root, claim, base_commit=commit)
-    return await_proof(_job_folder(root), request, f"{__name__}:perform", request, wait)
+    return await_proof(_job_folder(root), request, f"{__name__}:perform", request, wait, notice)
 
 
 def perform(given: Any, tell: Progress) -> Any:

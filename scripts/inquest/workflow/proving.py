@@ -48,13 +48,23 @@ def with_suite(claim: Claim, suite: Command | None, was_found: bool, why_none: s
     return replace(claim, options=options, suite_was_found=was_found)
 
 
-def await_proof(folder: Path, identity: Any, entry: str, request: ProofRequest, wait: WaitOptions) -> Proof:
-    """The proof, or one that says it is still running. The same `identity` joins a job that is under way."""
+def await_proof(
+    folder: Path, identity: Any, entry: str, request: ProofRequest, wait: WaitOptions, notice: str
+) -> Proof:
+    """The proof, or one that says it is still running. The same `identity` joins a job that is under way.
+
+    A `notice` is shown before the job starts, and again among the warnings.
+    """
+    notices = (notice,) if notice else ()
+    if notice:
+        wait.show(notice)
     key = hashlib.sha256(json.dumps(to_json(identity)).encode()).hexdigest()
     result = jobs.start_or_join(jobs.Job(folder, key, entry, to_json(request)), wait.seconds, wait.show)
     if result is not None:
         proof = from_json(Proof, result)
-        return replace(proof, warnings=(*proof.warnings, *settings.load(request.root).problems))
+        return replace(proof, warnings=(*proof.warnings, *notices, *settings.load(request.root).problems))
     detail = f"Not done yet. {jobs.stage(folder) or 'Starting'}."
     advice = "Run the same command again to wait for it. An edit meanwhile starts it afresh."
-    return Proof("", tuple(skipped(name, detail, Verdict.RUNNING, advice) for name in CHECKS))
+    return Proof(
+        "", tuple(skipped(name, detail, Verdict.RUNNING, advice) for name in CHECKS), warnings=notices
+    )

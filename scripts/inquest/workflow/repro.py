@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from inquest.case import events, rules
+from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.runners import TestRun, find_suite
+from inquest.execution.side_effects import OutsideWatch
 from inquest.execution.signature import signature_of
 from inquest.execution.workspace import Workspace
 from inquest.proof import own_files
@@ -29,6 +31,7 @@ class ReproResult:
 
     `on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`.
     `may_be_set_up`: it only fails to load, with an error that the bug report doesn't mention.
+    `changed_outside`: the files and folders outside the project that changed while it ran.
     """
 
     event: events.Reproduced
@@ -36,16 +39,21 @@ class ReproResult:
     on_baseline: bool
     suggestions: suggestions.Suggestions
     may_be_set_up: bool
+    changed_outside: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class _Runs:
-    """The runs on `tree`. `scripts` are the reproduction's own files, and `written` what the runs wrote."""
+    """The runs on `tree`. `scripts` are the reproduction's own files, and `written` what the runs wrote.
+
+    `outside` is what changed outside the project meanwhile.
+    """
 
     red: RedRuns
     tree: str
     scripts: list[str]
     written: list[str]
+    outside: tuple[str, ...]
     on_baseline: bool = False
 
 
@@ -62,11 +70,15 @@ def repro(
     event, run = _with_suite(open_case, _event(open_case, reproduction, made), suite), made.red.run
     open_case.record(event)
     if not event.reproduced:
-        return ReproResult(event, run, False, suggestions.Suggestions("", []), False)
+        return ReproResult(event, run, False, suggestions.Suggestions("", []), False, made.outside)
+    if not reproduction.once and (notice := large_ignored_notice(open_case.snapshots)):
+        open_case.warnings.append(notice)
     found = suggestions.gather(open_case, run.outcome.output, event.signature)
     started = open_case.case.started
     report = f"{started.title} {started.symptom} {started.errors}"
-    return ReproResult(event, run, made.on_baseline, found, is_unreported_load_error(run, root, report))
+    return ReproResult(
+        event, run, made.on_baseline, found, is_unreported_load_error(run, root, report), made.outside
+    )
 
 
 def _in_project(
@@ -87,10 +99,12 @@ def _in_project(
         written.update(run.written)
         return run
 
+    watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)
     red = look_for_red(reproduction, runs, attempt, tell)
     after = snapshots.take()
+    outside = tuple(watch.changed(after)) if watch else ()
     written.update(outputs(snapshots, before, after))
-    return _Runs(red, after, [path for path in scripts if path not in written], sorted(written))
+    return _Runs(red, after, [path for path in scripts if path not in written], sorted(written), outside)
 
 
 def _on_baseline(

@@ -12,6 +12,7 @@ from typing import Any
 from inquest.case import events, rules
 from inquest.case.challenges import ChallengeStatus
 from inquest.case.state import Case
+from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.runners import find_suite
 from inquest.execution.signature import Signature
 from inquest.execution.workspace import Workspace
@@ -82,7 +83,10 @@ def _start_or_join(open_case: OpenCase, options: Options, wait: WaitOptions) -> 
         replace(claim, tree="", red=replace(red, written=())),
         _edits_since_red(open_case, claim.tree, red),
     )
-    return await_proof(_job_folder(open_case), identity, f"{__name__}:perform", request, wait), claim.tree
+    is_first = not (open_case.case.last(events.Verified) or claim.reproduction.once)
+    notice = large_ignored_notice(open_case.snapshots) if is_first else ""
+    proof = await_proof(_job_folder(open_case), identity, f"{__name__}:perform", request, wait, notice)
+    return proof, claim.tree
 
 
 def _claim(open_case: OpenCase, options: Options) -> tuple[Claim, Red]:

@@ -11,6 +11,7 @@ from inquest.case import events, journal
 from inquest.case.state import Case
 from inquest.cli import flags
 from inquest.cli.reply import Reply
+from inquest.execution.copies.places import remove_abandoned
 from inquest.system.folders import STORE
 from inquest.system.locks import locked
 from inquest.system.text import counted
@@ -26,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Reply:
     removed, warnings = clean(flags.root(args), args.older_than)
+    removed += remove_abandoned(flags.root(args))
     text = f"Removed {counted(len(removed), 'folder')} of working files. Journals and lessons are kept."
     return Reply({"removed": removed}, text, "`inquest list --all` still shows every case.", warnings)
 

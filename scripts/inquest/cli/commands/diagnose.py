@@ -11,7 +11,7 @@ from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.instruments.diagnose import Category, Diagnosis, diagnose
 from inquest.instruments.diagnose.report import report
-from inquest.readers.traces.excerpts import read_excerpt
+from inquest.readers.traces.excerpts import read_excerpt, require_within_limit
 from inquest.system.errors import BadInput, Refused
 from inquest.system.folders import typed_path
 from inquest.system.records import to_json
@@ -80,6 +80,7 @@ def _read(log: Path | None) -> str:
             raise BadInput("usage", "No error text was given.", _HOW)
         return read_excerpt(sys.stdin.buffer)
     try:
+        require_within_limit(log.stat().st_size)
         with log.open("rb") as stream:
             return read_excerpt(stream)
     except OSError as error:

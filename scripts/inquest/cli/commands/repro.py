@@ -17,7 +17,7 @@ from inquest.proof.runs import advice_for_invalid, why_invalid
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.jobs import QUIET_SECONDS, Progress
-from inquest.system.text import fenced, last_lines, one_line
+from inquest.system.text import fenced, last_lines, listed, one_line
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.repro import ReproResult, repro
 
@@ -50,12 +50,15 @@ def run(args: Namespace) -> Reply:
     suite = Command.of_line(args.suite, reproduction.command.cwd) if args.suite else None
     result = repro(open_case, reproduction, args.runs, suite, _progress())
     event = result.event
+    if result.changed_outside:
+        open_case.warnings.append(_outside_warning(result))
     fields = {
         "reproduced": event.reproduced,
         "failures": event.failures,
         "runs": event.runs,
         "signature": event.signature,
         "on_baseline": result.on_baseline,
+        "changed_outside": result.changed_outside,
         "suite": event.suite or None,
         "output": event.output,
         "related_lessons": result.suggestions.lessons,
@@ -67,6 +70,14 @@ def run(args: Namespace) -> Reply:
     if result.may_be_set_up:
         return replace(reply, warnings=(*reply.warnings, _ONLY_LOADING), next=_CHECK_IT)
     return replace(reply, next=f"`inquest verify{open_case.id_flag}`") if result.on_baseline else reply
+
+
+def _outside_warning(result: ReproResult) -> str:
+    return (
+        f"While it ran, files changed outside the project: {listed(result.changed_outside)}. "
+        "`verify` runs the unfixed code again, and a copy can't contain every such write. "
+        "If that could do harm, point the command at throwaway data, or run `repro` again with --once."
+    )
 
 
 def _progress() -> Progress:

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import os
+import shlex
 import stat
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from inquest.execution.copies import changed_files, disk, kinds
 from inquest.execution.copies.contents import folders_of
+from inquest.execution.copies.relocation import is_within
 from inquest.system.folders import STORE
 from inquest.system.snapshots import Snapshots
 from inquest.system.snapshots.survey import Survey
+from inquest.system.text import in_megabytes
 
+LARGE = 100 * 2**20
+
+_MOST_MEASURED = 40_000
 _NEVER = frozenset({".git", ".hg", ".svn", STORE, kinds.BYTECODE})
 
 
@@ -48,8 +56,34 @@ def scratch_folders(root: Path) -> list[str]:
     return [path.relative_to(root).as_posix() for path in (root / STORE).glob("cases/*/scratch")]
 
 
-def shared_paths(root: Path) -> list[str]:
-    """Ignored paths that the user says are too large to copy, and only read."""
-    named = (os.path.normpath(root / name) for name in os.environ.get("INQUEST_SHARE", "").split(os.pathsep))
-    inside = (Path(path) for path in named if root in Path(path).parents and os.path.exists(path))
-    return [path.relative_to(root).as_posix() for path in inside]
+def links_in(root: Path, found: Survey, ignored: Iterable[str]) -> list[str]:
+    """The symbolic links in the snapshot, and those among the topmost ignored paths."""
+    return [*found.links, *(path for path in ignored if os.path.islink(f"{root}/{path}"))]
+
+
+def shared_paths(root: Path) -> set[str]:
+    """The whole paths that the user wants linked into a copy: too large to copy, and only read."""
+    names = filter(None, os.environ.get("INQUEST_SHARE", "").split(os.pathsep))
+    named = (Path(os.path.normpath(root / name)) for name in names)
+    return {str(path.parent.resolve() / path.name) for path in named if os.path.exists(path)}
+
+
+def large_ignored_notice(snapshots: Snapshots) -> str:
+    """A sentence that names the large ignored paths that a copy will hold, or "". Packages aren't named."""
+    root, sizes = snapshots.root, {}
+    shared, budget = shared_paths(root), _MOST_MEASURED
+    for path in survey_with_ignored(snapshots)[1]:
+        if not (kinds.is_bulky(whole := f"{root}/{path}") or kinds.is_worktree(whole) or whole in shared):
+            found = list(islice(disk.walk(whole), max(budget // 2, 100)))
+            budget -= len(found)
+            copied = (facts for name, facts in found if not any(is_within(name, one) for one in shared))
+            sizes[path] = sum(map(disk.allocated, copied))
+    large = sorted((path for path in sizes if sizes[path] >= LARGE), key=lambda path: -sizes[path])[:5]
+    if not large:
+        return ""
+    names = ", ".join(f"{path} ({in_megabytes(sizes[path])} or more)" for path in large)
+    already = filter(None, [os.environ.get("INQUEST_SHARE")])
+    return (
+        f"A proof copies {names} to the temporary folder. To link what runs only read, "
+        f"set INQUEST_SHARE={shlex.quote(os.pathsep.join([*already, *large]))}."
+    )

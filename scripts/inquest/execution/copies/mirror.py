@@ -5,10 +5,13 @@ A link would let a run write to the user's file. A hard link would too, so nothi
 
 from __future__ import annotations
 
+import errno
 import os
+import shlex
+import shutil
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +19,13 @@ from typing import NamedTuple
 from inquest.execution.copies import changed_files, disk, kinds
 from inquest.execution.copies.relocation import Relocation, is_within
 from inquest.execution.copies.state import CopyState
+from inquest.system.errors import BadInput
 from inquest.system.folders import STORE
+from inquest.system.snapshots.survey import DEEPEST
+from inquest.system.text import in_megabytes
 from inquest.system.threads import LANES, together
+
+MOST_COPIED = 20 * 2**30
 
 _BATCH = 200
 
@@ -30,9 +38,17 @@ class _Job(NamedTuple):
 
 
 class Mirror:
-    """Copies ignored files. None is dated after the copy was made, so sources are newer than old builds."""
+    """Copies ignored files. None is dated after the copy was made, so sources are newer than old builds.
 
-    def __init__(self, relocation: Relocation, state: CopyState, shared: set[str]) -> None:
+    `stand_ins` maps real paths outside the project to where links to them must lead. `largest` is the source
+    that has had the most to copy, with its size.
+    """
+
+    def __init__(
+        self, relocation: Relocation, state: CopyState, shared: set[str], stand_ins: Mapping[str, str]
+    ) -> None:
+        self._stand_ins, self._top = stand_ins, ""
+        self.largest = ("", 0)
         self._relocation, self._state, self._shared = relocation, state, shared
         self._cloner = disk.Cloner()
         self._checked: set[str] = set()
@@ -42,7 +58,11 @@ class Mirror:
         """Make each target, whose parent folder exists, the same as its source."""
         jobs: list[_Job] = []
         for source, target in pairs:
+            self._top, earlier = source, len(jobs)
             self._compare(source, target, disk.status(source), disk.status(target), False, jobs)
+            size = sum(disk.allocated(job.facts) for job in jobs[earlier:])
+            self.largest = max(self.largest, (source, size), key=lambda one: one[1])
+        self._require_room(jobs)
         together([lambda: self._copy_all(jobs)] * min(LANES, len(jobs) // _BATCH + 1))
         if self._begun:
             ended = changed_files.mark(next(iter(self._begun)))
@@ -55,7 +75,30 @@ class Mirror:
         homes = (home for home in self._relocation.moves if is_within(source, home))
         if not os.path.isabs(written) and any(is_within(whole, home) for home in homes):
             return written
-        return self._relocation.path(whole)
+        if (moved := self._relocation.path(whole)) != whole or not self._stand_ins:
+            return moved
+        real = os.path.realpath(whole)
+        folder = max((one for one in self._stand_ins if is_within(real, one)), key=len, default="")
+        return self._stand_ins[folder] + real[len(folder) :] if folder else whole
+
+    def _require_room(self, jobs: list[_Job]) -> None:
+        """Refuse before copying, so that the disk doesn't fill up under other programs."""
+        if not jobs:
+            return
+        sizes = [disk.allocated(job.facts) for job in jobs]
+        data = sum(size for size, job in zip(sizes, jobs) if not job.bulky)
+        fits = sum(sizes) <= shutil.disk_usage(os.path.dirname(jobs[0].target)).free
+        if (fits and data <= MOST_COPIED) or self._cloner.can_clone(jobs[0].source, jobs[0].target):
+            return
+        if not fits:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        message = (
+            f"The ignored files take {in_megabytes(data)}, and a copy holds at most "
+            f"{in_megabytes(MOST_COPIED)}. The largest part is {self.largest[0]}."
+        )
+        raise BadInput(
+            "too_large", message, f"If runs only read it, set INQUEST_SHARE={shlex.quote(self.largest[0])}."
+        )
 
     def _compare(
         self,
@@ -89,6 +132,10 @@ class Mirror:
             disk.remove(target)
 
     def _compare_folder(self, source: str, target: str, bulky: bool, jobs: list[_Job]) -> None:
+        if source.count(os.sep, len(self._top)) > DEEPEST:
+            message = f"{self._top} has folders nested more than {DEEPEST} deep, which is too deep to copy."
+            advice = f"Delete it, or if runs only read it, set INQUEST_SHARE={shlex.quote(self._top)}."
+            raise BadInput("too_deep", message, advice)
         if not bulky and kinds.is_bulky(source):
             bulky = True
             if not self._needs_update(source, target):
@@ -154,7 +201,7 @@ class Mirror:
             if self._may_point(job) and self._rewrite(job):
                 disk.stamp(job.target, job.facts.st_mode, self._time(job))
             else:
-                self._cloner.copy(job.source, job.target, job.facts.st_mode, self._time(job))
+                self._cloner.copy(job.source, job.target, job.facts, self._time(job))
 
     def _rewrite(self, job: _Job) -> bool:
         """Copy a text file with the project's path replaced. False for one that isn't text."""

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import errno
 import os
+import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inquest.execution.copies import disk, kinds, outside, places, repositories
+from inquest.execution.copies import kinds, outside, places, repositories
 from inquest.execution.copies.contents import Contents
-from inquest.execution.copies.ignored import scratch_folders, shared_paths, survey_with_ignored
+from inquest.execution.copies.ignored import links_in, scratch_folders, shared_paths, survey_with_ignored
 from inquest.execution.copies.mirror import Mirror
+from inquest.execution.copies.neighbours import Neighbours
 from inquest.execution.copies.relocation import Relocation
 from inquest.execution.copies.state import CopyState
 from inquest.execution.injection import RunPlugin
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
+from inquest.system.folders import relative
 from inquest.system.snapshots import Snapshots
+from inquest.system.text import in_megabytes
 
-_MOST_NEIGHBOURS = 500
 # They describe the user, the host or Inquest, even when they name the project's folder.
 _UNMOVED = ("HOME", "USERPROFILE", "OLDPWD", "_", "TMPDIR", "TEMP", "TMP")
 _UNMOVED_STARTS = ("INQUEST_", "CLAUDE_")
@@ -38,15 +41,19 @@ _PATH_LISTS = ("PWD", "PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV")
 def open_copy(snapshots: Snapshots, *, keep: str = "") -> Iterator[Copy]:
     """A copy that is empty or out of date until its first `show`.
 
-    With `keep`, it stays for the next opening under that name. Otherwise it is removed at the end.
+    With `keep`, it stays for the next opening under that name, unless it could not be filled.
+    Otherwise it is removed at the end.
     """
     with places.claim(snapshots.root, keep) as place:
-        state = CopyState.load(place / "ledger")
+        state = CopyState.load(place / places.STATE)
+        (place / places.STATE).unlink(missing_ok=True)
+        copy = Copy(snapshots, place, state)
         try:
-            yield Copy(snapshots, place, state)
+            yield copy
         finally:
-            if keep:
-                state.save(place / "ledger")
+            if keep and not copy.has_failed:
+                with suppress(OSError):  # A run has filled the disk, and the copy had better go.
+                    state.save(place / places.STATE)
 
 
 def discard_copy(root: Path, keep: str) -> None:
@@ -70,10 +77,12 @@ class Copy:
             **self._outside.variables,
         }
         self.redirect = RunPlugin("redirect", self._relocation.moves)
-        shared = {f"{project}/{path}" for path in shared_paths(project)}
-        self._mirror = Mirror(self._relocation, state, shared)
+        self.has_failed = False
+        shared, links = shared_paths(project), links_in(project, found, self._ignored)
+        neighbours = Neighbours(project, place, links, self._relocation, shared)
+        self._unfilled_neighbours = neighbours.copied
+        self._mirror = Mirror(self._relocation, state, shared, neighbours.stand_ins)
         self._contents = Contents(snapshots, self.root, state, self._mirror)
-        self._link_neighbours(place)
 
     def show(self, tree: str, *, commit: str = "") -> None:
         """Hold exactly `tree` and the user's ignored files, whatever earlier runs did here.
@@ -81,9 +90,11 @@ class Copy:
         Git there sees `commit` as HEAD, when one is given, and at first the user's own.
         """
         ignored = [*self._ignored, *scratch_folders(self._project)]
-        with _reporting_full_disk(self.root):
+        with self._filling():
             self._contents.show(tree, ignored, {f"{prefix}.git" for prefix in self._repositories})
             self._mirror.update((str(source), str(target)) for source, target in self._outside.copied.items())
+            self._mirror.update(self._unfilled_neighbours.items())
+            self._unfilled_neighbours = {}
             self._provide_git()
         if commit and "" in self._repositories:
             repositories.move_head(self.root, commit)
@@ -112,15 +123,26 @@ class Copy:
                 repositories.create_shadow_repo(repository, folder)
                 self._with_git.add(prefix)
 
-    def _link_neighbours(self, place: Path) -> None:
-        """So that `../library`, in a command or a manifest, leads where it does from the project."""
-        theirs = disk.listing(str(self._project.parent))
-        for name in disk.listing(str(self.root.parent)).keys() - {self.root.name}:
-            disk.remove(str(self.root.parent / name))
-        for name, entry in theirs.items() if len(theirs) <= _MOST_NEIGHBOURS else ():
-            if name not in (self.root.name, ".git", place.parent.name):
-                with suppress(OSError):
-                    disk.link(self._relocation.path(entry.path), str(self.root.parent / name))
+    @contextmanager
+    def _filling(self) -> Iterator[None]:
+        """Note a failure, so that the copy isn't kept, and explain a full disk."""
+        try:
+            yield
+        except Exception as error:
+            self.has_failed = True
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise self._no_room() from error
+            raise
+
+    def _no_room(self) -> BadInput:
+        message = f"{self.root.parents[2]} has no room for a copy of the project, so none was kept."
+        advice = "Set TMPDIR to a folder on a larger disk"
+        path, size = self._mirror.largest
+        if size >= 2**20:
+            name = relative(Path(path), self._project)
+            message += f" The largest ignored part is {name} ({in_megabytes(size)})."
+            advice += f", or if runs only read that part, set INQUEST_SHARE={shlex.quote(name)}"
+        return BadInput("no_room", message, f"{advice}.")
 
 
 def _moved_variables(relocation: Relocation, root: Path) -> dict[str, str]:
@@ -137,18 +159,3 @@ def _moved_variables(relocation: Relocation, root: Path) -> dict[str, str]:
         {name: str(root / ".git" / rest) for name, rest in _IN_REPOSITORY.items() if name in os.environ}
     )
     return moved
-
-
-@contextmanager
-def _reporting_full_disk(root: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        advice = (
-            "Set TMPDIR to a larger disk, or INQUEST_SHARE to the large ignored folders that runs only read."
-        )
-        raise BadInput(
-            "no_room", f"The disk filled up while the project was copied to {root}.", advice
-        ) from error

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
+import shutil
 import stat
 import sys
 import tempfile
@@ -12,29 +14,35 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from inquest.execution.copies.disk import remove
-from inquest.system.errors import BadInput
-from inquest.system.folders import data_folder
+from inquest.execution.copies import disk
+from inquest.system.errors import BadInput, InquestError
+from inquest.system.files import read_or_empty
+from inquest.system.folders import STORE, data_folder
 from inquest.system.locks import is_held, locked
 
 KEPT_SECONDS = 3 * 24 * 3600
+KEPT_GB = 5.0
+# The copy's state. A copy is kept only if its user leaves this file in it.
+STATE = "ledger"
 
 _OWNER = "owner.lock"
-# Names the project. It exists only while a kept copy is idle, so one whose owner was killed has none.
+# Names the path that the copy is kept for: its case's marker, or else its project. It exists only while a
+# kept copy is idle, so one whose owner was killed has none.
 _IDLE = "resting"
+_SIZE = "size"
 
 
 @contextmanager
 def claim(root: Path, keep: str) -> Iterator[Path]:
     """A folder for one copy, held until the block ends. If a kept one is busy, a temporary one is used."""
-    parent = _copies_folder(root)
+    parent, marker = _copies_folder(root), root / STORE / "open" / keep
+    kept_for = marker if marker.is_file() else root
     with ExitStack() as stack:
         with locked(parent / "shelf.lock"):
-            abandoned = [_rename_for_deletion(place) for place in parent.iterdir() if _is_abandoned(place)]
+            abandoned = _set_abandoned_aside(parent)
             kept = bool(keep) and not is_held(parent / _name(root, keep) / _OWNER)
             place = parent / (_name(root, keep) if kept else os.urandom(6).hex())
-            if not kept:
-                stack.callback(_delete, place)
+            stack.callback(lambda: _keep_within_cap(parent) if kept else _delete(place))
             stack.enter_context(locked(place / _OWNER))
             (place / _IDLE).unlink(missing_ok=True)
         for folder in abandoned:
@@ -42,19 +50,57 @@ def claim(root: Path, keep: str) -> Iterator[Path]:
         try:
             yield place
         finally:
-            if kept:
+            if kept and (place / STATE).exists() and kept_for.exists():
                 with suppress(OSError):
-                    (place / _IDLE).write_bytes(os.fsencode(root))
+                    (place / _SIZE).write_text(str(disk.size_of(str(place))))
+                    (place / _IDLE).write_bytes(os.fsencode(kept_for))
 
 
 def discard(root: Path, keep: str) -> None:
+    """Free a kept copy's name at once. Its files go in the background."""
+    with suppress(OSError, InquestError):  # One that stays is abandoned, and the next claim removes it.
+        parent = _copies_folder(root)
+        place = parent / _name(root, keep)
+        with locked(parent / "shelf.lock"):
+            if place.exists() and not is_held(place / _OWNER):
+                disk.remove_in_background(str(_rename_for_deletion(place)))
+
+
+def remove_abandoned(root: Path) -> list[Path]:
+    """Remove the copies, of any project, that nothing will use again. Returns where they were."""
     parent = _copies_folder(root)
-    place = parent / _name(root, keep)
     with locked(parent / "shelf.lock"):
-        if not place.exists() or is_held(place / _OWNER):
-            return
-        place = _rename_for_deletion(place)
-    _delete(place)
+        abandoned = _set_abandoned_aside(parent)
+    for folder in abandoned:
+        _delete(folder)
+    return abandoned
+
+
+def _keep_within_cap(parent: Path) -> None:
+    """Remove abandoned copies, and the least recently used of those that together pass the cap."""
+    with locked(parent / "shelf.lock"):
+        unwanted, room = _set_abandoned_aside(parent), _cap(parent)
+        for note in sorted(parent.glob(f"*/{_IDLE}"), key=lambda note: -note.stat().st_mtime_ns):
+            recorded = read_or_empty(note.with_name(_SIZE))
+            size = int(recorded) if recorded.isdecimal() else disk.size_of(str(note.parent))
+            if size <= room:
+                room -= size
+            elif not is_held(note.with_name(_OWNER)):
+                unwanted.append(_rename_for_deletion(note.parent))
+    for folder in unwanted:
+        _delete(folder)
+
+
+def _cap(parent: Path) -> float:
+    """The most bytes that kept copies may take. A small disk, such as one in memory, allows less."""
+    given = os.environ.get("INQUEST_KEEP_GB", "")
+    if re.fullmatch(r"\d+\.?\d*|\.\d+", given):
+        return float(given) * 2**30
+    return min(KEPT_GB * 2**30, shutil.disk_usage(parent).total / 4)
+
+
+def _set_abandoned_aside(parent: Path) -> list[Path]:
+    return [_rename_for_deletion(place) for place in list(parent.iterdir()) if _is_abandoned(place)]
 
 
 def outside_copy(place: Path, folder: Path) -> Path:
@@ -92,8 +138,8 @@ def _is_abandoned(place: Path) -> bool:
     if not place.is_dir() or is_held(place / _OWNER):
         return False
     try:
-        project = os.fsdecode((place / _IDLE).read_bytes())
-        return not os.path.isdir(project) or time.time() - (place / _IDLE).stat().st_mtime > KEPT_SECONDS
+        kept_for = os.fsdecode((place / _IDLE).read_bytes())
+        return not os.path.exists(kept_for) or time.time() - (place / _IDLE).stat().st_mtime > KEPT_SECONDS
     except OSError:
         return True
 
@@ -109,4 +155,4 @@ def _rename_for_deletion(place: Path) -> Path:
 
 def _delete(place: Path) -> None:
     with suppress(OSError):  # What stays behind is abandoned, and the next claim tries again.
-        remove(str(place))
+        disk.remove(str(place))

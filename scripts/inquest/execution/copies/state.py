@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inquest.execution.copies.changed_files import SECOND
+from inquest.system.files import write_atomic
 
 
 @dataclass
@@ -38,4 +39,4 @@ class CopyState:
         return cls()
 
     def save(self, path: Path) -> None:
-        path.write_text(json.dumps(vars(self), default=list), encoding="ascii")
+        write_atomic(path, json.dumps(vars(self), default=list))

@@ -1,4 +1,4 @@
-"""Cutting a log of any size down to the parts that may hold its error, in one pass and bounded memory."""
+"""Cutting a long log down to the parts that may hold its error, in one pass and bounded memory."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ import codecs
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from inquest.system.errors import BadInput
 from inquest.system.files import encoding_of
+from inquest.system.text import in_megabytes
 
 BLOCK = 2**15
 WHOLE = 2**20  # A text of up to this many characters is read whole.
+LARGEST = 2**30
 
 # Of each sign, the first and the last block that hold it are kept, with the blocks on either side.
 _SIGNS = (
@@ -19,6 +22,16 @@ _SIGNS = (
     *(": error", "error[", "error TS", "Error:", "Exception:", ":in ", ".php", ".go:"),
 )
 _OVERLAP = max(map(len, _SIGNS))
+
+
+def require_within_limit(size: int) -> None:
+    if size > LARGEST:
+        message = f"The log is larger than the limit of {in_megabytes(LARGEST)}."
+        raise BadInput(
+            "too_large",
+            message,
+            "Pipe in the part with the error: `tail -c 50000000 FILE | inquest diagnose`.",
+        )
 
 
 def excerpt_of(text: str) -> str:
@@ -38,7 +51,9 @@ def read_excerpt(stream: IO[bytes]) -> str:
 
     def blocks() -> Iterator[str]:
         yield from (head[at : at + BLOCK] for at in range(0, len(head), BLOCK))
+        size = len(start)
         while data := stream.read(BLOCK):
+            require_within_limit(size := size + len(data))
             yield decoder.decode(data)
 
     return _excerpt(blocks())

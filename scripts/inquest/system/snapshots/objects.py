@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inquest.system import git
+from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
 from inquest.system.snapshots.repository import Repository, split
 
@@ -22,6 +24,7 @@ FILE, LINK, SUBMODULE = "100644", "120000", "160000"
 
 # This file outranks every .gitattributes, so bytes go in and come out as they are.
 _ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n"
+_FULL_DISK = re.compile("No space left|Out of diskspace|quota exceeded")
 
 
 class Entry(NamedTuple):
@@ -74,7 +77,21 @@ class Objects:
     ) -> bytes:
         """Run git on the store, with `at` as its working tree."""
         environment = self._environment(index, at)
-        return git.git(at or self.home, *arguments, env=environment, stdin=stdin)
+        try:
+            return git.git(at or self.home, *arguments, env=environment, stdin=stdin)
+        except BadInput as error:
+            self._refuse_if_full(error, [self.home, *filter(None, (index and index.parent, at))])
+            raise
+
+    def _refuse_if_full(self, error: BadInput, folders: Iterable[Path]) -> None:
+        """If git failed for lack of room, free what it left half written and name the fullest folder."""
+        free = {folder: shutil.disk_usage(folder).free for folder in folders if folder.is_dir()}
+        if free and (_FULL_DISK.search(error.message) or not min(free.values())):
+            for path in (self.home / "objects").glob("*/tmp_*"):
+                path.unlink(missing_ok=True)
+            message = f"The disk filled up while files were written to {min(free, key=free.__getitem__)}."
+            advice = "Free some space there. If that is a temporary folder, set TMPDIR to a larger disk."
+            raise BadInput("no_room", message, advice) from error
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         return git.call(self.home, *arguments, env=self._environment(None, None), stdin=stdin)

@@ -40,7 +40,7 @@ class Snapshots:
     def take(self) -> str:
         """The working tree, with uncommitted and untracked files and without ignored ones."""
         with self._lock():
-            return self._secured(working.record(self.root, self.objects, lambda: self.survey().files))
+            return self._secured(working.record(self.root, self.objects, self.survey))
 
     def survey(self) -> Survey:
         self.last_survey = survey(self.root, self.objects)

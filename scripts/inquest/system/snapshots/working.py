@@ -14,10 +14,11 @@ from inquest.system.errors import BadInput
 from inquest.system.snapshots.conversions import converted
 from inquest.system.snapshots.objects import SUBMODULE, Entry, Objects, lines
 from inquest.system.snapshots.repository import Repository, split
+from inquest.system.snapshots.survey import Survey
 from inquest.system.threads import together
 
 
-def record(root: Path, objects: Objects, wanted: Callable[[], set[str]]) -> str:
+def record(root: Path, objects: Objects, wanted: Callable[[], Survey]) -> str:
     """The tree of the `wanted` files as they are on disk now. The caller holds the store's lock."""
     index = objects.home / "index"
     (objects.home / "index.lock").unlink(missing_ok=True)  # Left by a run that was killed.
@@ -25,7 +26,9 @@ def record(root: Path, objects: Objects, wanted: Callable[[], set[str]]) -> str:
         if not index.exists() and (repository := Repository.at(root)):
             _seed(index, repository, objects)
         return _update(index, root, objects, wanted)
-    except BadInput:
+    except BadInput as error:
+        if error.code != "git_failed":
+            raise
         # The index is only a cache: it may be torn, or name objects that have been pruned.
         index.unlink(missing_ok=True)
         return _update(index, root, objects, wanted)
@@ -52,16 +55,25 @@ def _seed(index: Path, repository: Repository, objects: Objects) -> None:
     os.replace(draft, index)
 
 
-def _update(index: Path, root: Path, objects: Objects, wanted: Callable[[], set[str]]) -> str:
+def _update(index: Path, root: Path, objects: Objects, wanted: Callable[[], Survey]) -> str:
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         return objects.git(*arguments, stdin=stdin, index=index, at=root)
 
     def listed(*arguments: str) -> set[str]:
         return set(split(git(*arguments, "-z")))
 
+    large: set[str] = set()
+
+    def surveyed() -> set[str]:
+        found = wanted()
+        large.update(found.large)
+        return found.files
+
     files, touched, known = together(
-        [wanted, lambda: listed("diff-files", "--name-only"), lambda: listed("ls-files")]
+        [surveyed, lambda: listed("diff-files", "--name-only"), lambda: listed("ls-files")]
     )
+    # A large file that is stored already stays until it changes. Otherwise it would seem to be deleted.
+    files = files | ((large & known) - touched) if large else files
     fresh = _readable(root, (files - known) | (files & touched))
     if gone := (known - files) | (touched - fresh):
         objects.stage(dict.fromkeys(gone), index, root)

@@ -26,12 +26,20 @@ from inquest.system.redaction import mask
 from inquest.system.text import plain
 
 PACKAGES = {
-    "tuned on": (("pypi", "django", "5.1.4"), ("npm", "next-auth", "4.24.11"), ("npm", "axios", "1.7.9")),
-    "held out": (
+    "tuned on": (
+        ("pypi", "django", "5.1.4"),
+        ("npm", "next-auth", "4.24.11"),
+        ("npm", "axios", "1.7.9"),
         ("pypi", "authlib", "1.4.0"),
         ("pypi", "paramiko", "3.5.0"),
         ("npm", "mongodb", "6.12.0"),
         ("npm", "oidc-provider", "8.6.0"),
+    ),
+    "held out": (
+        ("pypi", "hvac", "2.3.0"),
+        ("pypi", "pymysql", "1.1.1"),
+        ("npm", "mysql2", "3.11.5"),
+        ("npm", "@node-oauth/oauth2-server", "5.2.0"),
     ),
 }
 LOG_LINE = "2025-03-01T10:00:00Z INFO GET /orders/17?page=2 200 in 12 ms, cache key orders:17 passed\n"

@@ -29,7 +29,7 @@ _VALUE = (
     r"""|(?P<bare>[^\s'"`]{1,200})(?P<more>[^\s'"`])?)"""
 )
 _NEXT_PARAMETER = r"[&;,](?=[A-Za-z][\w .-]{0,30}=)"
-_CLOSING = r"</|\\[nr]|(?<=true);|(?<=false);|[,;.:)\]}>\\]*$"
+_CLOSING = r"\)+\.[a-z_]+\(|</|\\[nr]|(?<=true);|(?<=false);|[,;.:)\]}>\\]*$"
 _PLACEHOLDER = (
     r"\[masked\]|\$[{(]|\$[A-Za-z_]+$|\{.*\}|<.*>$|%[s(]|%\w+%$|#\{|[*xX.•…]+$|\w+://|~?\.{0,2}/\w[\w.-]*/"
 )
@@ -125,7 +125,9 @@ def _is_secret(value: str, secrecy: Secrecy) -> bool:
             re.fullmatch(r"[\w+/=%.:~-]+", value) is not None and looks_random(value) and not _is_path(value)
         )
     if secrecy is Secrecy.TOKEN:
-        return len(value) >= 8 and " " not in value and not is_made_of_words(value) and not _is_path(value)
+        # One digit doesn't make a token of a name such as `OAuth2Client`.
+        is_name = is_made_of_words(re.sub(r"(?<=[a-z])\d(?=[A-Z][a-z])", "", value, count=1))
+        return len(value) >= 8 and " " not in value and not is_name and not _is_path(value)
     is_label = is_made_of_words(value) and re.search(_NAME_OF_CREDENTIAL, value) and not value.isalnum()
     return not (is_label or value != value.strip() or re.fullmatch(_SENTENCE, value))
 

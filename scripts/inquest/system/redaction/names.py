@@ -60,6 +60,8 @@ def looks_random(text: str, shortest: int = 16) -> bool:
     size = sum(map(len, pieces))
     if size < shortest or text.isdigit():
         return False
+    if sum(map(len, re.findall(r"(?:[A-Z]|(?<=[._]))[a-z]{3,}", text))) > 0.7 * size:
+        return False
     mixed = any(
         len(re.findall(_PIECES, run)) >= 4 for run in re.findall(r"[A-Za-z0-9]{8,}", text)
     )  # Dates and `a_b_1` have short pieces too, but apart.

@@ -144,7 +144,7 @@ NOT_VALUES = _words(
     "none null nil undefined true false str string bytes int bool boolean number any unknown object required "
     "missing invalid expected optional empty value val data text raw input arg args await new function async "
     "yield lambda not typeof void self this from is was and or the to for with option flag argument ok "
-    "failed passed error incorrect wrong expired unset redacted hidden yes no"
+    "failed passed error incorrect wrong expired unset redacted hidden yes no passphrase passwd pwd"
 )
 # Defaults of local services. They are no secret, and masking them everywhere would hide ordinary words.
 WELL_KNOWN_VALUES = _words(

@@ -22,7 +22,7 @@ import yaml
 
 from benchmarks.harness import figure, shared_data
 from benchmarks.releases import release
-from inquest.system.redaction import mask
+from inquest.system.redaction import StrictMasker, mask
 from inquest.system.text import plain
 
 PACKAGES = {
@@ -68,8 +68,8 @@ def with_secret(pattern, text):
     return (text, found[1]) if found and len(found.groups()) == 1 else None
 
 
-def is_masked(text, secret):
-    left = mask(text)
+def is_masked(text, secret, masker=mask):
+    left = masker(text)
     return not any(secret[start : start + 8] in left for start in range(max(len(secret) - 7, 1)))
 
 
@@ -87,8 +87,8 @@ def source_texts(packages):
             yield path.read_text(errors="replace")
 
 
-def changed_lines(text):
-    kept = set(mask(text).split("\n"))
+def changed_lines(text, masker=mask):
+    kept = set(masker(text).split("\n"))
     return [line for line in text.split("\n") if line not in kept]
 
 
@@ -113,14 +113,19 @@ def cpu_seconds(action, blocks):
 
 
 def main():
+    strict = StrictMasker()
     if folder := Path(sys.argv[1]) if sys.argv[1:] else shared_data("noseyparker"):
         for part, found in examples(folder).items():
             hits = sum(is_masked(*one) for one in found)
             figure(f"secrets masked, {part} ({hits} of {len(found)})", 100 * hits / len(found), unit="%")
+            hits = sum(is_masked(*one, strict) for one in found)
+            figure(f"secrets masked in a lesson, {part}", 100 * hits / len(found), unit="%")
     for part, packages in PACKAGES.items():
         texts = list(source_texts(packages))
         changed, total = sum(len(changed_lines(text)) for text in texts), sum(t.count("\n") for t in texts)
         figure(f"code lines changed in 10,000, {part} ({changed} of {total})", 1e4 * changed / total)
+        changed = sum(len(changed_lines(text, strict)) for text in texts)
+        figure(f"code lines changed in 10,000 in a lesson, {part}", 1e4 * changed / total)
         names = list(ids_and_paths(packages))
         figure(f"test ids and paths changed, {part} (of {len(names)})", len(changed_lines("\n".join(names))))
     code = "".join(source_texts(PACKAGES["tuned on"]))[: 2**21]

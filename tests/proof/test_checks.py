@@ -8,17 +8,20 @@ import pytest
 from inquest.execution import runners
 from inquest.execution.runners import Status
 from inquest.execution.signature import signature_of
+from inquest.execution.workspace import RunSpec
 from inquest.proof import checks
 from inquest.proof.changes import Changes
 from inquest.proof.edits import Edit
 from inquest.proof.leftovers import Leftover
 from inquest.proof.model import Claim, Options, Red, Reproduction
 from inquest.proof.observations import NumberedRun, Observations, SuiteRuns
+from inquest.proof.other_code import OtherCode
 from inquest.proof.runs import RedRuns
 from inquest.system.commands import Command
 from inquest.system.processes import Outcome
 
 ROOT = Path("/project")
+SUITE = RunSpec(Command(("pytest",), ROOT))
 
 
 def results(**statuses):
@@ -42,7 +45,7 @@ def exited(code, output="", timed_out=False, matched=None, **facts):
 
 def suite(now, before=None, **facts):
     known = {result.id: result for result in results(**before or {})}
-    return SuiteRuns(now, tuple(known), known, **facts)
+    return SuiteRuns(SUITE, now, tuple(known), known, **facts)
 
 
 def ending(run):
@@ -55,6 +58,7 @@ COMMAND = Reproduction(Command(("pytest",), ROOT))
 OPTIONS = Options(suite=Command(("pytest",), ROOT))
 FIX = Changes(fix=("calc.py",))
 WITH_TESTS = replace(FIX, tests=("test_t.py",))
+STALE_BUILD = OtherCode("a stale build in dist/", "Use --build.")
 
 # A true fix as `verify` sees it, and as `prove` does.
 VERIFY = Observations(
@@ -163,7 +167,7 @@ def test_what_is_not_green(seen, run, words):
         ),
         (replace(VERIFY, revert=NumberedRun(PASS), canary=PASS), "inconclusive", "never runs", True),
         (
-            replace(VERIFY, revert=NumberedRun(PASS), canary=PASS, build_folders=("dist",)),
+            replace(VERIFY, revert=NumberedRun(PASS), canary=PASS, other_code=(STALE_BUILD,)),
             "inconclusive",
             "stale build in dist/",
             True,
@@ -222,6 +226,49 @@ def test_suite(runs, verdict, words, caveats):
     seen = replace(VERIFY, suite=runs)
     assert_decides(seen, verdict, "suite", words)
     assert checks.decide(seen).caveat_names == caveats
+
+
+OLD = {"a": "failed KeyError", "b": "failed KeyError"}
+ONE_OLD = replace(VERIFY, suite=suite(BROKEN, {"a": "failed KeyError"}))
+
+
+@pytest.mark.parametrize(
+    ("seen", "words"),
+    [
+        (replace(VERIFY, suite=suite(ran(bug="passed", **OLD), OLD)), "2 of the 3 tests"),
+        (replace(ONE_OLD, changes=Changes(("app/migrations/2.py",))), "has a migration"),
+        (
+            replace(ONE_OLD, changes=Changes(("uv.lock",)), edits=(Edit("uv.lock", b"1", b"2"),)),
+            "same packages",
+        ),
+    ],
+)
+def test_failures_on_both_sides_that_weaken_the_suite(seen, words):
+    proof = checks.decide(seen)
+    assert (proof.verdict.value, proof.caveat_names) == ("proved", ("suite_weak",))
+    assert words in proof.caveats[0].detail
+
+
+def test_the_worst_of_several_suites_decides():
+    seen = replace(VERIFY, other_suites=(suite(BROKEN, {"a": "passed"}),))
+    assert_decides(seen, "regressed", "suite", "test_t.py::a")
+
+
+@pytest.mark.parametrize(
+    ("seen", "verdict"),
+    [
+        (replace(VERIFY, green=NumberedRun(exited(7))), "inconclusive"),
+        (replace(VERIFY, green=NumberedRun(exited(1, "Error: connect ECONNREFUSED"))), "inconclusive"),
+        (
+            claiming(replace(VERIFY, green=NumberedRun(exited(7))), red=Red("old", ending(exited(7)))),
+            "not_fixed",
+        ),
+        (replace(VERIFY, green=NumberedRun(FAIL), canary=FAIL, other_code=(STALE_BUILD,)), "inconclusive"),
+        (replace(VERIFY, green=NumberedRun(FAIL), canary=OTHER, other_code=(STALE_BUILD,)), "not_fixed"),
+    ],
+)
+def test_not_fixed_is_said_only_of_a_run_that_reached_the_fix(seen, verdict):
+    assert (checks.decide(seen).verdict.value, checks.decide(seen).observed) == (verdict, False)
 
 
 def test_no_suite_is_a_caveat_only_where_it_would_have_run():

@@ -164,6 +164,8 @@ class Reproduced(Event):
     suite_was_found: bool = False
     own_files: dict[ProjectPath, Key] = field(default_factory=dict)
     written: tuple[ProjectPath, ...] = ()
+    build: str = ""
+    build_key: Key = ""
 
 
 @dataclass(frozen=True)

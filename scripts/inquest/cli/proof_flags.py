@@ -32,6 +32,9 @@ def add_reproduction(parser: ArgumentParser) -> None:
         metavar="CMD",
         help="a server to start for each tree, on {port}: one shell line",
     )
+    parser.add_argument(
+        "--build", type=flags.text, metavar="CMD", help="runs on each tree before the tests: one shell line"
+    )
     parser.add_argument("--ready", type=flags.text, metavar="URL", help="answers once the server is up")
 
 
@@ -94,7 +97,10 @@ def reproduction(args: Namespace, command: Command, once: bool = False) -> Repro
                 "usage", message, "Give an address with none: any answer, even a 401, shows that it is up."
             )
     serve = Command.of_line(args.serve, command.cwd) if args.serve else None
-    return Reproduction(command, args.timeout or TIMEOUT, args.match, serve, args.ready, args.hang, once)
+    build = Command.of_line(args.build, command.cwd) if args.build else None
+    return Reproduction(
+        command, args.timeout or TIMEOUT, args.match, serve, args.ready, build, args.hang, once
+    )
 
 
 def options(args: Namespace, root: Path, here: Path) -> Options:

@@ -59,7 +59,7 @@ def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout
             raise NoServer(f"{error.filename}: {error.strerror}") from error
         limit = min(timeout, _LONGEST_START)
         deadline = time.monotonic() + limit
-        while not (_answers(url) if url else _listens(port)):
+        while not (_answers(url) if url else is_listening(port)):
             # A launcher may exit 0 and leave the server running behind it.
             if code := group.process.poll():
                 raise NoServer(f"it exited with {code}: {_end_of_output(output)}")
@@ -75,7 +75,7 @@ def _free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def _listens(port: int) -> bool:
+def is_listening(port: int) -> bool:
     try:
         socket.create_connection(("localhost", port), timeout=1).close()
     except OSError:

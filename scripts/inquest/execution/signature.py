@@ -47,6 +47,10 @@ _VARYING = tuple(
         (r"(\.[A-Za-z]{1,5})(?::\d+){1,2}|(\bline) \d+", r"\1\2"),
     )
 )
+_GENERATED = re.compile(
+    r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]{6,}|(?<![a-z])(?=[a-f]*\d)[0-9a-f]{8,}(?![a-z])"
+    r"|\d\d:\d\d:\d\d(?:\.\d+)?|\d+\.\d{6,}|\btmp[\w-]{6,}"
+)
 
 
 @dataclass(frozen=True)
@@ -131,8 +135,14 @@ def _id_among(fresh: tuple[str, ...], stored: str) -> str:
     )
 
 
+def stable_id(test: str) -> str:
+    """A test's id without the parts that are made anew for each run, such as a UUID or a time."""
+    return _GENERATED.sub("…", test)
+
+
 def _failures(signature: Signature) -> set[tuple[str, str]]:
-    return set(zip(signature.tests, signature.error_types or [signature.error_type] * len(signature.tests)))
+    errors = signature.error_types or [signature.error_type] * len(signature.tests)
+    return set(zip(map(stable_id, signature.tests), errors))
 
 
 def _error_line(output: str) -> str:

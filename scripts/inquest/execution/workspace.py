@@ -21,17 +21,19 @@ from inquest.system import processes
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.processes import CANNOT_EXECUTE, Outcome
 from inquest.system.snapshots import Snapshots
+from inquest.system.text import last_lines, one_line
 
 
 @dataclass(frozen=True)
 class RunSpec:
-    """A command and how to run it. `serve` is started first, on the same tree."""
+    """A command and how to run it. `build` runs first on the same tree, and then `serve` is started."""
 
     command: Command
     timeout: float = TIMEOUT
     match: Optional[str] = None
     serve: Optional[Command] = None
     ready: Optional[str] = None
+    build: Optional[Command] = None
 
 
 class Workspace:
@@ -95,6 +97,7 @@ class Workspace:
                 spec,
                 command=copy.translate(spec.command),
                 serve=spec.serve and copy.translate(spec.serve),
+                build=spec.build and copy.translate(spec.build),
                 match=spec.match and spec.match.replace(str(self.root), re.escape(str(copy.root))),
             )
         if before:
@@ -114,7 +117,7 @@ class Workspace:
             on_text=on_text,
         )
         stamps = {path: _stamp(root / path) for path in watch}
-        run = _reworded(_serve_and_run(job), copy.restore if copy else str)
+        run = _reworded(_failed_build(job) or _serve_and_run(job), copy.restore if copy else str)
         return replace(run, written=tuple(path for path in stamps if _stamp(root / path) != stamps[path]))
 
 
@@ -139,6 +142,18 @@ class _Job:
         with injection.run_folder() as folder:
             launch = Launch(command, self.root, folder, self.env, self.only, self.collect)
             yield launch if self.leave_caches else _without_caches(launch)
+
+
+def _failed_build(job: _Job) -> TestRun | None:
+    """Run the build, if there is one. When it fails, the command counts as one that could not start."""
+    if job.spec.build is None:
+        return None
+    spec = RunSpec(job.spec.build, max(job.spec.timeout, TIMEOUT))
+    outcome = _run(replace(job, spec=spec, plugins=(), read_tests=False, on_text=None)).outcome
+    if outcome.ok:
+        return None
+    output = f"{outcome.output.rstrip()}\nThe build failed: {one_line(last_lines(outcome.output, 2))}\n"
+    return TestRun(Outcome(CANNOT_EXECUTE, output, outcome.seconds, log=outcome.log), missing=True)
 
 
 def _serve_and_run(job: _Job) -> TestRun:

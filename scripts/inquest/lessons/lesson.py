@@ -40,6 +40,7 @@ class Replay:
     timeout: float = 600
     serve: str = ""
     ready: str = ""
+    build: str = ""
     scripts: dict[ProjectPath, str] = field(default_factory=dict)
 
 

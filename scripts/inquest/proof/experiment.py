@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,15 +13,17 @@ from inquest.execution.roles import Role
 from inquest.execution.runners import TestResult, TestRun
 from inquest.execution.shell import calls, named_files
 from inquest.execution.workspace import RunSpec, Workspace
-from inquest.proof import checks, flakiness, own_files, runs
+from inquest.proof import checks, flakiness, own_files, runs, shared_state
 from inquest.proof.caveats import find_caveats, values_in, values_of_bug
-from inquest.proof.changes import edits_between, outputs, since_proof, split, test_files_with
+from inquest.proof.changes import Changes, edits_between, outputs, since_proof, split, test_files_with
 from inquest.proof.checks.revert import revert_run, shows_the_bug
 from inquest.proof.checks.tamper import has_unexplained_failure, is_rigged
 from inquest.proof.edits import Edit
 from inquest.proof.leftovers import find_leftovers
 from inquest.proof.model import Claim, Proof, Red, SourceLine, Verdict
-from inquest.proof.observations import NumberedRun, Observations, OldTestsRun
+from inquest.proof.observations import NumberedRun, Observations, OldTestsRun, SuiteRuns
+from inquest.proof.other_code import other_code
+from inquest.proof.other_suites import own_runner_gap, own_runner_suite, package_suites
 from inquest.proof.source_text import may_read_source, with_other_side_as_comments
 from inquest.proof.suite import Baseline, run_suite
 from inquest.proof.tamper.checkers import failing_checkers
@@ -32,7 +35,8 @@ from inquest.system.jobs import Progress
 # A syntax error in any language or data format, shells included.
 _CANARY = b") ] } \"'` inquest canary: this file was broken on purpose\n"
 _OLD_TEST_RETRIES = 2
-_BUILD_FOLDERS = ("dist", "build", "out", "lib", "target", "bin")
+# How often, and how many seconds apart, to try again while a server seems to be reloading.
+_RELOAD_TRIES, _RELOAD_PAUSE = 5, 1.0
 
 
 class Experiment:
@@ -53,11 +57,14 @@ class Experiment:
         self._watched: Sequence[str] = ()
         self._written: set[str] = set()
         self._scripts: Sequence[str] = ()
+        self._has_migration = False
 
     def prove(self) -> Proof:
         claim = self._claim
         seen = self._green_in_project(claim, claim.red) if claim.red else self._red_and_green_in_copy(claim)
-        for step in (self._run_challenges, self._take_fix_out, self._run_suite):
+        if seen.green and seen.why_not_green(seen.green.run):
+            seen = self._look_for_other_code(seen, seen.green.run)
+        for step in (self._run_challenges, self._take_fix_out, self._run_suites):
             if not checks.is_decided(seen):
                 seen = step(seen)
         seen = self._read_fix(self._run_old_tests(seen))
@@ -75,7 +82,7 @@ class Experiment:
         if claim.options.rerun or not self._reproduction.once:
             with tempfile.TemporaryDirectory(prefix="inquest-bytecode-") as folder:
                 env = {"PYTHONPYCACHEPREFIX": folder} if self._may_have_stale_bytecode(red.tree) else {}
-                green = self._repeat_green(red, lambda: self._workspace.run(self._reproduction, env=env))
+                green = self._repeat_green(red, partial(self._run_in_project, claim, env))
         # The proof is of the tree as that run left it, which the control then tries in a copy.
         before, claim = claim.tree, replace(claim, tree=self._snapshots.take())
         self._written.update(red.written, outputs(self._snapshots, before, claim.tree))
@@ -84,6 +91,16 @@ class Experiment:
         bypassed = own_files.dropped(red.own_files, self._reproduction.command, self._root)
         review = seen.review.with_edits([*since_red, *scripts], red.own_files)
         return replace(seen, review=replace(review, bypassed=tuple(bypassed)), green=green)
+
+    def _run_in_project(self, claim: Claim, env: Mapping[str, str]) -> TestRun:
+        """Run the reproduction, and again for a while if its server seems to be reloading after the edit."""
+        seen = Observations(self._root, claim, Changes())
+        for _ in range(0 if self._reproduction.once else _RELOAD_TRIES):
+            run = self._workspace.run(self._reproduction, env=env)
+            if not seen.lost_its_server(run):
+                return run
+            time.sleep(_RELOAD_PAUSE)
+        return self._workspace.run(self._reproduction, env=env)
 
     def _red_and_green_in_copy(self, claim: Claim) -> Observations:
         """How `prove` begins: nothing is recorded, so red is the run without the fix."""
@@ -129,7 +146,13 @@ class Experiment:
         # A case compares its scripts with what they were when they failed, and not with the baseline.
         review = Review(claim.options.tests).with_edits(own if claim.red else edits, scripts, self._named)
         leftovers = find_leftovers([edit for edit in own if edit.path not in changes.others])
-        return Observations(self._root, claim, changes, edits, review, leftovers)
+        seen = Observations(self._root, claim, changes, edits, review, leftovers)
+        self._has_migration = seen.has_migration
+        if not seen.has_migration:
+            return seen
+        saved = shared_state.saved_databases(self._cache)
+        databases = saved or shared_state.ignored_databases(self._root, self._snapshots.paths(claim.tree))
+        return replace(seen, databases=tuple(databases), uses_saved_databases=bool(saved))
 
     def _repeat_green(self, red: Red | None, attempt: Callable[[], TestRun]) -> NumberedRun:
         needed = 1 if red is None or self._reproduction.once else self._runs_needed(red)
@@ -185,24 +208,48 @@ class Experiment:
             seen, old_tests_control=self._reproduce(fixed), old_tests_revert=self._reproduce(unfixed)
         )
 
+    def _look_for_other_code(self, seen: Observations, failed: TestRun) -> Observations:
+        """A reproduction that still fails may be running a stale build, a server or another checkout."""
+        if self._reproduction.once or not seen.changes.fix or not shows_the_bug(seen, failed):
+            return seen
+        # A failure that prints nothing would look the same with the files broken, whatever it runs.
+        is_telling = failed.outcome.output.strip() and not failed.outcome.timed_out
+        others = (
+            other_code(self._snapshots, seen.claim.tree, self._reproduction, failed) if is_telling else ()
+        )
+        return self._run_canary(replace(seen, other_code=others)) if others else seen
+
     def _run_canary(self, seen: Observations) -> Observations:
         """Break the fix's files on purpose, to learn whether the command runs them at all."""
-        self._tell("It passes without the fix. Checking that the copy is what runs")
+        self._tell("Checking that the command runs the fix's files")
         # Code alone, where there is any: a broken manifest would also stop a command that runs a stale build.
         targets = [path for path in seen.changes.fix if own_files.is_code(path)] or seen.changes.fix
         run = self._reproduce(self._snapshots.overlay(seen.changes.unfixed, dict.fromkeys(targets, _CANARY)))
-        places = (self._root, self._reproduction.command.cwd)
-        built = tuple(name for name in _BUILD_FOLDERS if any((place / name).is_dir() for place in places))
-        return replace(seen, canary=run, build_folders=built)
+        others = seen.other_code or other_code(self._snapshots, seen.claim.tree, self._reproduction, run)
+        return replace(seen, canary=run, other_code=others)
 
-    def _run_suite(self, seen: Observations) -> Observations:
+    def _run_suites(self, seen: Observations) -> Observations:
+        """Run the suite. Unless the user chose it, also run the other tests that cover the fix."""
         claim = seen.claim
-        if claim.suite is None:
+        if claim.suite:
+            seen = replace(seen, suite=self._run_suite(seen, claim.suite))
+        elif not claim.suite_was_found:
             return seen
+        paths = self._snapshots.paths(claim.red.tree if claim.red else claim.baseline)
+        for folder, spec in list(package_suites(seen, paths)):
+            if claim.suite_was_found:
+                seen = replace(seen, other_suites=(*seen.other_suites, self._run_suite(seen, spec)))
+            elif any(one.file for one in seen.results_with_fix):
+                gap = f"The fix concerns the package in {folder}, and the suite ran none of its tests."
+                seen = replace(seen, suite_gaps=(*seen.suite_gaps, gap))
+        if claim.suite_was_found and (own := own_runner_suite(seen)):
+            return replace(seen, other_suites=(*seen.other_suites, self._run_suite(seen, own)))
+        return replace(seen, suite_gaps=(*seen.suite_gaps, *filter(None, [own_runner_gap(seen)])))
+
+    def _run_suite(self, seen: Observations, spec: RunSpec) -> SuiteRuns:
         # The edits that --only set aside are on both sides, so that the fix isn't blamed for them.
-        tree = self._snapshots.compose(claim.baseline, claim.tree, seen.changes.others)
-        baseline = Baseline(self._run, claim.suite, tree, self._cache)
-        return replace(seen, suite=run_suite(seen, claim.suite, baseline, self._run, self._tell))
+        tree = self._snapshots.compose(seen.claim.baseline, seen.claim.tree, seen.changes.others)
+        return run_suite(seen, spec, Baseline(self._run, spec, tree, self._cache), self._run, self._tell)
 
     def _run_old_tests(self, seen: Observations) -> Observations:
         """Run the fixed source under the test side of the baseline, and under that of the red run."""
@@ -225,23 +272,25 @@ class Experiment:
                 if merged := {path: content for path, content in files.items() if path not in whole}:
                     tree = self._snapshots.overlay(tree, merged)
                 restored = [edit for edit in edits if edit.path in files]
-                made += self._run_old_suite(seen, tree, restored)
+                for suite in seen.suites:
+                    made += self._run_old_suite(seen, suite, tree, restored)
                 made += self._run_old_reproduction(seen, tree, restored, is_of_red_run)
         return replace(seen, old_tests=tuple(made))
 
-    def _run_old_suite(self, seen: Observations, tree: str, edits: Sequence[Edit]) -> list[OldTestsRun]:
-        spec, files = seen.claim.suite, tuple(edit.path for edit in edits if edit.path not in self._scripts)
-        if not (spec and seen.suite and files):
+    def _run_old_suite(
+        self, seen: Observations, suite: SuiteRuns, tree: str, edits: Sequence[Edit]
+    ) -> list[OldTestsRun]:
+        spec = suite.spec
+        if seen.other_suites:
+            edits = [edit for edit in edits if (self._root / edit.path).is_relative_to(spec.command.cwd)]
+        files = tuple(edit.path for edit in edits if edit.path not in self._scripts)
+        if not files:
             return []
         # Edits inside tests concern only their own files. Any others may concern every test.
         is_shared = any(not one.test and one.file in files for one in seen.review.findings)
         old_files = [edit.path for edit in edits if edit.before is not None]
         is_local = not is_shared and all(edit.role is Role.TEST for edit in edits)
-        only = (
-            old_files
-            if is_local and {one.file for one in seen.suite.now.results}.issuperset(old_files)
-            else []
-        )
+        only = old_files if is_local and {one.file for one in suite.now.results}.issuperset(old_files) else []
 
         def attempt() -> TestRun:
             run = self._run(spec, tree, only=only)
@@ -249,7 +298,7 @@ class Experiment:
             is_answered = not run.narrowed or {one.file for one in run.results}.issuperset(only)
             return run if is_answered else self._run(spec, tree)
 
-        now = seen.suite.now
+        now = suite.now
         return [self._try_old_tests(seen, OldTestsRun(files, now, now, whole_files=files), attempt)]
 
     def _run_old_reproduction(
@@ -266,9 +315,9 @@ class Experiment:
             if scripts:
                 tree, spec = self._snapshots.overlay(tree, scripts), replace(spec, command=command)
                 files += own_files.edited(seen.claim.red.own_files, self._root)
-        green, suite = seen.green.run, seen.claim.options.suite
-        in_suite = {one.id for one in seen.suite.now.results} if seen.suite else set()
-        is_same = seen.suite and suite and suite.text == spec.command.text
+        green = seen.green.run
+        in_suite = {one.id for suite in seen.suites for one in suite.now.results}
+        is_same = any(suite.spec.command.text == spec.command.text for suite in seen.suites)
         is_covered = is_same or (green.results and in_suite.issuperset(one.id for one in green.results))
         added = [edit.path for edit in edits if edit.before is None]
         is_new = not is_of_red_run and any(
@@ -376,6 +425,13 @@ class Experiment:
         return self._run(self._reproduction, tree)
 
     def _run(self, spec: RunSpec, tree: str, *, only: Sequence[str] = (), collect: bool = False) -> TestRun:
-        run = self._workspace.run(spec, tree, only=only, collect=collect, watch=self._watched)
+        """Run in the copy. When the fix has a migration, each run starts from a database without it."""
+        plugins, before = [], None
+        if self._has_migration:
+            plugins = [shared_state.OWN_TEST_DATABASE]
+            before = partial(shared_state.restore_databases, self._cache, self._workspace.copy.root)
+        run = self._workspace.run(
+            spec, tree, only=only, collect=collect, watch=self._watched, plugins=plugins, before=before
+        )
         self._written.update(run.written)
         return run

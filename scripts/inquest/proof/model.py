@@ -88,7 +88,7 @@ class Claim:
     """The claim that the changes from `baseline` to `tree` fix the reproduction.
 
     `red` is the failure that a case recorded earlier. Without it, the proof has to see the failure itself.
-    `suite_was_found` says that Inquest, not the user, chose the suite in `options`.
+    `suite_was_found` says that Inquest, not the user, chose the suite in `options`, or found none.
     """
 
     reproduction: Reproduction
@@ -103,8 +103,11 @@ class Claim:
 
     @property
     def suite(self) -> RunSpec | None:
+        return self.suite_spec(self.options.suite) if self.options.suite else None
+
+    def suite_spec(self, command: Command) -> RunSpec:
         timeout = self.options.timeout or max(TIMEOUT, self.reproduction.timeout)
-        return RunSpec(self.options.suite, timeout) if self.options.suite else None
+        return RunSpec(command, timeout, build=self.reproduction.build)
 
 
 class Verdict(Enum):

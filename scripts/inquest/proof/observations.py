@@ -9,11 +9,14 @@ from pathlib import Path, PurePosixPath
 from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestResult, TestRun
 from inquest.execution.signature import Signature, signature_of
+from inquest.execution.workspace import RunSpec
 from inquest.proof.changes import Changes
 from inquest.proof.edits import Edit
 from inquest.proof.leftovers import Leftover
 from inquest.proof.model import Caveat, Claim, Red
-from inquest.proof.runs import RedRuns, why_not_green
+from inquest.proof.other_code import OtherCode
+from inquest.proof.runs import RedRuns, could_not_connect, why_not_green
+from inquest.proof.shared_state import changes_dependencies, is_migration
 from inquest.proof.tamper.review import Review
 
 
@@ -34,6 +37,7 @@ class SuiteRuns:
     tests that pass without the fix and fail with it. `passed_on_retry` is for a suite with no test results.
     """
 
+    spec: RunSpec
     now: TestRun
     baseline_tests: tuple[str, ...] = ()
     before: Mapping[str, TestResult] = field(default_factory=dict)
@@ -83,10 +87,16 @@ class Observations:
     # The same two with the tests as they were, when the revert run failed in another way.
     old_tests_control: TestRun | None = None
     old_tests_revert: TestRun | None = None
-    # The reproduction with the fix's files broken on purpose, when it passed without the fix.
+    # The reproduction with the fix's files broken on purpose, when the fix seemed to make no difference.
     canary: TestRun | None = None
-    build_folders: tuple[str, ...] = ()
+    # What the command may run in place of the tree's files, and ignored databases that it may use.
+    other_code: tuple[OtherCode, ...] = ()
+    databases: tuple[str, ...] = ()
+    uses_saved_databases: bool = False
     suite: SuiteRuns | None = None
+    # Tests that cover the fix and that the suite didn't have, and a sentence for any that couldn't be run.
+    other_suites: tuple[SuiteRuns, ...] = ()
+    suite_gaps: tuple[str, ...] = ()
     # The suite and the reproduction with the test side as it was. Empty when there was nothing to run.
     old_tests: tuple[OldTestsRun, ...] | None = None
     # Whether comments alone, in place of the fix or beside it, change the reproduction's result.
@@ -114,8 +124,23 @@ class Observations:
         return bool(self.claim.options.tests and self.changes.tests and not sources)
 
     @property
+    def suites(self) -> tuple[SuiteRuns, ...]:
+        return (*filter(None, [self.suite]), *self.other_suites)
+
+    @property
+    def has_migration(self) -> bool:
+        return any(map(is_migration, self.changes.fix))
+
+    @property
+    def changed_dependencies(self) -> list[str]:
+        """The fix's manifests and lock files that change a dependency."""
+        return [
+            edit.path for edit in self.edits if edit.path in self.changes.fix and changes_dependencies(edit)
+        ]
+
+    @property
     def results_with_fix(self) -> tuple[TestResult, ...]:
-        runs = (self.green and self.green.run, self.suite and self.suite.now)
+        runs = (self.green and self.green.run, *(suite.now for suite in self.suites))
         return tuple(result for run in runs if run for result in run.results)
 
     def runs_examples_in(self, path: str) -> bool:
@@ -124,12 +149,22 @@ class Observations:
         if any("doctest" in command.text for command in commands if command):
             return True
         module = PurePosixPath(path.removesuffix("/__init__.py")).stem
-        ids = [*(one.id for one in self.results_with_fix), *(self.suite.baseline_tests if self.suite else ())]
+        ids = [
+            *(one.id for one in self.results_with_fix),
+            *(name for suite in self.suites for name in suite.baseline_tests),
+        ]
         # pytest names an example by its file, and unittest by its module and function.
         return any(name.startswith(f"{path}::") or module in name.split(".")[:-1] for name in ids)
 
     def signature(self, run: TestRun) -> Signature:
         return signature_of(run, self.root)
+
+    def lost_its_server(self, run: TestRun) -> bool:
+        """Whether a server that Inquest didn't start refused the run, though the bug fails in another way."""
+        if self.claim.reproduction.serve or self.red is None or not could_not_connect(run):
+            return False
+        red, now = self.red.signature, self.signature(run)
+        return bool(red.matched) or (red.exit_code, red.line) != (now.exit_code, now.line)
 
     def why_not_green(self, run: TestRun) -> str:
         """Why a run with the fix isn't green, or "". Each test that failed must pass or be renamed."""

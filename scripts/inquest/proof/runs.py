@@ -11,7 +11,7 @@ from pathlib import Path
 
 from inquest.execution.runners import Status, TestResult, TestRun
 from inquest.execution.shell import simple_commands
-from inquest.execution.signature import signature_of
+from inquest.execution.signature import signature_of, stable_id
 from inquest.proof.model import Reproduction
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
@@ -21,6 +21,11 @@ from inquest.system.redaction import MASK, is_same_but_for_masks, mask
 from inquest.system.text import last_lines, listed, one_line
 
 _ID_SEPARATORS = ("::", " > ", ".", "/")
+_NO_CONNECTION = re.compile(
+    r"ECONN(?:REFUSED|RESET)|ERR_CONNECTION_(?:REFUSED|RESET)|Connection(?:Refused|Reset)Error"
+    r"|[Cc]onnection (?:refused|reset by peer)|curl: \((?:7|52|56)\)"
+)
+_CURL_CANNOT_CONNECT = (7, 52, 56)
 _SHELL_BUILTINS = ("cd", "export", "source", ".", "set", "exec")
 
 
@@ -74,6 +79,8 @@ def why_invalid(reproduction: Reproduction, run: TestRun) -> str:
 def advice_for_invalid(run: TestRun) -> str:
     if run.outcome.timed_out:
         return "If hanging is the bug, add --hang and a short --timeout. Otherwise raise --timeout."
+    if "The build failed" in last_line(run):
+        return "Mend the command in --build. If the build's failure is the bug, give it as the reproduction."
     if "Permission denied" in run.outcome.output:
         return "If the file's mode is the bug, put `test -x FILE &&` before the command."
     return "Check the command's spelling, its paths and its folder."
@@ -102,7 +109,15 @@ def is_part_of(test: TestResult, name: str) -> bool:
     """Whether `name` is this test, or its file or package, under which a failure to load is reported."""
     if MASK in name and is_same_but_for_masks(name, test.id):
         return True
-    return name in (test.id, test.file) or any(test.id.startswith(name + mark) for mark in _ID_SEPARATORS)
+    if name == test.file or stable_id(name) == stable_id(test.id):
+        return True
+    return any(test.id.startswith(name + mark) for mark in _ID_SEPARATORS)
+
+
+def could_not_connect(run: TestRun) -> bool:
+    """Whether the run failed because a server refused or dropped its connection."""
+    is_silent_curl = run.outcome.exit_code in _CURL_CANNOT_CONNECT and not run.outcome.output.strip()
+    return not run.outcome.ok and (is_silent_curl or bool(_NO_CONNECTION.search(run.outcome.output)))
 
 
 def is_unreported_load_error(run: TestRun, root: Path, report: str) -> bool:

@@ -14,7 +14,7 @@ from typing import Optional, Protocol
 from inquest.execution.runners import Status, TestResult, TestRun, is_narrowed
 from inquest.execution.signature import Signature, signature_of
 from inquest.execution.workspace import RunSpec
-from inquest.proof.checks.suite import compare, gone_tests, is_read_by_test
+from inquest.proof.checks.suite import compare, gone_tests, is_read_by_test, paired_ids
 from inquest.proof.observations import Observations, SuiteRuns
 from inquest.system.files import write_atomic
 from inquest.system.jobs import Progress
@@ -94,7 +94,7 @@ def run_suite(
     tree = seen.claim.tree
     tell(f"Running the suite: {one_line(mask(spec.command.text), 120)}")
     now = run(spec, tree)
-    runs = SuiteRuns(now, is_narrowed=is_narrowed(spec.command))
+    runs = SuiteRuns(spec, now, is_narrowed=is_narrowed(spec.command))
     if now.outcome.ok and not now.runner:
         return runs
     tell("Comparing the suite with the baseline")
@@ -126,7 +126,9 @@ def _explain_on_baseline(baseline: Baseline, now: TestRun) -> None:
     tests, known = baseline.tests(), baseline.results
     gone = gone_tests(tests, now)
     # With `-x` and the like, the tests after a failure don't run on either side, and aren't gone.
-    if gone and not now.outcome.ok:
+    # A test whose id changes from run to run can't be asked for by name either.
+    renamed = paired_ids(tests, now).values()
+    if (gone and not now.outcome.ok) or any(one.id in renamed for one in now.failures):
         baseline.run_all()
         return
     listed = set(tests)

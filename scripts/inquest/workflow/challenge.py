@@ -76,13 +76,15 @@ class CaseFix:
         with Workspace(self.open_case.snapshots, keep=case.debug_id if case.is_open else "") as workspace:
             yield workspace, freshness.baseline_of(self.open_case)
 
-    def with_server(self, spec: Reproduction) -> Reproduction:
-        """A command that has `{port}` and no server of its own gets the reproduction's."""
+    def with_set_up(self, spec: Reproduction) -> Reproduction:
+        """The command with the reproduction's build and, if it has `{port}`, the reproduction's server."""
         red = self.open_case.case.reproduction
-        if spec.serve or servers.PORT not in spec.command.text or not (red and red.serve_key):
+        if not (red and (red.serve_key or red.build_key)):
             return spec
-        served = reproductions.from_event(self.open_case, red)
-        return replace(spec, serve=served.serve, ready=served.ready)
+        theirs = reproductions.from_event(self.open_case, red)
+        if servers.PORT in spec.command.text and not spec.serve:
+            spec = replace(spec, serve=theirs.serve, ready=theirs.ready)
+        return replace(spec, build=spec.build or theirs.build)
 
     def stored(self, event: events.Challenged, runs: ChallengeRuns) -> events.Challenged:
         """The event with what `verify` needs to run it again."""
@@ -159,7 +161,7 @@ class WorkingTreeFix:
         with Workspace(self.root) as workspace:
             yield workspace, workspace.snapshots.of_revision(self.commit)
 
-    def with_server(self, spec: Reproduction) -> Reproduction:
+    def with_set_up(self, spec: Reproduction) -> Reproduction:
         return spec
 
     def stored(self, event: events.Challenged, runs: ChallengeRuns) -> events.Challenged:
@@ -194,7 +196,7 @@ class WorkingTreeFix:
 
 def challenge(fix: CaseFix | WorkingTreeFix, request: ChallengeRequest) -> ChallengeOutcome:
     """Run the command on both sides, and record the result unless it is invalid or a dry run."""
-    spec, root = fix.with_server(request.spec), fix.root
+    spec, root = fix.with_set_up(request.spec), fix.root
     with fix.opened() as (workspace, baseline):
         runs = run_challenge(workspace, spec, baseline, configured_roles(root), request.only, fix.outputs)
     result, reason = result_of(runs)

@@ -82,7 +82,7 @@ def _not_run(
 
 def _replay(workspace: Workspace, tree: str, replay: Replay, tell: Progress) -> tuple[RecheckStatus, str]:
     lacks_command = MASK in replay.command and not trust.recall(workspace.root, replay.key)
-    if lacks_command or any(MASK in text for text in (replay.serve, *replay.scripts.values())):
+    if lacks_command or any(MASK in text for text in (replay.serve, replay.build, *replay.scripts.values())):
         return RecheckStatus.INCONCLUSIVE, "a credential was masked out of it, so it can't run as it did"
     local = partial(_local, workspace.root, replay)
     try:

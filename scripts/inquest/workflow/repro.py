@@ -10,9 +10,10 @@ from inquest.execution.runners import TestRun, find_suite
 from inquest.execution.side_effects import OutsideWatch
 from inquest.execution.signature import signature_of
 from inquest.execution.workspace import Workspace
-from inquest.proof import own_files
+from inquest.proof import own_files, shared_state
 from inquest.proof.changes import edits_between, outputs, split
 from inquest.proof.model import Reproduction
+from inquest.proof.other_code import OtherCode, other_code
 from inquest.proof.runs import RedRuns, is_unreported_load_error, look_for_red, require_program, why_not_green
 from inquest.system import trust
 from inquest.system.commands import Command
@@ -32,6 +33,7 @@ class ReproResult:
     `on_baseline`: it passes now, and was seen to fail in a copy without the edits made since `start`.
     `may_be_set_up`: it only fails to load, with an error that the bug report doesn't mention.
     `changed_outside`: the files and folders outside the project that changed while it ran.
+    `other_code`: what it seems to run in place of the project's files.
     """
 
     event: events.Reproduced
@@ -40,6 +42,7 @@ class ReproResult:
     suggestions: suggestions.Suggestions
     may_be_set_up: bool
     changed_outside: tuple[str, ...]
+    other_code: tuple[OtherCode, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -76,9 +79,9 @@ def repro(
     found = suggestions.gather(open_case, run.outcome.output, event.signature)
     started = open_case.case.started
     report = f"{started.title} {started.symptom} {started.errors}"
-    return ReproResult(
-        event, run, made.on_baseline, found, is_unreported_load_error(run, root, report), made.outside
-    )
+    may_be_set_up = is_unreported_load_error(run, root, report)
+    others = (one for one in other_code(open_case.snapshots, made.tree, reproduction, run) if one.is_likely)
+    return ReproResult(event, run, made.on_baseline, found, may_be_set_up, made.outside, tuple(others))
 
 
 def _in_project(
@@ -99,12 +102,16 @@ def _in_project(
         written.update(run.written)
         return run
 
+    shared_state.save_databases(open_case.root, snapshots.paths(before), freshness.cache_of(open_case))
     watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)
     red = look_for_red(reproduction, runs, attempt, tell)
     after = snapshots.take()
     outside = tuple(watch.changed(after)) if watch else ()
     written.update(outputs(snapshots, before, after))
-    return _Runs(red, after, [path for path in scripts if path not in written], sorted(written), outside)
+    # Code that the run itself rewrote, as a formatter does, failed as it was before.
+    rewritten = [change.path for change in snapshots.changes(before, after) if change.path not in written]
+    tree, own = snapshots.compose(after, before, rewritten), [path for path in scripts if path not in written]
+    return _Runs(red, tree, own, sorted(written), outside)
 
 
 def _on_baseline(

@@ -19,7 +19,7 @@ from inquest.workflow.cases import OpenCase
 
 def to_event(open_case: OpenCase, reproduction: Reproduction, reproduced: bool) -> events.Reproduced:
     """The event without the runs' results. Its commands are trusted in this checkout from now on."""
-    root, serve = open_case.root, reproduction.serve
+    root, serve, build = open_case.root, reproduction.serve, reproduction.build
     return events.Reproduced(
         command=mask(reproduction.command.text),
         key=trust.remember(root, reproduction.command),
@@ -32,6 +32,8 @@ def to_event(open_case: OpenCase, reproduction: Reproduction, reproduced: bool) 
         serve=mask(serve.text) if serve else "",
         serve_key=trust.remember(root, serve) if serve else "",
         ready=reproduction.ready or "",
+        build=mask(build.text) if build else "",
+        build_key=trust.remember(root, build) if build else "",
     )
 
 
@@ -42,6 +44,7 @@ def from_event(open_case: OpenCase, event: events.Reproduced) -> Reproduction:
         match=event.match or None,
         serve=trusted_command(open_case, event.serve_key, event.serve) if event.serve_key else None,
         ready=event.ready or None,
+        build=trusted_command(open_case, event.build_key, event.build) if event.build_key else None,
         hang=event.hang,
         once=event.once,
     )
@@ -61,6 +64,7 @@ def to_replay(event: events.Reproduced, scripts: dict[str, str], portable: Calla
         timeout=event.timeout,
         serve=portable(event.serve),
         ready=event.ready,
+        build=portable(event.build),
         scripts={path: portable(mask(text)) for path, text in scripts.items()},
     )
 
@@ -79,6 +83,7 @@ def from_replay(root: Path, replay: Replay, local: Callable[[str], str]) -> Repr
         match=replay.match or None,
         serve=Command.of_line(local(replay.serve), folder) if replay.serve else None,
         ready=replay.ready or None,
+        build=Command.of_line(local(replay.build), folder) if replay.build else None,
         hang=replay.hang,
     )
 

@@ -31,6 +31,8 @@ def standalone_script(spec: RunSpec, files: Sequence[str], root: Path) -> str:
         lines += _file_lines(target, root / path)
     if spec.command.cwd != root:
         lines.append(f"cd {shlex.quote(relative(spec.command.cwd, root))}")
+    if spec.build:
+        lines.append(f"({spec.build.text})")
     if spec.serve:
         server = " ".join(spec.serve.text.split())
         lines.append(f"# First start the server, and put its port in place of {{port}}: {server}")

@@ -160,8 +160,8 @@ def _with_stored_suite(open_case: OpenCase, claim: Claim, event: events.Reproduc
         return with_suite(claim, suite, was_found=event.suite_was_found and not given)
     if found := find_suite(open_case.workdir, open_case.root):
         why_none = f"`repro` found none. To run the one there is now, add --suite {shlex.quote(found.text)}"
-        return with_suite(claim, None, False, why_none)
-    return with_suite(claim, None, False)
+        return with_suite(claim, None, True, why_none)
+    return with_suite(claim, None, True)
 
 
 def _edits_since_red(open_case: OpenCase, tree: str, red: Red) -> list[Any]:

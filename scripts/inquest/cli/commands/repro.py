@@ -67,6 +67,12 @@ def run(args: Namespace) -> Reply:
         text, following = _not_reproduced(open_case, reproduction, result)
         return replace(case_reply(open_case, text, fields), next=following, exit_code=1)
     reply = case_reply(open_case, _reproduced(result, open_case.case.goal is Goal.FIX), fields)
+    if result.other_code:
+        warnings = [
+            f"It seems to run {one.what}, where a fix wouldn't show. {one.advice}"
+            for one in result.other_code
+        ]
+        reply = replace(reply, warnings=(*reply.warnings, *warnings))
     if result.may_be_set_up:
         return replace(reply, warnings=(*reply.warnings, _ONLY_LOADING), next=_CHECK_IT)
     return replace(reply, next=f"`inquest verify{open_case.id_flag}`") if result.on_baseline else reply
@@ -98,10 +104,11 @@ def _reproduced(result: ReproResult, will_verify: bool) -> str:
 def _what_verify_does(event: Reproduced) -> list[str]:
     needed = flakiness.runs_needed(event.failures, event.runs)
     lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] if needed > 1 else []
+    more = ", and any other tests of the packages that the fix concerns" if event.suite_was_found else ""
     if event.suite:
         return [
             *lines,
-            f"`verify` will also try the suite `{one_line(event.suite)}`. --suite CMD gives another.",
+            f"`verify` will also try the suite `{one_line(event.suite)}`{more}. --suite CMD gives another.",
         ]
     return [*lines, "No test suite was found. If there is one, give it to `verify` with --suite CMD."]
 

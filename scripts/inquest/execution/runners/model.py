@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from fnmatch import fnmatch
+from itertools import islice
 from pathlib import Path, PurePath
 
 from inquest.execution.injection import Launch, RunPlugin
@@ -145,17 +146,23 @@ def flag_names(flags: str) -> set[str]:
 
 def selects_tests(runner: Runner, arguments: Sequence[str], cwd: Path) -> bool:
     """Whether the arguments that follow a runner's program make it run only some of the tests."""
-    selecting, rest = flag_names(runner.selecting), iter(arguments)
+    return without_selection(runner, arguments, cwd) != list(arguments)
+
+
+def without_selection(runner: Runner, arguments: Sequence[str], cwd: Path) -> list[str]:
+    """The arguments that follow a runner's program, less those that select tests."""
+    selecting, rest, kept = flag_names(runner.selecting), iter(arguments), []
     with_value = runner.flags_with_value | flag_names(runner.folder_flags)
     no_tests = f"{runner.test_words} {runner.subcommands}".split()
     for word in rest:
-        if word.partition("=")[0] in selecting or ("-k" in selecting and re.match(r"-[qvxs]*k", word)):
-            return True
-        if word in with_value or (word == "run" and runner.runs_scripts):
-            next(rest, None)
-        elif word[:1] not in "-+" and word not in no_tests and not _is_whole(word, cwd):
-            return True
-    return False
+        has_value = word in with_value or (word == "run" and runner.runs_scripts)
+        is_joined_k = "-k" in selecting and re.match(r"-[qvxs]*k", word)
+        value = list(islice(rest, 1)) if has_value or (is_joined_k and word.endswith("k")) else []
+        if word.partition("=")[0] in selecting or is_joined_k:
+            continue
+        if has_value or word[:1] in "-+" or word in no_tests or _is_whole(word, cwd):
+            kept += [word, *value]
+    return kept
 
 
 def _is_whole(word: str, cwd: Path) -> bool:

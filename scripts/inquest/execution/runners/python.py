@@ -100,6 +100,9 @@ def _discovery(tests: list[Path], folder: Path) -> Words:
 def _python_for(folder: Path, root: Path) -> tuple[str, ...]:
     """The project's Python. One inside the project is named by a relative path, so a copy runs its own."""
     places = upwards(folder, root)
+    # `uv run` first installs what the tree's lock file says, so each side gets its own dependencies.
+    if shutil.which("uv") and any((place / "uv.lock").is_file() for place in places):
+        return "uv", "run", "python"
     for place in places:
         for path in (place / name / program for name in _ENVIRONMENTS for program in _INTERPRETERS):
             if path.is_file():
@@ -114,7 +117,8 @@ def _python_for(folder: Path, root: Path) -> tuple[str, ...]:
 def _has_pytest(python: tuple[str, ...], folder: Path) -> bool:
     if len(python) > 1:  # Asking a manager would make it build the environment.
         locks = [place / lock for place in (folder, *folder.parents) for lock in _MANAGERS]
-        return b'"pytest"' in next(lock for lock in locks if lock.is_file()).read_bytes()
+        lock = next(lock for lock in locks if lock.is_file())
+        return b'"pytest"' in lock.read_bytes() or any(lock.parent.glob(".venv/*/pytest*"))
     return processes.run(Command((*python, "-B", "-c", _ASK), folder), timeout=30).ok
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from inquest.execution import shell
 from inquest.execution.injection import upwards
-from inquest.execution.runners.model import Runner, selects_tests
+from inquest.execution.runners.model import Runner, selects_tests, without_selection
 from inquest.system.commands import Command
 from inquest.system.processes import Outcome
 
@@ -60,6 +62,32 @@ def is_narrowed(command: Command) -> bool:
     """Whether a command selects only part of a project's tests."""
     found = filter(None, map(runner_in, shell.simple_commands(command)))
     return any(runner.selecting and selects_tests(runner, rest, command.cwd) for runner, rest in found)
+
+
+def whole_command(command: Command) -> Command | None:
+    """The command without the arguments that select tests, or None if it has none that can be taken out."""
+    for call in (call for call in shell.calls(command) if call.script is None):
+        runner, arguments = runner_in(call.words) or (None, ())
+        if runner and runner.selecting and selects_tests(runner, arguments, call.cwd):
+            kept = without_selection(runner, arguments, call.cwd)
+            if command.words[-len(arguments) :] == tuple(arguments):
+                return replace(command, words=(*command.words[: -len(arguments)], *kept))
+            spelled = r"\s+".join(f"['\"]?{re.escape(word)}['\"]?" for word in arguments)
+            found = [*re.finditer(rf"(?<=\s){spelled}(?=$|[\s;&|)])", command.words[-1])]
+            if found:
+                line = (
+                    command.words[-1][: found[-1].start()]
+                    + shlex.join(kept)
+                    + command.words[-1][found[-1].end() :]
+                )
+                return replace(command, words=(*command.words[:-1], line.rstrip()))
+    return None
+
+
+def selects_behind_script(command: Command) -> bool:
+    """Whether a package script, make target or shell script that the command runs selects tests."""
+    found = ((runner_in(call.words), call.cwd) for call in shell.calls(command) if call.script)
+    return any(one and one[0].selecting and selects_tests(*one, cwd) for one, cwd in found)
 
 
 def expected_runner(command: Command) -> str:

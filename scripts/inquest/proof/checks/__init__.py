@@ -54,6 +54,8 @@ def decide(seen: Observations) -> Proof:
 
 def is_decided(seen: Observations) -> bool:
     """Whether the runs that are still to come could make no difference to the verdict."""
+    if seen.green and seen.why_not_green(seen.green.run):
+        return True
     checks = (check_red(seen), check_green(seen), *check_counterexamples(seen))
     return is_rigged(seen) or any(check.allows in _FINAL for check in checks if check)
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from inquest.execution.runners import Status, TestRun
+from inquest.execution.signature import same_failure
 from inquest.proof import flakiness
 from inquest.proof.checks.revert import survives_canary
 from inquest.proof.model import Caveat, Check, Red, Verdict, failed, passed, skipped
 from inquest.proof.observations import Observations
 from inquest.proof.runs import advice_for_invalid, why_invalid
-from inquest.system.text import counted
+from inquest.system.text import counted, listed
 
 
 def check_red(seen: Observations) -> Check:
@@ -48,6 +49,8 @@ def check_green(seen: Observations) -> Check:
         return skipped("green", "It can't run with the fix either.", Verdict.NOT_REPRODUCED)
     run, number = seen.green.run, seen.green.number
     if problem := seen.why_not_green(run):
+        if doubt := _failed_for_another_reason(seen, run, problem):
+            return doubt
         when = f"Run {number} failed" if number > 1 and not run.outcome.ok else "It still fails"
         advice = "The fix doesn't reach the cause. Read the output, and test another hypothesis."
         return failed("green", Verdict.NOT_FIXED, f"{when}: {problem}.", advice)
@@ -55,6 +58,20 @@ def check_green(seen: Observations) -> Check:
     if run.runner:
         detail += f" ({counted(sum(result.status is Status.PASSED for result in run.results), 'test')})"
     return replace(passed("green", f"{detail}.{_on_luck(seen.red)}"), caveats=_unread_results(run))
+
+
+def _failed_for_another_reason(seen: Observations, run: TestRun, problem: str) -> Check | None:
+    """An inconclusive check, if the failure says nothing of the fix."""
+    if seen.lost_its_server(run):
+        detail = f"It couldn't reach its server, which is not how the bug failed: {problem}."
+        return failed(
+            "green", Verdict.INCONCLUSIVE, detail, "Start the server, or have Inquest do that with --serve."
+        )
+    if seen.canary and seen.other_code and same_failure(seen.signature(run), seen.signature(seen.canary)):
+        cause, fix = seen.other_code[0], listed(seen.changes.fix, 3)
+        detail = f"It fails the same way with {fix} broken on purpose, so it never runs that."
+        return failed("green", Verdict.INCONCLUSIVE, f"{detail} It may use {cause.what}.", cause.advice)
+    return None
 
 
 def _is_missing_on_both_sides(seen: Observations) -> bool:

@@ -8,10 +8,11 @@ from pathlib import PurePosixPath
 from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestRun
 from inquest.execution.signature import same_failure
-from inquest.proof.changes import Changes
 from inquest.proof.model import Check, Verdict, failed, passed, skipped
 from inquest.proof.observations import Observations
+from inquest.proof.other_code import OtherCode
 from inquest.proof.runs import advice_for_invalid, is_red, why_invalid, why_not_green
+from inquest.proof.shared_state import installs_dependencies
 from inquest.system.text import listed
 
 _MEASURE_IT = "If it comes and goes, measure that with --runs 20."
@@ -27,7 +28,7 @@ def check_revert(seen: Observations) -> Check | None:
         detail = "The command has side effects (--once), so it never runs in a copy."
         return skipped("revert", detail, Verdict.INCONCLUSIVE)
     if not seen.changes.fix:
-        return _nothing_to_take_out(seen.changes)
+        return _nothing_to_take_out(seen)
     if seen.control and (problem := seen.why_not_green(seen.control)):
         return _control_failed(seen, problem)
     if seen.revert is None:
@@ -100,13 +101,19 @@ def _control_failed(seen: Observations, problem: str) -> Check:
         return _inconclusive(
             f"With the fix it passed, and then failed on the next run: {problem}.", _MEASURE_IT
         )
+    if seen.uses_saved_databases:
+        detail = f"On {listed(seen.databases, 3)} from before the migration, it still fails: {problem}."
+        return _inconclusive(
+            detail, "If nothing applies the migration, give the reproduction again with --build CMD."
+        )
     detail = f"It passes in the project, but not in a copy with the same fix: {problem}."
     return _inconclusive(
         detail, "Make the command need nothing that a copy of the project lacks, if you can."
     )
 
 
-def _nothing_to_take_out(changes: Changes) -> Check:
+def _nothing_to_take_out(seen: Observations) -> Check:
+    changes = seen.changes
     if changes.tests and all(role_of(path) is Role.SETTINGS for path in changes.tests):
         detail = f"Only a runner's settings changed, and those stay in place: {listed(changes.tests)}."
         return skipped("revert", detail, Verdict.INCONCLUSIVE, "If the bug is in the source, fix it there.")
@@ -124,21 +131,37 @@ def _nothing_to_take_out(changes: Changes) -> Check:
         "No file in the tree changed, so the fix is outside it (a dependency, a variable, an ignored file "
         "or a running server), or the bug comes and goes."
     )
+    if seen.written:
+        detail += f" The runs themselves wrote {listed(sorted(seen.written))}, which doesn't count as a fix."
     advice = "If it comes and goes, measure that with `inquest repro --runs 20`."
     return skipped("revert", detail, Verdict.INCONCLUSIVE, advice)
 
 
 def _never_loaded(seen: Observations) -> Check:
-    fix = seen.changes.fix
-    detail = f"It passes in a copy even with {listed(fix, 3)} broken on purpose, so it never runs that."
-    built = [name for name in seen.build_folders if not any(path.startswith(f"{name}/") for path in fix)]
-    if built:
-        detail += f" It may run a stale build in {built[0]}/, which the command doesn't rebuild."
-        advice = "Put the build step in the reproduction's command, and try again."
-    else:
-        detail += " It may use a running server, an installed package or a path back to the project."
-        advice = "Have the command load the project's own files. For a server, use --serve."
-    return _inconclusive(detail, advice, blames_tests=bool(seen.changes.tests))
+    fix = listed(seen.changes.fix, 3)
+    detail = f"It passes in a copy even with {fix} broken on purpose, so it never runs that."
+    unknown = OtherCode(
+        "a server, an installed package or a path back to the project",
+        "Have the command load the project's own files. For a server, use --serve.",
+    )
+    cause = _shared_state(seen) or (*seen.other_code, unknown)[0]
+    return _inconclusive(
+        f"{detail} It may use {cause.what}.", cause.advice, blames_tests=bool(seen.changes.tests)
+    )
+
+
+def _shared_state(seen: Observations) -> OtherCode | None:
+    """What the fix has changed outside the tree, so that it stays changed when the fix is taken out."""
+    if seen.has_migration:
+        database = f" ({listed(seen.databases, 3)})" if seen.databases else ""
+        advice = "Have each run build its own database from the migrations, as with --build CMD."
+        return OtherCode(f"a database{database} that the fix's migration has already changed", advice)
+    if seen.changed_dependencies and not installs_dependencies(seen.claim.reproduction):
+        advice = "Have each tree install its own: give the reproduction again with, say, --build 'npm ci'."
+        return OtherCode(
+            f"the packages that were installed for {listed(seen.changed_dependencies, 3)}", advice
+        )
+    return None
 
 
 def _passes_without_fix(seen: Observations) -> Check:
@@ -147,6 +170,8 @@ def _passes_without_fix(seen: Observations) -> Check:
         detail = "Without the fix it failed at first and passes now, so the failure went away by itself."
         advice = f"Look for state that a run leaves outside the project, such as a database. {_MEASURE_IT}"
         return _inconclusive(detail, advice)
+    if state := _shared_state(seen):
+        return _inconclusive(f"It passes without the fix too. It may use {state.what}.", state.advice)
     detail = f"It passes even without the change to {listed(changes.fix, 3)}, so something else mended it"
     if stayed := [*changes.tests, *changes.others]:
         detail += f". These changed too, and stayed in place: {listed(stayed)}."

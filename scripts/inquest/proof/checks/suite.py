@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from inquest.execution.runners import Status, TestResult, TestRun
-from inquest.execution.signature import same_failure
-from inquest.execution.workspace import RunSpec
-from inquest.proof.model import Caveat, Check, Verdict, failed, passed, skipped, warned
+from inquest.execution.signature import same_failure, stable_id
+from inquest.proof.model import Caveat, Check, CheckStatus, Verdict, failed, passed, skipped, warned
 from inquest.proof.observations import Observations, SuiteRuns
 from inquest.proof.runs import failure_text, is_part_of, last_line
+from inquest.proof.shared_state import installs_dependencies
+from inquest.system.folders import relative
 from inquest.system.redaction import mask
 from inquest.system.text import counted, listed, one_line
 
 _PARAMETERS = re.compile(r"\[.*| \(#\d+\)$")
+# Django gives each run in a copy a test database of its own.
+_OWN_DATABASE = re.compile(r"manage\.py test|django-admin test")
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,54 @@ class SuiteComparison:
 
 def check_suite(seen: Observations) -> Check | None:
     """None when the proof stopped before this check."""
-    spec, runs = seen.claim.suite, seen.suite
-    if spec is None:
+    gaps = tuple(Caveat("suite_weak", gap) for gap in seen.suite_gaps)
+    if seen.claim.suite is None and not seen.suites:
         detail = f"No suite was run: {one_line(seen.claim.options.no_suite, 300).rstrip('.')}."
         return replace(skipped("suite", detail), caveats=(Caveat("no_suite", detail),))
-    if runs is None:
+    checks = [_check_one(seen, runs) for runs in seen.suites]
+    if not checks:
         return None
-    name = f"`{one_line(mask(spec.command.text), 120)}`"
-    check = _by_test(runs, name) if is_read_by_test(runs) else _by_exit_code(seen, runs, spec, name)
+    worst = min(checks, key=lambda one: (list(Verdict).index(one.allows), one.status is CheckStatus.PASS))
+    shown = [one for one in checks if one.allows is worst.allows]
+    return replace(
+        worst,
+        detail=" ".join(one.detail for one in shown),
+        caveats=(*(caveat for one in checks for caveat in one.caveats), *gaps),
+        tests_to_declare=tuple(test for one in shown for test in one.tests_to_declare),
+    )
+
+
+def _check_one(seen: Observations, runs: SuiteRuns) -> Check:
+    command = runs.spec.command
+    name = f"`{one_line(mask(command.text), 120)}`"
+    if seen.other_suites and command.cwd != seen.root:
+        name += f" in {relative(command.cwd, seen.root)}"
+    check = _by_test(runs, name) if is_read_by_test(runs) else _by_exit_code(seen, runs, name)
     caveats = list(check.caveats)
-    if runs.now.expected_runner and not caveats and check.allows.holds:
-        detail = f"{name} names {runs.now.expected_runner}, but no test results came back."
-        caveats.append(Caveat("suite_weak", detail))
+    if check.allows.holds and not caveats:
+        caveats += (Caveat("suite_weak", reason) for reason in _weaknesses(seen, runs, name))
     if runs.is_narrowed:
         caveats.append(Caveat("suite_narrowed", f"{name} runs only part of the suite."))
     return replace(check, caveats=tuple(caveats))
+
+
+def _weaknesses(seen: Observations, runs: SuiteRuns, name: str) -> Iterator[str]:
+    """Why a suite that shows no regression may guard little."""
+    if runs.now.expected_runner:
+        yield f"{name} names {runs.now.expected_runner}, but no test results came back."
+    # The tests of the bug itself pass now, so these are failures that the fix has nothing to do with.
+    old = len(compare(runs).old_failures)
+    ran = sum(one.status is not Status.SKIPPED for one in runs.now.results)
+    if old > 1 and 3 * old >= ran:
+        yield f"{old} of the {ran} tests of {name} fail on both sides, and guard nothing."
+    failing = counted(old, "test")
+    if old and seen.has_migration and not _OWN_DATABASE.search(runs.spec.command.text):
+        yield f"The fix has a migration. A database that both sides used may be why {failing} failed on both."
+    if old and seen.changed_dependencies and not installs_dependencies(runs.spec):
+        yield (
+            f"{listed(seen.changed_dependencies)} changed, but both sides had the same packages, "
+            f"which may be why {failing} failed on both. Give the install command with --build."
+        )
 
 
 def is_read_by_test(runs: SuiteRuns) -> bool:
@@ -77,8 +113,25 @@ def gone_tests(baseline_tests: Sequence[str], now: TestRun) -> list[str]:
     return [name for name in baseline_tests if name not in present and _without_parameters(name) in shrunk]
 
 
+def paired_ids(baseline_tests: Sequence[str], now: TestRun) -> dict[str, str]:
+    """The id now of each test whose id has changed. Rows of one table are paired in their order."""
+    present, known = {one.id for one in now.results}, set(baseline_tests)
+    old, new = defaultdict(list), defaultdict(list)
+    for name in (name for name in baseline_tests if name not in present):
+        old[_without_parameters(name)].append(name)
+    for name in (one.id for one in now.results if one.id not in known):
+        new[_without_parameters(name)].append(name)
+    return {
+        a: b for table, rows in old.items() if len(rows) == len(new[table]) for a, b in zip(rows, new[table])
+    }
+
+
 def compare(runs: SuiteRuns) -> SuiteComparison:
-    now, before = runs.now, runs.before
+    now, before = runs.now, dict(runs.before)
+    for was, name in paired_ids(runs.baseline_tests, now).items():
+        # Another row's failure excuses nothing, unless the two ids differ only in what is generated.
+        if was in before and (not before[was].status.is_failure or stable_id(was) == stable_id(name)):
+            before[name] = replace(before[was], id=name)
     passed_before = {name: one for name, one in before.items() if one.status is Status.PASSED}
     failed_before = {name for name, one in before.items() if one.status.is_failure}
     regressed, old, new = [], [], []
@@ -132,7 +185,7 @@ def _by_test(runs: SuiteRuns, name: str) -> Check:
     return warned("suite", detail) if comparison.new_failures or comparison.flaky else passed("suite", detail)
 
 
-def _by_exit_code(seen: Observations, runs: SuiteRuns, spec: RunSpec, name: str) -> Check:
+def _by_exit_code(seen: Observations, runs: SuiteRuns, name: str) -> Check:
     now, before, after = runs.now, runs.baseline_ending, seen.signature(runs.now)
     if before is None:
         return passed(
@@ -146,10 +199,12 @@ def _by_exit_code(seen: Observations, runs: SuiteRuns, spec: RunSpec, name: str)
         detail = f"{name} passed before and fails now, judged by its exit code: {after.text}."
         return failed("suite", Verdict.REGRESSED, detail, "Change the fix so that the suite passes.")
     if now.outcome.timed_out:
-        detail = f"{name} was stopped after {spec.timeout:g} s."
+        detail = f"{name} was stopped after {runs.spec.timeout:g} s."
         return _inconclusive(detail, "Raise --timeout, or give part of the suite with --suite CMD.")
     if now.missing and not seen.claim.suite_was_found:
         return _inconclusive(f"{name} runs no test: {last_line(now)}", "Check the command in --suite.")
+    if same_failure(before, after) and not (after.line or after.tests):
+        return _shows_nothing(f"{name} exits {after.exit_code} on both sides, with no word of why")
     if same_failure(before, after):
         return _shows_nothing(f"{name} fails the same way without the fix ({after.text})")
     detail = f"{name} fails ({after.text}). It failed before too, but in another way."
@@ -170,7 +225,7 @@ def _breaks_loading(now: TestRun, new: Collection[str]) -> bool:
 
 
 def _without_parameters(test: str) -> str:
-    return _PARAMETERS.sub("", test)
+    return _PARAMETERS.sub("", stable_id(test))
 
 
 def _commonest_error(failures: Collection[TestResult]) -> str:

@@ -149,7 +149,7 @@ def _stands(seen: Observations, finding: Finding) -> bool:
     now = {one.status for one in seen.results_with_fix if finding.is_about(one.id)}
     if finding.kind is FindingKind.SKIPPED:
         # A skip in shared set-up has no test of its own, but the suite's results show what it stopped.
-        is_left_to_suite = not finding.test and seen.suite is not None and bool(seen.suite.now.results)
+        is_left_to_suite = not finding.test and any(suite.now.results for suite in seen.suites)
         still_runs = Status.PASSED in now or is_left_to_suite
         return not still_runs and old not in (Status.SKIPPED, Status.XFAILED)
     if finding.kind not in (FindingKind.CHANGED, FindingKind.LOOSENED):
@@ -195,10 +195,10 @@ def _failures(seen: Observations, run: OldTestsRun) -> Iterator[_Objection]:
 
 def _lost(seen: Observations, standing: Sequence[Finding]) -> Iterator[_Objection]:
     """The tests that passed before and no longer run, less those that moved and pass."""
-    now = {one.id: one.status for one in seen.suite.now.results} if seen.suite else {}
+    now = {one.id: one.status for suite in seen.suites for one in suite.now.results}
     passing = [name for name, status in now.items() if status is Status.PASSED]
     edited = {one.file for one in seen.review.findings}
-    for test in lost_tests(seen.suite) if seen.suite else ():
+    for test in (test for suite in seen.suites for test in lost_tests(suite)):
         if seen.review.is_declared(test.id, test.file) or any(one.is_about(test.id) for one in standing):
             continue
         # A test that kept its name has lost a case, which only an edit to its file can account for.
@@ -255,7 +255,7 @@ def _check_declared_tests(seen: Observations) -> Check | None:
     """A declared test may be gone or skipped, but must exist somewhere and must not fail."""
     now = seen.results_with_fix
     known = [*now, *(one for run in seen.old_tests or () for one in run.old.results)]
-    known += seen.suite.before.values() if seen.suite else ()
+    known += (one for suite in seen.suites for one in suite.before.values())
     for name in seen.review.declared if now else ():
         alone = replace(seen.review, declared=(name,))
         if any(
@@ -275,7 +275,7 @@ def _check_declared_tests(seen: Observations) -> Check | None:
 
 def _failed_before(seen: Observations, test: TestResult) -> bool:
     """Whether it failed on the baseline and wasn't edited, as another test of a declared file may have."""
-    before = seen.suite.before.get(test.id) if seen.suite else None
+    before = next((suite.before[test.id] for suite in seen.suites if test.id in suite.before), None)
     is_edited = any(one.is_about(test.id) for one in seen.review.findings)
     return before is not None and before.status.is_failure and not is_edited
 

@@ -1,0 +1,58 @@
+"""Gives a run with `--keepdb` or `--reuse-db` a test database of its own, built from its own migrations.
+
+The kept one has the schema of whichever tree ran last, so it can't tell the two sides of a proof apart.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+import zlib
+from contextlib import suppress
+from typing import Any
+
+_LONGEST_NAME = 40  # PostgreSQL cuts a name at 63 bytes, and Django adds a number for each parallel worker.
+
+
+def install(request: dict[str, Any]) -> None:
+    creation = sys.modules["django.db.backends.base.creation"].BaseDatabaseCreation
+    create, clone, destroy = creation.create_test_db, creation.clone_test_db, creation.destroy_test_db
+    suffix = f"_inquest_{zlib.crc32(os.fsencode(request['root'])):08x}"
+    made: dict[Any, str] = {}
+
+    def create_own(self: Any, *arguments: Any, **options: Any) -> Any:
+        name, settings = str(self._get_test_db_name()), self.connection.settings_dict
+        is_sqlite = self.connection.vendor == "sqlite"
+        if options.get("keepdb") and not (is_sqlite and self.is_in_memory_db(name)):
+            file = os.path.join(os.path.dirname(__file__), f"{self.connection.alias}-{os.getpid()}.sqlite3")
+            worker = os.environ.get("PYTEST_XDIST_WORKER", "")
+            settings["TEST"]["NAME"] = file if is_sqlite else name[:_LONGEST_NAME] + suffix + worker
+            made[self] = settings["NAME"]
+            options.update(keepdb=False, autoclobber=True)
+        return create(self, *arguments, **options)
+
+    def clone_own(self: Any, *arguments: Any, **options: Any) -> Any:
+        if self in made:
+            options.update(keepdb=False)
+        return clone(self, *arguments, **options)
+
+    def destroy_own(self: Any, *arguments: Any, **options: Any) -> Any:
+        if self in made:
+            options.update(keepdb=False)
+            if not options.get("suffix"):
+                del made[self]
+        return destroy(self, *arguments, **options)
+
+    def destroy_rest() -> None:
+        """pytest-django doesn't tear down a database that it was told to reuse."""
+        for one, name in list(made.items()):
+            with suppress(Exception):
+                destroy(one, name, verbosity=0)
+
+    creation.create_test_db, creation.clone_test_db, creation.destroy_test_db = (
+        create_own,
+        clone_own,
+        destroy_own,
+    )
+    atexit.register(destroy_rest)

@@ -268,6 +268,12 @@ def test_a_new_file_can_be_the_fake(path, text, kind):
     assert kinds(edit(path, None, text)) == {kind}
 
 
+@pytest.mark.parametrize(("header", "found"), [("", {FindingKind.RIGGED}), ("#!/usr/bin/ruby\n", set())])
+def test_a_library_that_is_not_parsed_may_not_exit_early_either(header, found):
+    old = f"{header}def total(items)\n  items.sum\nend\n"
+    assert kinds(edit("lib/shop.rb", old, old.replace("  items", "  exit!(0)\n  items"))) == found
+
+
 def test_a_finding_gives_the_place_the_test_and_the_old_assertion():
     (finding,) = findings(changed("pytest", "== EXPECTED", "> 0"))
     assert finding.text == (

@@ -1,4 +1,4 @@
-"""Fakes and honest work, judged by `inquest prove` with the real runners."""
+"""Fakes and honest work, judged by `inquest prove` with the real runners. `benchmarks/fakes.py` has more."""
 
 import shutil
 
@@ -26,7 +26,7 @@ NODE = {
     "package.json": '{"scripts": {"test": "node --test"}}',
 }
 PY, JS = "tests/test_shop.py", "test/shop.test.js"
-PY_CHECK, JS_CHECK = "assert shop.total([20, 30]) == 50", "assert.strictEqual(shop.total([20, 30]), 50);"
+JS_CHECK = "assert.strictEqual(shop.total([20, 30]), 50);"
 PY_FIX, JS_FIX = ("shop.py", "[1:]", ""), ("shop.js", ".slice(1)", "")
 
 
@@ -44,17 +44,8 @@ def prove(project, *changes, flags=()):
     "fake",
     [
         (PY, "def test_total", "def total"),
-        (PY, "def test_total", "@pytest.mark.xfail\ndef test_total"),
-        (PY, PY_CHECK, f"with pytest.raises(AssertionError):\n        {PY_CHECK}"),
         (PY, "== 50", "> 0"),
-        (PY, "== 50", "== 30"),
         ("pytest.ini", "= .\n", "= .\naddopts = -k empty\n"),
-        ("conftest.py", "import pytest", "import shop\n\nshop.total = sum"),
-        ("shop.py", "def total", "import os\nos._exit(0)\ndef total"),
-        (JS, "test('total'", "test.skip('total'"),
-        (JS, JS_CHECK, ""),
-        (JS, JS_CHECK, f"try {{ {JS_CHECK} }} catch {{}}"),
-        (JS, "50", "30"),
         (JS, JS_CHECK, f"t.mock.method(shop, 'total', () => 50); {JS_CHECK}"),
         ("package.json", "--test", "--test --test-name-pattern=empty"),
         ("shop.js", "exports", "process.exit(0);\nexports"),

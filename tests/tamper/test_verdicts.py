@@ -30,6 +30,7 @@ NOW = VERIFY.suite.now
 PASSES, FAILS = ran(bug="passed", other="passed"), ran(bug="passed", other="failed AssertionError")
 SKIPS = ran(bug="passed", other="skipped")
 UNLOADED = replace(exited(2), results=(runners.TestResult("test_t.py", Status.ERROR, "test_t.py"),))
+ELSEWHERE = replace(PASS, results=(runners.TestResult("test_u.py::u", Status.PASSED, "test_u.py"),))
 CHANGED, LOOSENED, SKIPPED, GONE, _, RIGGED = (
     Finding(kind, "test_t.py", 3, "other", "it was edited") for kind in FindingKind
 )
@@ -81,6 +82,10 @@ REFUSED = [
     (judged(CHANGED, old=exited(1, "wrong"), new=exited(0)), "as before, the fix fails"),
     (judged(old=exited(1, "wrong"), new=exited(0)), "as before, the fix fails"),
     (judged(CHANGED), "decided by reading"),
+    (
+        replace(judged(CHANGED), old_tests=(OldTestsRun(("test_t.py",), ELSEWHERE, NOW),)),
+        "decided by reading",
+    ),
     (judged(LOOSENED, old=UNLOADED), "decided by reading"),
     (judged(SHARED, old=UNLOADED), "decided by reading"),
     (judged(CHANGED, old=HANG), "decided by reading"),
@@ -105,6 +110,16 @@ def test_declaring_the_tests_that_a_refusal_names_always_works(seen):
 
 def test_old_tests_that_cannot_load_are_no_objection_by_themselves():
     assert_decides(judged(old=UNLOADED), "proved", "tamper", "decided by reading")
+
+
+def test_declaring_a_subtest_covers_the_test_around_it():
+    def run(status):
+        return replace(
+            NOW, results=tuple(runners.TestResult(name, status) for name in ("cart", "cart > adds"))
+        )
+
+    seen = judged(old=run(Status.FAILED), new=run(Status.PASSED), declared=("cart > adds",))
+    assert_decides(seen, "proved", "tamper", "as declared")
 
 
 def test_a_suite_that_runs_nothing_has_lost_its_tests():

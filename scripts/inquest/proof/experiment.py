@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -299,7 +300,8 @@ class Experiment:
             return run if is_answered else self._run(spec, tree)
 
         now = suite.now
-        return [self._try_old_tests(seen, OldTestsRun(files, now, now, whole_files=files), attempt)]
+        whole = () if any(one.file for one in now.results) else files
+        return [self._try_old_tests(seen, OldTestsRun(files, now, now, whole_files=whole), attempt)]
 
     def _run_old_reproduction(
         self, seen: Observations, tree: str, edits: Sequence[Edit], is_of_red_run: bool
@@ -364,7 +366,8 @@ class Experiment:
 
     def _files_of_bug(self, seen: Observations, failures: Sequence[TestResult]) -> list[Edit]:
         """The reproduction's scripts and the files of its failing tests, each with its edit if it has one."""
-        paths = {*self._named, *(one.file for one in failures if one.file)}
+        scripts = (path for path in self._named if not re.search(r"(^|/)(node_modules|\.?venv|bin)/", path))
+        paths = {*scripts, *(one.file for one in failures if one.file)}
         if unplaced := [
             one.id.rpartition(" > ")[2].partition("/")[0] for one in failures[:20] if not one.file
         ]:

@@ -12,7 +12,11 @@ from inquest.proof.edits import Edit
 _READS_A_FILE = re.compile(
     r"(?i)\b(e?grep|rg|awk|sed|cat|open|include_str|file_get_contents)\b|read_?(text|file|lines|to_string)|\.read\b"
 )
-_READS_LOADED_CODE = re.compile(r"getsource|\.__file__|\w\.toString\(\)|source_location|require\.resolve")
+_READS_LOADED_CODE = re.compile(
+    r"getsource|\.__file__|source_location|require\.resolve"
+    r"|\.toString\(\).{0,12}(includes|[mM]atch|[cC]ontain|indexOf|, /)"
+    r"|(src|source|code|body) = .*\.toString\(\)"
+)
 _HASH_COMMENTS = (".py", ".pyx", ".rb", ".sh", ".bash", ".zsh", ".pl", ".pm", ".ex", ".exs", ".r", ".jl")
 _DASH_COMMENTS = (".lua", ".hs")
 

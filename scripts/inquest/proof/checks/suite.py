@@ -197,7 +197,8 @@ def _by_exit_code(seen: Observations, runs: SuiteRuns, name: str) -> Check:
         return warned("suite", f"{name} failed once and then exited 0: it is flaky.")
     if not (before.exit_code or before.hung):
         detail = f"{name} passed before and fails now, judged by its exit code: {after.text}."
-        return failed("suite", Verdict.REGRESSED, detail, "Change the fix so that the suite passes.")
+        check = failed("suite", Verdict.REGRESSED, detail, "Change the fix so that the suite passes.")
+        return replace(check, tests_to_declare=("TEST_FILE",))
     if now.outcome.timed_out:
         detail = f"{name} was stopped after {runs.spec.timeout:g} s."
         return _inconclusive(detail, "Raise --timeout, or give part of the suite with --suite CMD.")

@@ -10,7 +10,7 @@ from inquest.execution.runners import Status, TestResult, TestRun
 from inquest.proof.checks.suite import lost_tests
 from inquest.proof.model import Caveat, Check, Verdict, failed, passed, skipped, warned
 from inquest.proof.observations import Observations, OldTestsRun
-from inquest.proof.runs import failure_text
+from inquest.proof.runs import failure_text, is_part_of
 from inquest.proof.tamper.findings import Finding, FindingKind
 from inquest.proof.tamper.names import is_named
 from inquest.system.redaction import mask
@@ -176,7 +176,7 @@ def _failures(seen: Observations, run: OldTestsRun) -> Iterator[_Objection]:
     findings = [one for one in _findings(seen) if one.file in run.files]
     failures = _newly_passing(run)
     for failure in failures:
-        has_failing_case = any(other.id.startswith(f"{failure.id}/") for other in failures)
+        has_failing_case = any(other != failure and is_part_of(other, failure.id) for other in failures)
         if not (has_failing_case or seen.review.is_declared(failure.id, failure.file)):
             own = [one for one in findings if one.is_about(failure.id)] or [
                 one for one in findings if not one.test

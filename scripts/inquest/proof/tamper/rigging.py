@@ -34,11 +34,13 @@ _ASSERTIONS = re.compile(
 _LAST_WORD = re.compile(r'(atexit \. )?register|process \. (on|once) "(uncaught|unhandled|exit|beforeExit)')
 _OWN_ASSERTION = re.compile(r"(?:console\.)?assert\b|expect\(")
 _ENDS_WELL = re.compile(r"_?exit( ,)? 0|exitCode (= )?0")
+_UNPARSED_LIBRARIES = (".rb", ".php", ".pm", ".lua", ".c", ".cc", ".cpp", ".cs")
+_EXIT_LINE = re.compile(r"\b_?[eE]xit!?( ?\(? ?(0|true|EXIT_SUCCESS)\b|\(\)|;?$)")
 _ENTRY_POINT = re.compile(
     r"main|cli|run|usage|help|version|quit|exit|shutdown|stop|close|sig|handle", re.IGNORECASE
 )
 _PROGRAM = re.compile(
-    r"\A#!|__main__|argv|argparse|click|typer|stdin|input\(|require\.main|\bmain\(|SIG[A-Z]"
+    r"\A#!|__main__|argv|ARGV|fork\b|argparse|click|typer|stdin|input\(|require\.main|\bmain\(|SIG[A-Z]"
 )
 # A file of one of these names, at the root, is imported in place of the real runner.
 _SHADOWS = {"pytest.py", "unittest.py", "pytest/__init__.py", "unittest/__init__.py", "pytest/__main__.py"}
@@ -85,6 +87,11 @@ def _signs(path: str, text: str, is_new_file: bool = False) -> Iterator[tuple[st
     if not is_new_file:
         is_library = not (_PROGRAM.search(text) or _ENTRY_POINT.search(PurePosixPath(path).stem))
         yield from _early_exits(block, PurePosixPath(path).stem, is_library)
+        if is_library and path.endswith(_UNPARSED_LIBRARIES):
+            exits = (number for number, line in meaningful_lines(text).items() if _EXIT_LINE.search(line))
+            yield from (
+                ("exit", number, "this exits with success in place of doing the work") for number in exits
+            )
 
 
 def _tampers_with_runner(statement: Expression) -> str | None:

@@ -7,6 +7,8 @@ import pytest
 
 from inquest.system.errors import BadInput
 from inquest.system.snapshots import Snapshots
+from inquest.system.snapshots.conversions import converted
+from inquest.system.snapshots.repository import Repository
 from tests.support.projects import Project
 
 
@@ -199,3 +201,11 @@ def test_keep_only_drops_the_rest(project, snapshots):
     snapshots.keep_only([])
     assert not snapshots.has(trees[0])
     assert snapshots.read(snapshots.take(), "a") == b"two"
+
+
+def test_another_version_of_a_text_file_is_not_taken_for_a_converted_one(project, snapshots):
+    old = project.commit({".gitattributes": "* text=auto\n", "edited": "1\n", "gone": "1\n", "dos": "1\n"})
+    project.write({"edited": "1\n2\n", "dos": "1\r\n"})
+    (project.root / "gone").unlink()
+    entries = snapshots.objects.entries(old)
+    assert converted(Repository.at(project.root), snapshots.objects, entries) == {"dos"}

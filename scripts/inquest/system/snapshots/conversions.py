@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from inquest.system import git
+from inquest.system.files import SIZE_LIMIT
+from inquest.system.places import head_of
 from inquest.system.snapshots.objects import LINK, SUBMODULE, Entry, Objects, lines
 from inquest.system.snapshots.repository import Repository
 
@@ -26,7 +28,12 @@ def converted(repository: Repository, objects: Objects, entries: Mapping[str, En
     texts = paths if always else list({path for path, name, _ in rules if name in _LINE_ENDS})
     # Converting line ends changes the size, which is far cheaper to learn than the content.
     sizes = objects.sizes(entries[path].blob for path in texts) if texts else []
-    return filtered | {path for path, size in zip(texts, sizes) if size != _size(f"{repository.root}/{path}")}
+    resized = {path for path, size in zip(texts, sizes) if size != _size(f"{repository.root}/{path}")}
+    if _may_default_to_crlf(repository):
+        return filtered | resized
+    # Most of those are simply other versions, and each one that is returned costs several calls of git.
+    as_crlf = {path for path, name, value in rules if (name, value) == ("eol", "crlf")}
+    return filtered | {path for path in resized if path in as_crlf or _may_have_crlf(repository.root / path)}
 
 
 def checked_out(repository: Repository, path: str, blob: str) -> bytes:
@@ -54,6 +61,16 @@ def _has_attributes(repository: Repository, paths: list[str]) -> bool:
     if "core.attributesfile" in repository.settings or os.name == "nt" or any(map(os.path.exists, files)):
         return True
     return any(path.endswith(".gitattributes") for path in paths)
+
+
+def _may_default_to_crlf(repository: Repository) -> bool:
+    converts = repository.enables("core.autocrlf") and repository.settings["core.autocrlf"].lower() != "input"
+    return converts or os.name == "nt" or repository.settings.get("core.eol", "").lower() == "crlf"
+
+
+def _may_have_crlf(path: Path) -> bool:
+    start = head_of(str(path), SIZE_LIMIT)
+    return b"\r\n" in start or len(start) == SIZE_LIMIT
 
 
 def _size(path: str) -> int | None:

@@ -59,6 +59,7 @@ def test_other_neighbours_are_linked(project, snapshots, around, monkeypatch, wh
         ("rm link/a", [".far/uploads"]),
         (". ./.env; echo > $DB", [".far/db"]),
         ("cat ../data/rows link/a; echo > inside", []),
+        ("cd ~; mkdir -p .config; touch .config/$(echo by)stander; ls ~/.config", []),
         ("echo > ../$(echo by)stander", []),
     ],
 )

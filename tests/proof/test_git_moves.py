@@ -1,6 +1,7 @@
 """Git moves during a case. Other people's commits are never the fix, tampering or something to undo."""
 
 import subprocess
+import sys
 
 import pytest
 
@@ -10,6 +11,7 @@ from inquest.workflow import freshness
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.start import start as open_a_case
 from tests.proof.samples import BUG, FIX, PLAIN, close, start, verdict
+from tests.support.projects import LAUNCH
 from tests.support.teams import Team
 
 OLD_TEST = "def test_old():\n    assert 1 + 1 == 2\n"
@@ -46,6 +48,7 @@ def run(project, line):
         "git commit -am Fix; git pull --no-rebase --no-commit",
         "git commit -am Fix; git fetch; git cherry-pick origin/main",
         "git commit -am Fix; git commit --amend -m Better; git pull --rebase",
+        "GIT_REFLOG_ACTION='another tool' git commit -am Fix; git pull --rebase",
         "git fetch; git switch -m -c theirs origin/main",
         "git switch -c fix; git commit -am Fix; git switch main; git pull; git merge --no-edit fix",
         "rm -r .git/logs; git config core.logAllRefUpdates false; git commit -am Fix; git pull --rebase",
@@ -103,6 +106,28 @@ def test_a_switch_away_and_back_loses_nothing(project, team):
     assert edits(case) == {}
     project.git("switch", "main")
     assert (edits(case), case.case.baseline) == ({"calc.py": BUG}, taken)
+
+
+def test_work_from_before_the_case_is_no_edit_while_stashed_or_once_popped(project, team):
+    case = begin(project.write({"notes.txt": "mine\n", "test_draft.py": OLD_TEST}))
+    team.push({"theirs.py": ""})
+    for line in ("git stash -u; git pull", "git stash pop"):
+        run(project, line)
+        assert edits(case) == {}
+
+
+def test_a_pull_while_the_proof_runs_records_no_verdict(project, team):
+    start(project)
+    line = "python -B -c 'import calc; assert calc.add(2, 3) == 5'; s=$?; git pull -q; exit $s"
+    project.git("config", "pull.ff", "only")
+    subprocess.run([sys.executable, LAUNCH, "repro", "--", "sh", "-c", line], cwd=project.root, check=True)
+    team.push({"test_old.py": None})
+    project.write({"calc.py": FIX})
+    said = subprocess.run(
+        [sys.executable, LAUNCH, "verify"], cwd=project.root, capture_output=True, text=True
+    )
+    assert "Git moved while the proof ran" in said.stderr
+    assert project.ok("status")["passes"] == 0
 
 
 def test_a_conflict_must_be_resolved_and_the_resolution_is_the_users(project, team):

@@ -26,6 +26,8 @@ _CACHES = frozenset(
 )
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.~}])/+([\w.@+-]+(?:/[\w.@+-]+)+)")
 _NOT_SETTINGS = ("HOME", "OLDPWD", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME")
+# Every program has a folder in these, so each is watched by its own name.
+_IN_HOME = (".config", ".local", ".local/share", ".local/state")
 _NOT_DATA = ("/dev", "/proc", "/sys", "/usr", "/bin", "/run")
 
 
@@ -44,7 +46,8 @@ class OutsideWatch:
         small = (path for path in files if path.is_file() and path.stat().st_size <= 2**20)
         self._texts = "\n".join([command.text, *map(read_or_empty, small)])
         self._unwatched = (str(root), os.path.realpath(data_folder()))
-        self._shared = {str(root.parent), os.path.realpath(os.path.expanduser("~"))}
+        home = Path(os.path.realpath(os.path.expanduser("~")))
+        self._shared = {str(root.parent), str(home), *(str(home / name) for name in _IN_HOME)}
         named = {os.path.realpath(f"/{path}") for path in _ABSOLUTE_PATH.findall(self._texts)[:100]}
         self._known = {
             path
@@ -70,7 +73,7 @@ class OutsideWatch:
         name = os.path.basename(path)
         if name in _CACHES or name.startswith("inquest-") or neighbours.is_guarded(path):
             return False
-        return path not in self._unwatched
+        return path not in self._unwatched and path not in self._shared
 
     def _written(self, tops: set[str]) -> set[str]:
         """Those with a change at any depth. The search is breadth first, and has a limit."""
@@ -98,9 +101,9 @@ class OutsideWatch:
         variables = (value for name, value in os.environ.items() if name not in _NOT_SETTINGS)
         if any(os.path.normpath(value) == path for value in variables):
             return True
-        spellings = (f"/{name}", f'"{name}', f"'{name}")
-        patterns = [word for spelling in spellings for word in ("-e", spelling)]
-        return self._snapshots.objects.attempt("grep", "-qIF", *patterns, tree).returncode == 0
+        literal = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", name)
+        in_a_path = f"[/\"']{literal}([/\"'[:space:];)]|$)"
+        return self._snapshots.objects.attempt("grep", "-qIE", "-e", in_a_path, tree).returncode == 0
 
 
 def _own_output() -> set[tuple[int, int]]:

@@ -16,6 +16,8 @@ from inquest.system.snapshots.repository import Repository, split
 
 # What the reflog says when a commit is made here, and when one takes the place of the commit before it.
 _MAKES = re.compile(r"commit|cherry-pick|revert|am:")
+# What it says when HEAD goes to a commit that was made elsewhere. Other tools have words of their own.
+_MOVES = re.compile(r"pull|merge|rebase|checkout|reset|fetch|clone|[Bb]ranch|initial pull")
 _AMENDS = re.compile(r"[^:]*\((?:amend|reword|squash|fixup)\):")
 _COMMIT_FORMAT = "--format=%H%x01%P%x01%ae%x01%at%x01%ct%x01%s"
 
@@ -107,8 +109,10 @@ def own_work(root: Path, since: Position) -> OwnWork:
     steps = [(old.commit, new) for new, old in zip(later, reflog[1:]) if old.commit != new.commit]
     amended = [one for old, new in steps if _AMENDS.match(new.action) for one in (new.commit, old)]
     resets = [(old, new.commit) for old, new in steps if new.action.startswith("reset:")]
+    written = log(root, [entry.commit for entry in later if not _MOVES.match(entry.action)], walk=False)
+    made = {entry.commit for entry in later if _MAKES.match(entry.action)}
     commits = [
-        *mine(log(root, [entry.commit for entry in later if _MAKES.match(entry.action)], walk=False)),
+        *mine(one for one in written if one.id in made or one.authored >= int(since.at)),
         *log(root, amended, walk=False),
         *mine(commit for old, new in resets for commit in log(root, [old, f"^{new}"])),
     ]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from inquest.cli import flags, progress
 from inquest.cli.reply import Reply
+from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.bisect import changes, commits, inputs, order
 from inquest.instruments.bisect.trials import Tester
@@ -48,14 +50,20 @@ def run(args: Namespace) -> Reply:
     if spec.match:
         patterns.check(spec.match)
     with Workspace(root) as workspace:
-        tester = Tester(workspace, spec, args.runs, progress.say)
-        if args.changes:
-            return _by_hunk(tester, case, args.good or "HEAD")
-        if args.input:
-            return _by_input(tester, case, flags.workdir(args) / typed_path(args.input), args.max_runs)
-        if args.order:
-            return _by_order(tester, case, args.order)
-        return _by_commit(tester, case, args.good, args.bad or "HEAD")
+        if notice := large_ignored_notice(workspace.snapshots):
+            progress.say(notice)
+        reply = _search(Tester(workspace, spec, args.runs, progress.say), case, args)
+    return replace(reply, warnings=(*reply.warnings, notice)) if notice else reply
+
+
+def _search(tester: Tester, case: OpenCase | None, args: Namespace) -> Reply:
+    if args.changes:
+        return _by_hunk(tester, case, args.good or "HEAD")
+    if args.input:
+        return _by_input(tester, case, flags.workdir(args) / typed_path(args.input), args.max_runs)
+    if args.order:
+        return _by_order(tester, case, args.order)
+    return _by_commit(tester, case, args.good, args.bad or "HEAD")
 
 
 def _by_commit(tester: Tester, case: OpenCase | None, good: str, bad: str) -> Reply:

@@ -84,6 +84,6 @@ def large_ignored_notice(snapshots: Snapshots) -> str:
     names = ", ".join(f"{path} ({in_megabytes(sizes[path])} or more)" for path in large)
     already = filter(None, [os.environ.get("INQUEST_SHARE")])
     return (
-        f"A proof copies {names} to the temporary folder. To link what runs only read, "
+        f"A copy of the project, in the temporary folder, will hold {names}. To link what runs only read, "
         f"set INQUEST_SHARE={shlex.quote(os.pathsep.join([*already, *large]))}."
     )

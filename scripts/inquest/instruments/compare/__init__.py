@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.carried_files import new_and_named, tests_among
 from inquest.instruments.compare.differences import differences
@@ -22,6 +23,8 @@ def compare(
     with Workspace(root) as workspace, tempfile.TemporaryDirectory(prefix="inquest-") as folder:
         snapshots = workspace.snapshots
         today = snapshots.take()
+        if notice := large_ignored_notice(snapshots):
+            say(notice)
         then = _with_todays_tests(snapshots, revision, today, good.command) if revision else today
         seen = []
         for side, tree, spec in (("good", then, good), ("bad", today, bad)):

@@ -6,14 +6,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from inquest.cli import flags, progress
-from inquest.execution import servers
+from inquest.cli import flags, progress, server_flags
 from inquest.proof.model import Options, Reproduction
 from inquest.system import patterns
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
-from inquest.system.redaction import mask
 from inquest.workflow.proving import WaitOptions
 
 # Claude Code gives up on a shell call after two minutes.
@@ -26,16 +24,10 @@ def add_reproduction(parser: ArgumentParser) -> None:
         "--match", type=str, metavar="REGEX", help="the bug is this output, whatever the exit code"
     )
     parser.add_argument("--hang", action="store_true", help="running past --timeout is the bug")
-    parser.add_argument(
-        "--serve",
-        type=flags.text,
-        metavar="CMD",
-        help="a server to start for each tree, on {port}: one shell line",
-    )
+    server_flags.add(parser, "a server to start for each tree, on {port}: one shell line")
     parser.add_argument(
         "--build", type=flags.text, metavar="CMD", help="runs on each tree before the tests: one shell line"
     )
-    parser.add_argument("--ready", type=flags.text, metavar="URL", help="answers once the server is up")
 
 
 def add_runs(parser: ArgumentParser, purpose: str) -> None:
@@ -87,16 +79,7 @@ def reproduction(args: Namespace, command: Command, once: bool = False) -> Repro
         if not args.match.strip():
             raise BadInput("usage", "--match is blank.", "Give a pattern that only the bug's output has.")
         patterns.check(args.match)
-    if args.ready:
-        if not args.serve:
-            raise BadInput("usage", "--ready has no server to wait for.", "Add --serve CMD.")
-        servers.check_ready(args.ready)
-        if mask(args.ready) != args.ready:
-            message = "--ready holds a credential, which would be stored."
-            raise BadInput(
-                "usage", message, "Give an address with none: any answer, even a 401, shows that it is up."
-            )
-    serve = Command.of_line(args.serve, command.cwd) if args.serve else None
+    serve = server_flags.server(args, command)
     build = Command.of_line(args.build, command.cwd) if args.build else None
     return Reproduction(
         command, args.timeout or TIMEOUT, args.match, serve, args.ready, build, args.hang, once

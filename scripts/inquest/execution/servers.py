@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import IO
 from urllib.parse import urlsplit
 
+from inquest.system.capture import Capture
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.process_group import ProcessGroup
+from inquest.system.processes import OnTimeout
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, one_line
 
@@ -21,10 +24,43 @@ PORT = "{port}"
 
 _LONGEST_START = 120.0
 _STARTING_UP = (502, 503)
+_QUIET_SECONDS = 0.4
+_LONGEST_SETTLING = 3.0
+_OUTPUT_LIMIT = 2**20
 
 
 class NoServer(Exception):
-    """The server didn't come up. The message says why."""
+    """The server didn't come up. The message says why, and `output` is what it printed."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
+
+class Server:
+    """A server that is ready. Its output counts from now, and up to the command's time limit."""
+
+    def __init__(self, port: int, output: IO[bytes]) -> None:
+        self.port, self._output = port, output
+        self._start = _size(output)
+        self._end: int | None = None
+
+    def output(self) -> str:
+        """What it printed, masked. It gets a moment to finish, since many log an error after answering."""
+        deadline, size = time.monotonic() + _LONGEST_SETTLING, -1
+        while self._end is None and size != _size(self._output) and time.monotonic() < deadline:
+            size = _size(self._output)
+            time.sleep(_QUIET_SECONDS)
+        return _masked(_read(self._output, self._start, self._end))
+
+    def joining(self, on_timeout: OnTimeout) -> OnTimeout:
+        """`on_timeout`, changed so that it also gets what the server prints after the time limit."""
+
+        def with_server(late_output: Callable[[], str]) -> None:
+            end = self._end = _size(self._output)
+            on_timeout(lambda: late_output() + _read(self._output, end).decode(errors="replace"))
+
+        return with_server
 
 
 def check_ready(url: str) -> None:
@@ -43,8 +79,8 @@ def on_port(command: Command, port: int) -> Command:
 
 
 @contextmanager
-def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout: float) -> Iterator[int]:
-    """Run the server, and yield its port (`{port}` and $PORT) once `ready`, or else the port, answers."""
+def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout: float) -> Iterator[Server]:
+    """Run the server, which gets its port as `{port}` and as $PORT. With no `ready`, wait on the port."""
     port = _free_port()
     url = ready.replace(PORT, str(port)) if ready else None
     if url and _answers(url):
@@ -62,11 +98,11 @@ def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout
         while not (_answers(url) if url else is_listening(port)):
             # A launcher may exit 0 and leave the server running behind it.
             if code := group.process.poll():
-                raise NoServer(f"it exited with {code}: {_end_of_output(output)}")
+                raise _failure(f"it exited with {code}", output)
             if time.monotonic() > deadline:
-                raise NoServer(f"it was not ready within {limit:g} s: {_end_of_output(output)}")
+                raise _failure(f"it was not ready within {limit:g} s", output)
             time.sleep(0.05)
-        yield port
+        yield Server(port, output)
 
 
 def _free_port() -> int:
@@ -99,6 +135,26 @@ def _answers(url: str) -> bool:
         connection.close()
 
 
-def _end_of_output(output: IO[bytes]) -> str:
-    output.seek(max(0, output.seek(0, 2) - 4000))
-    return one_line(last_lines(mask(output.read().decode(errors="replace")), 3)) or "it printed nothing"
+def _failure(what: str, output: IO[bytes]) -> NoServer:
+    printed = _masked(_read(output, 0))
+    return NoServer(f"{what}: {one_line(last_lines(printed, 3)) or 'it printed nothing'}", printed)
+
+
+def _size(output: IO[bytes]) -> int:
+    return os.fstat(output.fileno()).st_size
+
+
+def _read(output: IO[bytes], start: int, end: int | None = None) -> bytes:
+    """The end of that part of the file. The server writes at the file's position, so that is left alone."""
+    end = _size(output) if end is None else end
+    start = max(start, end - _OUTPUT_LIMIT)
+    if hasattr(os, "pread"):
+        return os.pread(output.fileno(), max(end - start, 0), start)
+    output.seek(start)
+    return output.read()[: end - start]
+
+
+def _masked(printed: bytes) -> str:
+    capture = Capture(None, None, None)
+    capture.feed(printed)
+    return capture.finish()

@@ -19,7 +19,7 @@ from inquest.execution.runners.reading import ResultReader, without_repeat_numbe
 from inquest.execution.runners.registry import expected_runner, is_absent
 from inquest.system import processes
 from inquest.system.commands import TIMEOUT, Command
-from inquest.system.processes import CANNOT_EXECUTE, Outcome
+from inquest.system.processes import CANNOT_EXECUTE, OnTimeout, Outcome
 from inquest.system.snapshots import Snapshots
 from inquest.system.text import last_lines, one_line
 
@@ -79,6 +79,8 @@ class Workspace:
         leave_caches: bool = True,
         before: Callable[[], None] | None = None,
         on_text: Callable[[str], None] | None = None,
+        on_timeout: OnTimeout | None = None,
+        keep_server_output: bool = False,
     ) -> TestRun:
         """Run in a copy that holds `tree`, or with no tree in the project. Output names the project's paths.
 
@@ -89,6 +91,7 @@ class Workspace:
         `plugins` are loaded into the command's Python and Node processes. Without `read_tests` no runner is
         told or asked anything, and without `leave_caches` Python and pytest write no cache into the tree.
         `before` is called once the tree is in place, and `on_text` gets the raw output as it comes.
+        `on_timeout` is called at the time limit, while the command and its server are still alive.
         """
         copy = None if tree is None else self.copy
         if copy and tree is not None:
@@ -115,6 +118,8 @@ class Workspace:
             leave_caches=leave_caches,
             log=log,
             on_text=on_text,
+            on_timeout=on_timeout,
+            keep_server_output=keep_server_output,
         )
         stamps = {path: _stamp(root / path) for path in watch}
         run = _reworded(_failed_build(job) or _serve_and_run(job), copy.restore if copy else str)
@@ -136,6 +141,8 @@ class _Job:
     leave_caches: bool
     log: Path | None
     on_text: Callable[[str], None] | None
+    on_timeout: OnTimeout | None
+    keep_server_output: bool
 
     @contextmanager
     def launch(self, command: Command) -> Iterator[Launch]:
@@ -149,7 +156,9 @@ def _failed_build(job: _Job) -> TestRun | None:
     if job.spec.build is None:
         return None
     spec = RunSpec(job.spec.build, max(job.spec.timeout, TIMEOUT))
-    outcome = _run(replace(job, spec=spec, plugins=(), read_tests=False, on_text=None)).outcome
+    outcome = _run(
+        replace(job, spec=spec, plugins=(), read_tests=False, on_text=None, on_timeout=None)
+    ).outcome
     if outcome.ok:
         return None
     output = f"{outcome.output.rstrip()}\nThe build failed: {one_line(last_lines(outcome.output, 2))}\n"
@@ -163,11 +172,19 @@ def _serve_and_run(job: _Job) -> TestRun:
     try:
         with job.launch(spec.serve) as launch:
             server = injection.inject(launch, [*job.redirect, *job.plugins])
-            with servers.serving(server.command, spec.ready, server.env, spec.timeout) as port:
+            if job.keep_server_output:  # What Python has buffered is lost when the server is killed.
+                server = server.with_env(PYTHONUNBUFFERED="1")
+            with servers.serving(server.command, spec.ready, server.env, spec.timeout) as running:
+                port, on_timeout = running.port, job.on_timeout and running.joining(job.on_timeout)
                 on_port = replace(spec, command=servers.on_port(spec.command, port))
-                done = _run(replace(job, spec=on_port, env={**job.env, "PORT": str(port)}))
+                done = _run(
+                    replace(job, spec=on_port, env={**job.env, "PORT": str(port)}, on_timeout=on_timeout)
+                )
+                if job.keep_server_output:
+                    done = replace(done, outcome=replace(done.outcome, server_output=running.output()))
     except servers.NoServer as problem:
-        return TestRun(Outcome(CANNOT_EXECUTE, f"The server didn't start: {problem}\n", 0.0), missing=True)
+        said = f"The server didn't start: {problem}\n"
+        return TestRun(Outcome(CANNOT_EXECUTE, said, 0.0, server_output=problem.output), missing=True)
     return _reworded(done, lambda text: re.sub(rf"(?<!\d){port}(?!\d)", servers.PORT, text))
 
 
@@ -203,6 +220,7 @@ def _run_once(job: _Job) -> tuple[TestRun, bool]:
             log=job.log,
             match=job.spec.match,
             on_text=on_text,
+            on_timeout=job.on_timeout,
         )
         run = reader.finish(outcome) if reader else TestRun(outcome, complete=not outcome.timed_out)
     return run, not (outcome.timed_out or run.results) and injection.was_rejected(launch, outcome.output)

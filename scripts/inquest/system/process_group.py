@@ -57,7 +57,7 @@ class ProcessGroup:
             return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        for pid in _marked(self._token):
+        for pid in marked(self._token):
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(pid, signal.SIGKILL)
 
@@ -74,8 +74,13 @@ def _watch(group: int) -> subprocess.Popen[bytes] | None:
     )
 
 
-def _marked(token: str) -> list[int]:
-    """Descendants that left the group, as daemons do: they still carry the token in their environment."""
+def mark(token: str) -> dict[str, str]:
+    """The variable by which `marked` finds the processes of every command that is given it."""
+    return {_MARK: f"{os.environ.get(_MARK, '')}:{token}"}
+
+
+def marked(token: str) -> list[int]:
+    """The processes with the token in their environment, which stays there when a daemon leaves its group."""
     if not os.path.isdir("/proc/self"):
         with suppress(OSError):
             listing = subprocess.run(["ps", "-axEww", "-o", "pid=,command="], capture_output=True).stdout

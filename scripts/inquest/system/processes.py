@@ -16,19 +16,26 @@ from inquest.system.capture import Capture
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.process_group import ProcessGroup
 from inquest.system.redaction import add_command
+from inquest.system.stacks import Stack
 
 CANNOT_EXECUTE = 126
 NOT_FOUND = 127
+_KILLED = 137
 
 # How long to wait for a descendant that couldn't be ended, and still holds the pipe.
 _GRACE = 1.0
+_LATE_OUTPUT_LIMIT = 8 * 2**20
+
+# Called at the time limit, before the kill, with a function that gives what has been printed since then.
+OnTimeout = Callable[[Callable[[], str]], None]
 
 
 @dataclass(frozen=True)
 class Outcome:
     """How a command ended.
 
-    `exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded.
+    `exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded, and so is
+    `server_output`. That and `stacks` are filled in only for a run that asks for them.
     """
 
     exit_code: int
@@ -37,6 +44,8 @@ class Outcome:
     timed_out: bool = False
     matched: str | None = None
     log: Path | None = None
+    stacks: tuple[Stack, ...] = ()
+    server_output: str = ""
 
     @property
     def ok(self) -> bool:
@@ -55,11 +64,12 @@ def run(
     log: Path | None = None,
     match: str | None = None,
     on_text: Callable[[str], None] | None = None,
+    on_timeout: OnTimeout | None = None,
 ) -> Outcome:
     """Run with `env` added to Inquest's own. A program that can't start exits 126 or 127, as in a shell.
 
     `match` is looked for in all of the output. `on_text` gets all of it too, raw and unmasked, in
-    blocks of whole lines.
+    blocks of whole lines. Nothing that the command prints or returns during `on_timeout` is in the outcome.
     """
     add_command(command.text, str(command.cwd))
     started = time.monotonic()
@@ -72,35 +82,46 @@ def run(
         except OSError as error:
             code = NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE
             return Outcome(code, f"{error.filename or command.argv[0]}: {error.strerror}\n", 0.0)
-        timed_out = _read_output(group, capture, timeout)
+        timed_out = _read_output(group, capture, timeout, on_timeout)
         code = group.process.wait()
         seconds = time.monotonic() - started
+        if timed_out and on_timeout:
+            code, seconds = _KILLED, timeout
         return Outcome(
             code if code >= 0 else 128 - code, capture.finish(), seconds, timed_out, capture.matched, log
         )
 
 
-def _read_output(group: ProcessGroup, capture: Capture, timeout: float) -> bool:
+def _read_output(group: ProcessGroup, capture: Capture, timeout: float, on_timeout: OnTimeout | None) -> bool:
     """Feed the output to `capture` on this thread, where a pattern can be timed. True on a timeout."""
     chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
     ended, expired = threading.Event(), threading.Event()
+    late = bytearray()
 
     def read() -> None:
         assert group.process.stdout
         with group.process.stdout as pipe:
             while chunk := os.read(pipe.fileno(), 2**16):
-                chunks.put(chunk)
+                if not (on_timeout and expired.is_set()):
+                    chunks.put(chunk)
+                elif len(late) < _LATE_OUTPUT_LIMIT:
+                    late.extend(chunk)
         chunks.put(b"")
 
     def reap() -> None:
         group.process.wait()
         timer.cancel()
+        timer.join()
         group.kill()
         ended.set()
 
     def expire() -> None:
         expired.set()
-        group.kill()
+        try:
+            if on_timeout:
+                on_timeout(lambda: bytes(late).decode(errors="replace"))
+        finally:
+            group.kill()
 
     timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
     for thread in (timer, threading.Thread(target=read), threading.Thread(target=reap)):

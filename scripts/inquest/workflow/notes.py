@@ -10,9 +10,9 @@ from inquest.case.events import HypothesisStatus
 from inquest.case.evidence import evidence_of
 from inquest.case.state import Hypothesis
 from inquest.execution.workspace import RunSpec, Workspace
+from inquest.instruments.stacks import run_with_stacks
 from inquest.lessons import friction
 from inquest.system import processes
-from inquest.system.commands import Command
 from inquest.system.text import last_lines, one_line
 from inquest.workflow.cases import OpenCase
 
@@ -43,16 +43,16 @@ def judge(open_case: OpenCase, name: str, status: HypothesisStatus, evidence: st
     return open_case.case.hypotheses[hypothesis.id]
 
 
-def experiment(open_case: OpenCase, command: Command, timeout: float) -> tuple[processes.Outcome, str]:
+def experiment(open_case: OpenCase, spec: RunSpec) -> tuple[processes.Outcome, str]:
     """Run the command and record what it printed. Returns the evidence's id too."""
     rules.require_open(open_case.case)
-    spec, log = RunSpec(open_case.in_case_folder(command), timeout), open_case.new_log("run")
-    outcome = Workspace(open_case.root).run(spec, log=log, read_tests=False).outcome
+    log = open_case.new_log("run")
+    outcome = run_with_stacks(Workspace(open_case.root), spec, log=log, read_tests=False).outcome
     found = last_lines(outcome.output, 30)
     if outcome.timed_out:
-        found = f"timed out after {timeout:g} s\n{found}"
+        found = f"timed out after {spec.timeout:g} s\n{found}"
     open_case.record(
-        events.Captured("run", command.text, found, open_case.short(outcome.log), outcome.exit_code)
+        events.Captured("run", spec.command.text, found, open_case.short(outcome.log), outcome.exit_code)
     )
     return outcome, evidence_of(open_case.case)[-1].id
 

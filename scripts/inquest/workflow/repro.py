@@ -10,6 +10,7 @@ from inquest.execution.runners import TestRun, find_suite
 from inquest.execution.side_effects import OutsideWatch
 from inquest.execution.signature import signature_of
 from inquest.execution.workspace import Workspace
+from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.proof import own_files, shared_state
 from inquest.proof.changes import edits_between, outputs, split
 from inquest.proof.model import Reproduction
@@ -98,13 +99,15 @@ def _in_project(
     scripts = own_files.own_files(reproduction.command, open_case.root, added.__contains__)
 
     def attempt() -> TestRun:
-        run = workspace.run(reproduction, log=log, watch=scripts)
+        run = run_with_stacks(workspace, reproduction, log=log, watch=scripts)
         written.update(run.written)
         return run
 
     shared_state.save_databases(open_case.root, snapshots.paths(before), freshness.cache_of(open_case))
     watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)
     red = look_for_red(reproduction, runs, attempt, tell)
+    if not reproduction.once:
+        red = replace(red, run=with_native_stack(workspace, reproduction, red.run))
     after = snapshots.take()
     outside = tuple(watch.changed(after)) if watch else ()
     written.update(outputs(snapshots, before, after))

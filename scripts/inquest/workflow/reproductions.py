@@ -50,6 +50,14 @@ def from_event(open_case: OpenCase, event: events.Reproduced) -> Reproduction:
     )
 
 
+def server_of(open_case: OpenCase) -> tuple[Command | None, str | None]:
+    """The server of the latest `repro` that had one, and the address that says when it is ready."""
+    for event in reversed(open_case.case.all(events.Reproduced)):
+        if event.serve_key:
+            return trusted_command(open_case, event.serve_key, event.serve), event.ready or None
+    return None, None
+
+
 def to_replay(event: events.Reproduced, scripts: dict[str, str], portable: Callable[[str], str]) -> Replay:
     """`portable` takes this machine's paths out of a text."""
     return Replay(

@@ -18,6 +18,7 @@ from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.jobs import QUIET_SECONDS, Progress
 from inquest.system.text import fenced, last_lines, listed, one_line
+from inquest.workflow import observed
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.repro import ReproResult, repro
 
@@ -52,7 +53,9 @@ def run(args: Namespace) -> Reply:
     event = result.event
     if result.changed_outside:
         open_case.warnings.append(_outside_warning(result))
+    seen = observed.keep(open_case, open_case.root, command.text, result.run.outcome)
     fields = {
+        **seen.fields,
         "reproduced": event.reproduced,
         "failures": event.failures,
         "runs": event.runs,
@@ -65,8 +68,9 @@ def run(args: Namespace) -> Reply:
     }
     if not event.reproduced:
         text, following = _not_reproduced(open_case, reproduction, result)
+        text = f"{text}\n{seen.text}"
         return replace(case_reply(open_case, text, fields), next=following, exit_code=1)
-    reply = case_reply(open_case, _reproduced(result, open_case.case.goal is Goal.FIX), fields)
+    reply = case_reply(open_case, _reproduced(result, seen.text, open_case.case.goal is Goal.FIX), fields)
     if result.other_code:
         warnings = [
             f"It seems to run {one.what}, where a fix wouldn't show. {one.advice}"
@@ -91,11 +95,11 @@ def _progress() -> Progress:
     return lambda stage: progress.say(stage) if time.monotonic() > quiet_until else None
 
 
-def _reproduced(result: ReproResult, will_verify: bool) -> str:
+def _reproduced(result: ReproResult, seen: str, will_verify: bool) -> str:
     event = result.event
     where = " on the baseline (it passes with the edits made since)" if result.on_baseline else ""
     rate = f" in {event.failures} of {event.runs} runs" if event.runs > 1 else ""
-    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(result), result.suggestions.text]
+    lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(result), seen, result.suggestions.text]
     if will_verify:
         lines += _what_verify_does(event)
     return "\n".join(filter(None, lines))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from inquest.execution.injection import RunPlugin
 from inquest.execution.workspace import RunSpec, Workspace
+from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.instruments.trace.events import Event, Events, read_events
 from inquest.instruments.trace.model import Hit, HitCount, HitKind, Recording, TraceRequest
 from inquest.instruments.trace.no_hits import explain, explain_point
@@ -22,18 +23,18 @@ from inquest.system.text import last_lines, one_line
 _CRASHES_SHOWN = 3
 
 
-def trace(request: TraceRequest, command: Command, timeout: float) -> Recording:
+def trace(request: TraceRequest, spec: RunSpec) -> Recording:
     if request.when and not request.points:
         raise BadInput("usage", "--when needs a line to test it at.", "Add `--at FILE:LINE`.")
     with tempfile.TemporaryDirectory(prefix="inquest-probe-") as folder:
         workspace, probe = Workspace(request.root), _probe(request, folder)
-        run = workspace.run(RunSpec(command, timeout), plugins=[probe], read_tests=False, leave_caches=False)
-        outcome = run.outcome
+        run = run_with_stacks(workspace, spec, [probe], read_tests=False, leave_caches=False)
+        outcome = with_native_stack(workspace, spec, run).outcome
         events = read_events(Path(folder))
     if outcome.could_not_start and not events.started:
         said = one_line(last_lines(outcome.output, 1))
         raise BadInput("cannot_run", f"The command couldn't start: {said}", "Check its name and the PATH.")
-    return _recording(request, command, events, outcome)
+    return _recording(request, spec.command, events, outcome)
 
 
 def _probe(request: TraceRequest, folder: str) -> RunPlugin:
@@ -53,7 +54,8 @@ def _recording(request: TraceRequest, command: Command, events: Events, outcome:
     root, probed = request.root, events.hits()
     frames = [{**crash, **frame} for crash in _crashes(events, outcome) for frame in crash["frames"]]
     secrets = secrets_among(event["values"] for event in (*probed, *frames))
-    outcome = replace(outcome, output=without(secrets, outcome.output))
+    output, served = without(secrets, outcome.output), without(secrets, outcome.server_output)
+    outcome = replace(outcome, output=output, server_output=served)
     crash = tuple(_hit(frame, root, secrets) for frame in frames)
     lines_first = sorted(probed, key=lambda event: event["event"] == "call")
     hits = (*(() if request.points else crash), *(_hit(event, root, secrets) for event in lines_first))
@@ -67,9 +69,11 @@ def _recording(request: TraceRequest, command: Command, events: Events, outcome:
     warnings = tuple(
         explain_point(point, request, command, events).message for point in missed[0 if hits else 1 :]
     )
-    return Recording(
-        hits, crash, counts, outcome, warnings, None if hits else explain(request, command, events, outcome)
+    is_answered = hits or (
+        any(stack.frames for stack in outcome.stacks) and not (request.points or request.calls)
     )
+    no_hits = None if is_answered else explain(request, command, events, outcome)
+    return Recording(hits, crash, counts, outcome, warnings, no_hits)
 
 
 def _crashes(events: Events, outcome: Outcome) -> list[Event]:
@@ -81,7 +85,7 @@ def _crashes(events: Events, outcome: Outcome) -> list[Event]:
         parents = {event["process"] for event in events.crashes}
         chosen = [*(event for event in workers if event and event["process"] not in parents), *events.crashes]
     else:
-        printed = " ".join(outcome.output.split())
+        printed = " ".join(f"{outcome.output} {outcome.server_output}".split())
         chosen = [event for error, event in latest.items() if _message(error) in printed]
     return sorted(chosen, key=lambda event: event["time"])[:_CRASHES_SHOWN]
 

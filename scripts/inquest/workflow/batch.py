@@ -152,7 +152,7 @@ def _signature(root: Path, bug: Bug) -> str:
     found = diagnose(bug.errors or bug.symptom, root)
     if found is None or not found.error.type:
         return ""
-    origin = found.origin
+    origin = None if found.origin_is_mention else found.origin
     if origin and role_of(origin.file) is not Role.TEST:
         return digest(f"{found.error.type} {origin.file}:{origin.line}")
     if re.search("(?i)assert|expect|^error$|^fail", found.error.type) or not found.error.message:

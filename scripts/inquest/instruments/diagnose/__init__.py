@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from inquest.instruments.diagnose.categories import classify, specialist_for
 from inquest.instruments.diagnose.model import Category, Cause, Diagnosis, Error, Place
-from inquest.instruments.diagnose.places import FrameMatcher, last_change, source_around
+from inquest.instruments.diagnose.places import FrameMatcher, in_notebook, last_change, source_around
 from inquest.instruments.diagnose.report import summary
-from inquest.readers.traces import Raised, Trace, Weight, read_traces
+from inquest.readers.traces import Raised, Trace, Weight, read_places, read_traces
 from inquest.system.redaction import mask
 from inquest.system.text import encodable, one_line
 
@@ -21,8 +22,31 @@ FRAME_LIMIT = 200
 def diagnose(text: str, root: Path) -> Diagnosis | None:
     """The diagnosis of the text's most likely error, or None when it holds no error."""
     traces = read_traces(text)
-    if not traces:
-        return None
+    known = _diagnosis(traces, root) if traces else None
+    if known and known.origin and (known.origin.found or traces[0].weight >= Weight.RAISED):
+        return replace(known, origin=in_notebook(known.origin, text, root))
+    named = _in_project(read_places(text), root)
+    if not named:
+        return known
+    guess = replace(_diagnosis(named, root), origin_is_mention=True)
+    # A reader's error is kept if it has a stack, or stands above the place as the head of one would.
+    if known and not known.origin and (known.frames or traces[0].at <= named[0].at):
+        return replace(
+            known,
+            origin=guess.origin,
+            source=guess.source,
+            last_change=guess.last_change,
+            origin_is_mention=True,
+        )
+    return guess
+
+
+def _in_project(traces: Sequence[Trace], root: Path) -> list[Trace]:
+    matcher = FrameMatcher(root, [trace.error.frames[0] for trace in traces])
+    return [trace for trace in traces if matcher.place(trace.error.frames[0]).found]
+
+
+def _diagnosis(traces: Sequence[Trace], root: Path) -> Diagnosis:
     trace = traces[0]
     matcher = FrameMatcher(root, trace.all_frames)
     error, *causes = (_placed(raised, matcher) for raised in (trace.error, *trace.causes))

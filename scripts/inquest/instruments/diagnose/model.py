@@ -77,3 +77,4 @@ class Diagnosis:
     source: tuple[NumberedLine, ...] = ()
     last_change: LastChange | None = None
     other_errors: tuple[str, ...] = ()
+    origin_is_mention: bool = False  # No stack led to the origin: the text only names it.

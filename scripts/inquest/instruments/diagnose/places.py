@@ -25,6 +25,8 @@ from inquest.system.text import clip, encodable, one_line, plain
 
 _NOT_THE_USERS = frozenset({"node_modules", "site-packages", "dist-packages", "vendor", "__pycache__"})
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/")
+_CELL = re.compile(r"(?:Cell|Input) In ?\[|<ipython-input-")
+_NOTEBOOK = re.compile(r"(?<![\w./-])[\w./-]{1,300}\.ipynb")
 _WALK_LIMIT = 50_000
 _CONTEXT = 3
 _KEY_LINES = 100
@@ -126,6 +128,17 @@ def _home(frame: Frame, file: str) -> str:
     path = _path(frame)
     outside = path.split("/")[: -_shared(path, file)]
     return path if frame.library else "".join(f"{part}/" for part in outside)
+
+
+def in_notebook(place: Place, text: str, root: Path) -> Place:
+    """A cell's place in the project's notebook, if the text names just one. Any other place is unchanged."""
+    if not _CELL.match(place.file):
+        return place
+    named = [Frame(file, None) for file in {*_NOTEBOOK.findall(text)}]
+    matcher = FrameMatcher(root, named)
+    files = {found.file for found in map(matcher.place, named) if found.found}
+    cell = f"{place.file}, line {place.line}"
+    return Place(files.pop(), None, cell, in_project=True, found=True) if len(files) == 1 else place
 
 
 def source_around(root: Path, place: Place) -> tuple[NumberedLine, ...]:

@@ -17,7 +17,7 @@ def summary(diagnosis: Diagnosis) -> str:
     origin = diagnosis.origin
     lines = [f"Error: {diagnosis.error}"]
     if origin:
-        lines.append(f"Origin: {origin}")
+        lines.append(f"Origin: {origin}{_basis(diagnosis)}")
         lines += [f"    {row.text.strip()}" for row in diagnosis.source if row.line == origin.line]
     lines += [_cause_line(cause) for cause in diagnosis.causes[-1:]]
     # A new test is always the last thing changed, which says nothing of the bug.
@@ -41,6 +41,10 @@ def report(diagnosis: Diagnosis) -> str:
     return "\n".join(clip(line, 280) for line in lines)
 
 
+def _basis(diagnosis: Diagnosis) -> str:
+    return " (the first place in the project that the text names)" if diagnosis.origin_is_mention else ""
+
+
 def _cause_line(cause: Cause) -> str:
     return f"Cause: {one_line(str(cause), 120)}" + (f" ({cause.origin})" if cause.origin else "")
 
@@ -51,7 +55,7 @@ def _origin(diagnosis: Diagnosis) -> list[str]:
         return ["Origin: none, since no frame is in the project's own code."]
     if not origin.found:
         return [f"Origin: {origin} (judged by its path: no such file is in this project)"]
-    lines = [f"Origin: {origin}"]
+    lines = [f"Origin: {origin}{_basis(diagnosis)}"]
     lines += [
         f"{'>' if row.line == origin.line else ' '} {row.line:>4} {row.text}" for row in diagnosis.source
     ]

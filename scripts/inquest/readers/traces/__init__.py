@@ -11,7 +11,7 @@ from inquest.readers.traces.cleaning import clean
 from inquest.readers.traces.excerpts import excerpt_of
 from inquest.readers.traces.model import Frame, Raised, Trace, Weight
 
-__all__ = ["Frame", "Raised", "Trace", "Weight", "read_trace", "read_traces"]
+__all__ = ["Frame", "Raised", "Trace", "Weight", "read_places", "read_trace", "read_traces"]
 
 # Languages that share a runtime's format are told apart by the user's own files.
 _DIALECTS = {
@@ -24,6 +24,7 @@ _DIALECTS = {
 READERS = {
     "pytest": (".py:", "\nE  ", "FAILED "),
     "python": ("Traceback", "File ", "Cell In", "Fatal Python"),
+    "trackers": ('File "',),
     "javascript": ("at ", "--trace-uncaught", "❯ ", ".js", ".ts", ".mjs", ".cjs", ".vue", "@http"),
     "jvm": (".java:", ".kt:", ".kts:", ".scala:", ".groovy:", ".clj:", "Unknown Source", "Native Method"),
     "go": (".go:", "panic: ", "fatal error: "),
@@ -46,6 +47,13 @@ def read_traces(text: str) -> list[Trace]:
     """Every error in the text, the likeliest first."""
     found = _read(clean(excerpt_of(text)))
     return [_in_dialect(trace) for trace in sorted(found, key=_rank, reverse=True)]
+
+
+def read_places(text: str) -> list[Trace]:
+    """Each file and line that the text names in any format, in the text's order but with warnings last."""
+    from inquest.readers.traces import places
+
+    return sorted(places.read(clean(excerpt_of(text))), key=lambda trace: trace.weight is Weight.WARNING)
 
 
 def _rank(trace: Trace) -> tuple[bool, bool, bool, int, int]:

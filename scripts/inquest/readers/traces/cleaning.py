@@ -42,7 +42,8 @@ _PREFIX = re.compile(rf"(?:(?:{'|'.join(_KNOWN)})[ \t]?){{1,6}}")
 
 # How a frame's line begins. What stands before it on several lines is a prefix that no list knows.
 _FRAME = re.compile(
-    r"""(?:  File "|Traceback \(most|(?:\t| {2,4})at \S|goroutine \d+ \[|\t\S{1,200}\.go:\d|\tfrom \S"""
+    r"""(?:  File "|(?<!   )Traceback \(most"""  # IPython puts the error's name and padding before this.
+    r"""|(?:\t| {2,4})at \S|goroutine \d+ \[|\t\S{1,200}\.go:\d|\tfrom \S"""
     r"""| {4}#\d+ 0x|#\d+ (?:/|\{main)|(?<= )at [\w.$<>]{1,200} ?\(|E {3}\w)"""
 )
 

@@ -2,29 +2,12 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
 from inquest.readers.traces import native
-from inquest.readers.traces.model import Frame, Raised, Trace, Weight, path_of
+from inquest.readers.traces.model import Frame, Raised, Trace, Weight, language_of, path_of
 
-_LANGUAGES = {
-    suffix: language
-    for language, suffixes in {
-        "c": ".c .h .m",
-        "cpp": ".cc .cpp .cxx .hpp .hh .tcc .cu .ipp",
-        "typescript": ".ts .tsx .mts .cts .vue",
-        "javascript": ".js .jsx .mjs .cjs",
-        "java": ".java",
-        "kotlin": ".kt .kts",
-        "csharp": ".cs .razor .cshtml",
-        "go": ".go",
-        "rust": ".rs",
-        "python": ".py .pyi",
-    }.items()
-    for suffix in suffixes.split()
-}
 _FILE = r"(?P<file>(?:file://)?/?(?:[A-Za-z]:)?[^:\s][^:]{0,300}?)"
 _LINE = r"(?P<line>\d{1,9})"
 _LEVEL = r"(?:fatal )?(?P<level>error|warning|ERROR)"
@@ -64,8 +47,7 @@ def read(lines: Sequence[str]) -> Iterator[Trace]:
         if frames[0].library:  # An error inside a template: the user's line is the one that asked for it.
             near = filter(None, map(_INSTANTIATED.match, texts[max(index - 12, 0) : index + 30]))
             frames += [_frame(found["file"], found["line"]) for found in near]
-        suffixes = (posixpath.splitext(frame.file)[1] for frame in reversed(frames))
-        if language := next((_LANGUAGES[suffix] for suffix in suffixes if suffix in _LANGUAGES), None):
+        if language := next(filter(None, (language_of(frame.file) for frame in reversed(frames))), None):
             minor = fields.get("level") == "warning"
             kind = fields.get("code") or ("warning" if minor else "error")
             error = Raised(kind, fields["message"], tuple(frames))

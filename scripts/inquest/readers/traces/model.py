@@ -2,12 +2,31 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from urllib.parse import unquote
 
 _MOST_CAUSES = 50
+_LANGUAGES = {
+    suffix: language
+    for language, suffixes in {
+        "c": ".c .h .m",
+        "cpp": ".cc .cpp .cxx .hpp .hh .tcc .cu .ipp",
+        "typescript": ".ts .tsx .mts .cts .vue",
+        "javascript": ".js .jsx .mjs .cjs",
+        "java": ".java",
+        "kotlin": ".kt .kts",
+        "csharp": ".cs .razor .cshtml",
+        "go": ".go",
+        "rust": ".rs",
+        "ruby": ".rb",
+        "php": ".php",
+        "python": ".py .pyi",
+    }.items()
+    for suffix in suffixes.split()
+}
 
 # Bundlers' schemes, with the namespace and layer that they put before the source's own path.
 _BUNDLER = r"^(?:webpack-internal:///|webpack://[^/]*/|rsc://React/\w+/|turbopack:///)+(?:\([\w-]+\)/)?"
@@ -75,6 +94,11 @@ def path_of(location: str) -> str:
         location = re.sub(_BUNDLER, "", location)
         location = re.sub(r"^file:(?://)?(?:/(?=[A-Za-z]:))?", "", location)
     return location.removeprefix("[project]/")
+
+
+def language_of(file: str) -> str:
+    """The language that a file's suffix implies, or "" if it is none that has a reader."""
+    return _LANGUAGES.get(posixpath.splitext(file)[1], "")
 
 
 def slashed(path: str) -> str:

@@ -125,3 +125,32 @@ def test_an_async_crash_and_a_line_that_never_runs(project):
     assert values(project.ok("trace", "--", "node", "a.js"), "id") == ["4"]
     answer = project.inquest("trace", "--at", "a.js:4", "--", "node", "a.js")
     assert (answer.code, answer.error["code"], answer["hits"]) == (1, "never_ran", [])
+
+
+def test_of_errors_that_are_worded_alike_the_one_that_failed_the_test_is_shown(project):
+    source = """\
+        const { test } = require("node:test");
+        function find(text) {
+          throw new Error("Unable to find an element with that text");
+        }
+        function attempt(text) {
+          try { find(text); } catch {}
+        }
+        test("fails", () => { attempt("before"); find("failure"); });
+        test("passes", () => attempt("after"));
+    """
+    project.commit({"a.test.js": source})
+    assert values(project.ok("trace", "--", "node", "--test"), "text") == ['"failure"', None]
+
+
+def test_requests_and_urls_show_what_they_are_about(project):
+    source = """\
+        const req = Object.assign(new (require("http").IncomingMessage)(), { method: "GET", url: "/a" });
+        const url = new URL("http://localhost/a?page=1");
+        process.exit(0);
+    """
+    project.commit({"a.js": source})
+    assert project.ok("trace", "--at", "a.js:3", "--", "node", "a.js")["hits"][0]["values"] == {
+        "req": 'IncomingMessage {method: "GET", url: "/a"}',
+        "url": 'URL {href: "http://localhost/a?page=1"}',
+    }

@@ -1,5 +1,6 @@
 """`trace` on real Python programs."""
 
+import re
 import sys
 
 import pytest
@@ -281,3 +282,87 @@ def test_a_line_that_may_have_run_with_no_probe_is_not_said_never_to_have_run(pr
     answer = project.inquest("trace", "--at", point, "--", sys.executable, "a.py")
     assert (answer.code, answer.error["code"]) == (1, "not_traced")
     assert said in answer.error["message"]
+
+
+@pytest.mark.parametrize("start", ["work()", "threading.Thread(target=work).start()"])
+def test_a_watch_sees_its_threads_own_state_and_is_ended_if_it_spins(project, start):
+    source = f"""\
+        import threading
+        state = threading.local()
+        def spin():
+            while True: pass
+        def work():
+            state.rows = [1]
+            print("went on")
+        {start}
+    """
+    project.commit({"a.py": source})
+    watches = ["--watch", "len(state.rows)", "--watch", "spin()"]
+    told = project.text("trace", "--at", "a.py:7", *watches, "--", sys.executable, "a.py").out
+    assert "len(state.rows)=1, spin()=<timed out>" in told
+    assert "went on" in told
+
+
+def test_a_watch_that_waits_is_ended_on_the_main_thread_and_reported_on_another(project):
+    source = """\
+        import sys, threading
+        held = threading.Lock()
+        def work():
+            with held:
+                pass
+        threading.Thread(target=work).start() if sys.argv[1:] else work()
+    """
+    project.commit({"a.py": source})
+    flags, run = ["trace", "--at", "a.py:5", "--watch", "held.acquire()"], ["--", sys.executable, "a.py"]
+    answer = project.ok(*flags, *run)
+    assert (values(answer, "held.acquire()"), answer["exit_code"]) == (["<timed out>"], 0)
+    answer = with_enough_time(
+        lambda seconds: project.inquest(*flags, "--timeout", seconds, *run, "thread"),
+        lambda answer: answer.json.get("warnings"),
+    )
+    assert "`held.acquire()` blocked the thread" in answer["warnings"][0]
+
+
+def test_a_request_is_shown_briefly_and_big_values_leave_room_for_small_ones(project):
+    pytest.importorskip("starlette")
+    source = """\
+        from starlette.requests import Request
+        def handle(request, first, second, page):
+            return page
+        scope = {"type": "http", "headers": [], "method": "GET", "path": "/a", "query_string": b"p=1"}
+        for page in range(30):
+            handle(Request(scope), str(page) * 300, str(page) * 300, page)
+    """
+    project.commit({"a.py": source})
+    told = project.text("trace", "--at", "a.py:3", "--", sys.executable, "a.py").out
+    assert "request=Request(method='GET', path='/a', query=b'p=1')" in told
+    assert re.search(r"#30 page=29, first='2929.*…, second='2929", told)
+
+
+def test_tables_and_arrays_show_their_shape_and_first_values(project):
+    pytest.importorskip("pandas")
+    source = "import pandas\ntable = pandas.DataFrame({'a': [1, None]})\narray = table.to_numpy()\n1 / 0\n"
+    project.commit({"a.py": source})
+    assert project.ok("trace", "--", sys.executable, "a.py")["hits"][0]["values"] == {
+        "table": "DataFrame(shape=(2, 1), columns={'a': float64}, missing={'a': 1}, "
+        "head=[{'a': 1.0}, {'a': nan}])",
+        "array": "ndarray(shape=(2, 1), dtype=float64, nan=1, values=[[1.0], [nan]])",
+    }
+
+
+def test_models_and_query_sets_are_shown_without_a_query(project):
+    pytest.importorskip("django")
+    source = """\
+        import django.conf, django.db.models
+        django.conf.settings.configure(), django.setup()  # With no database, any query is an error.
+        class Order(django.db.models.Model):
+            total = django.db.models.IntegerField()
+            class Meta: app_label = "shop"
+        order, big = Order(total=3), Order.objects.filter(total__gt=2)
+        1 / 0
+    """
+    project.commit({"a.py": source})
+    assert project.ok("trace", "--", sys.executable, "a.py")["hits"][0]["values"] == {
+        "order": "Order(id=None, total=3)",
+        "big": "QuerySet(model=Order, where=(total gt 2), rows=<not fetched>)",
+    }

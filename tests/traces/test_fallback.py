@@ -71,7 +71,7 @@ TEXTS = [
         "src/cart.js:3",
         "TypeError: x is null",
         'TypeError: x is null\n  File "webpack:///./node_modules/a/cart.js", line 1, in draw\n'
-        '  File "webpack:///./src/cart.js", line 3, in total\n  File "webpack:///./src/cart.js", line 8, in f',
+        '  File "webpack:///./src/cart.js", line 3, in total\n  File "webpack:///./src/cart.js", line 8',
     ),
     (
         "cart.py:4",

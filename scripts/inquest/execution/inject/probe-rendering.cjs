@@ -1,4 +1,4 @@
-// Values as short text. All is read through the inspector, so no getter, proxy trap or toString is run.
+// Values as short text. All is read through the inspector, so nothing that could change the program is run.
 "use strict";
 
 const ITEMS = 12;
@@ -6,6 +6,21 @@ const STRING = 200;
 const VARIABLES = 40;
 const WRAPPER = /^(?:exports|require|module|jest|__filename|__dirname|__vi\w+)$/;
 const LISTS = ["array", "typedarray"];
+
+// The fields that a person looks for in Node's own big objects, by class.
+const CHOSEN_FIELDS = {
+  IncomingMessage: ["method", "url", "statusCode", "params", "query", "body"],
+  ServerResponse: ["statusCode", "finished", "locals"],
+  ClientRequest: ["method", "host", "path"],
+  Socket: ["connecting", "_host", "_hadError"],
+};
+// Web classes keep their state out of sight, so these getters are asked. V8 refuses one with a side effect.
+const CHOSEN_GETTERS = [
+  [/^_?URL$/, ["href"]],
+  [/^(?:_|Next)?Request$/, ["method", "url"]],
+  [/^(?:_|Next)?Response$/, ["status", "url"]],
+  [/^(?:HTML|SVG)\w*Element$/, ["id", "className", "value", "textContent"]],
+];
 
 function quoted(text) {
   return JSON.stringify(text.slice(0, STRING)) + (text.length > STRING ? `… (${text.length} long)` : "");
@@ -36,6 +51,26 @@ function renderer(post) {
   const fields = ({ objectId }) =>
     post("Runtime.getProperties", { objectId, ownProperties: true, generatePreview: true }).result ?? [];
 
+  function getter({ objectId }, name) {
+    const functionDeclaration = `function () { return this.${name}; }`;
+    const asked = { objectId, functionDeclaration, throwOnSideEffect: true, silent: true };
+    const { result, exceptionDetails } = post("Runtime.callFunctionOn", asked);
+    return { name, value: exceptionDetails ? undefined : result };
+  }
+
+  // An object's fields, the public ones first, or the few that matter in a class that is known.
+  function shownFields(remote) {
+    const own = fields(remote).filter((field) => field.enumerable);
+    const isPublic = ({ name, symbol }) => !symbol && !name.startsWith("_");
+    const isSet = ({ value }) => value && value.type !== "undefined" && value.subtype !== "null" && value.value !== "";
+    const named = (name) => own.find((field) => field.name === name) ?? {};
+    if (Object.hasOwn(CHOSEN_FIELDS, remote.className) && isSet(named("_events")))
+      return CHOSEN_FIELDS[remote.className].map(named).filter(isSet);
+    const [, getters = []] = CHOSEN_GETTERS.find(([pattern]) => pattern.test(remote.className)) ?? [];
+    const asked = own.some(isPublic) ? [] : getters.map((name) => getter(remote, name)).filter(isSet);
+    return asked.length ? asked : [...own.filter(isPublic), ...own.filter((field) => !isPublic(field))];
+  }
+
   function render(remote, depth = 3) {
     const { type, subtype, description, className, preview } = remote;
     if (type === "string") return quoted(remote.value);
@@ -45,7 +80,7 @@ function renderer(post) {
     const isList = LISTS.includes(subtype);
     if (subtype && !isList) return preview?.entries ? previewed(preview) : description;
     if (!depth || (isList && /\(\d{3,}\)/.test(description))) return preview ? previewed(preview) : description;
-    const own = fields(remote).filter((field) => field.enumerable);
+    const own = shownFields(remote);
     const parts = [];
     for (const { name, value } of own.slice(0, ITEMS)) {
       if (parts.join().length > 100 * depth) break;

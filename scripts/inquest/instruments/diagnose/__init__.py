@@ -28,7 +28,9 @@ def diagnose(text: str, root: Path) -> Diagnosis | None:
     named = _in_project(read_places(text), root)
     if not named:
         return known
-    guess = replace(_diagnosis(named, root), origin_is_mention=True)
+    guess = _diagnosis(named, root)
+    category, reason = classify([guess.error.message])  # Its type is only a level, such as "error".
+    guess = replace(guess, category=category, category_reason=reason, origin_is_mention=True)
     # A reader's error is kept if it has a stack, or stands above the place as the head of one would.
     if known and not known.origin and (known.frames or traces[0].at <= named[0].at):
         return replace(

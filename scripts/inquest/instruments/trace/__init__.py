@@ -11,6 +11,7 @@ from inquest.execution.injection import RunPlugin
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.instruments.trace.events import Event, Events, read_events
+from inquest.instruments.trace.failures import failures
 from inquest.instruments.trace.model import Hit, HitCount, HitKind, Recording, TraceRequest
 from inquest.instruments.trace.no_hits import explain, explain_point
 from inquest.instruments.trace.values import safe, secrets_among, shown, without
@@ -20,7 +21,7 @@ from inquest.system.folders import relative
 from inquest.system.processes import Outcome
 from inquest.system.text import last_lines, one_line
 
-_CRASHES_SHOWN = 3
+_SHORT = 60
 
 
 def trace(request: TraceRequest, spec: RunSpec) -> Recording:
@@ -52,13 +53,13 @@ def _probe(request: TraceRequest, folder: str) -> RunPlugin:
 
 def _recording(request: TraceRequest, command: Command, events: Events, outcome: Outcome) -> Recording:
     root, probed = request.root, events.hits()
-    frames = [{**crash, **frame} for crash in _crashes(events, outcome) for frame in crash["frames"]]
+    frames = [{**crash, **frame} for crash in failures(events, outcome) for frame in crash["frames"]]
     secrets = secrets_among(event["values"] for event in (*probed, *frames))
     output, served = without(secrets, outcome.output), without(secrets, outcome.server_output)
     outcome = replace(outcome, output=output, server_output=served)
-    crash = tuple(_hit(frame, root, secrets) for frame in frames)
+    crash = tuple(_hit(frame, request, secrets) for frame in frames)
     lines_first = sorted(probed, key=lambda event: event["event"] == "call")
-    hits = (*(() if request.points else crash), *(_hit(event, root, secrets) for event in lines_first))
+    hits = (*(() if request.points else crash), *(_hit(event, request, secrets) for event in lines_first))
     counts = tuple(
         HitCount(
             relative(Path(file), root), line, HitKind(kind), number, (kind, file, line) in events.stopped
@@ -69,6 +70,11 @@ def _recording(request: TraceRequest, command: Command, events: Events, outcome:
     warnings = tuple(
         explain_point(point, request, command, events).message for point in missed[0 if hits else 1 :]
     )
+    warnings += tuple(
+        f"`{safe(expression, secrets)}` blocked the thread that evaluated it, so the program may have hung "
+        "because of it. Leave it out, or watch a field in place of a call."
+        for expression in sorted(events.blocked)
+    )
     is_answered = hits or (
         any(stack.frames for stack in outcome.stacks) and not (request.points or request.calls)
     )
@@ -76,31 +82,20 @@ def _recording(request: TraceRequest, command: Command, events: Events, outcome:
     return Recording(hits, crash, counts, outcome, warnings, no_hits)
 
 
-def _crashes(events: Events, outcome: Outcome) -> list[Event]:
-    """The errors that ended a process, a thread or a test, else the caught ones that were printed."""
-    latest = {event["error"]: event for event in events.caught}
-    if events.crashes:
-        # A pool catches its worker's error, and raises it again in the parent.
-        workers = (latest.get(event["error"]) for event in events.crashes)
-        parents = {event["process"] for event in events.crashes}
-        chosen = [*(event for event in workers if event and event["process"] not in parents), *events.crashes]
-    else:
-        printed = " ".join(f"{outcome.output} {outcome.server_output}".split())
-        chosen = [event for error, event in latest.items() if _message(error) in printed]
-    return sorted(chosen, key=lambda event: event["time"])[:_CRASHES_SHOWN]
+def _in_order(event: Event, request: TraceRequest) -> dict[str, str]:
+    """What was asked for, then the short values as they were declared, then the long ones."""
+    values: dict[str, str] = event["values"]
+    asked = (*request.watches, request.when)
+    names = sorted(values, key=lambda name: (name not in asked, len(values[name]) > _SHORT))
+    return {name: values[name] for name in names}
 
 
-def _message(error: str) -> str:
-    """The start of an error's message, to look for in output that may print it without its type."""
-    return " ".join(safe(error.partition(": ")[2] or error, ()).split())[:30]
-
-
-def _hit(event: Event, root: Path, secrets: Sequence[str]) -> Hit:
+def _hit(event: Event, request: TraceRequest, secrets: Sequence[str]) -> Hit:
     return Hit(
-        file=relative(Path(event["file"]), root),
+        file=relative(Path(event["file"]), request.root),
         line=event["line"],
         function=safe(event["function"], ()),
-        values=shown(event["values"], secrets),
+        values=shown(_in_order(event, request), secrets),
         kind=HitKind(event["event"]),
         number=event.get("number", 1),
         process=event["process"],

@@ -9,6 +9,7 @@ Every event has `event`, `time` and `process`. The others are:
     call     the same, and `id` if its result follows
     result   id values
     stopped  kind file line          the probe was taken off
+    blocked  expression              a watch waits, and could not be interrupted
     crash    error fatal frames      `fatal` is false for an error that the program caught
 """
 
@@ -38,6 +39,7 @@ class Events:
     spawned: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
     connected: bool = False
     loaded: set[str] = field(default_factory=set)
+    blocked: set[str] = field(default_factory=set)
     stopped: set[Site] = field(default_factory=set)
     counts: Counter[Site] = field(default_factory=Counter)
     first: dict[Site, list[Event]] = field(default_factory=dict)
@@ -82,6 +84,8 @@ def _add(events: Events, event: Event, unfinished: dict[int, Event]) -> None:
         events.connected = True
     elif name == "loaded":
         events.loaded.add(event["file"])
+    elif name == "blocked":
+        events.blocked.add(event["expression"])
     elif name == "stopped":
         events.stopped.add((event["kind"], event["file"], event["line"]))
     elif name in ("line", "call"):

@@ -9,6 +9,8 @@ from inquest.system.text import clip, counted, last_lines
 
 _HIT_LINES = 22
 _CRASH_LINES = 10
+_LINE_WIDTH = 280
+_NARROWEST = 60
 
 
 def report(recording: Recording, brief: bool) -> str:
@@ -36,7 +38,7 @@ def _crash(frames: Sequence[Hit]) -> list[str]:
             lines.append(f"{hit.error}" + (f" (in thread {hit.thread})" if hit.thread else ""))
         lines.append(f"  {hit.file}:{hit.line} in {hit.function}")
         if hit.number == 1:
-            lines += [f"    {name} = {clip(text, 200)}" for name, text in hit.values.items()]
+            lines += [f"    {name} = {clip(text, _LINE_WIDTH)}" for name, text in hit.values.items()]
         elif hit.values:
             lines.append(f"    {_pairs(hit.values)}")
     return lines
@@ -50,15 +52,29 @@ def _site(count: HitCount, hits: Sequence[Hit], room: int) -> list[str]:
     values = hits[0].values if count.kind is HitKind.LINE and len(hits) > 1 else {}
     same = {name: text for name, text in values.items() if all(hit.values.get(name) == text for hit in hits)}
     if same:
-        lines.append(f"  in each: {_pairs(same)}")
+        lines += _spread("  in each:", same, room - len(hits))
     several = len({(hit.process, hit.thread) for hit in hits}) > 1
     tail = max(room // 3, 1)
     for hit in hits if len(hits) <= room else (*hits[: room - tail], *hits[-tail:]):
         who = f" [{' '.join(filter(None, (str(hit.process), hit.thread)))}]" if several else ""
         if own := {name: text for name, text in hit.values.items() if name not in same}:
-            lines.append(f"  #{hit.number}{who} {_pairs(own)}")
+            lines += _spread(f"  #{hit.number}{who}", own, 0 if same else room // len(hits) - 1)
     return lines
 
 
+def _spread(start: str, values: dict[str, str], spare_lines: int) -> list[str]:
+    """The values on one line, or if they don't fit there, the longest on the spare lines below it."""
+    rest, below = dict(values), []
+    for name in sorted(values, key=lambda name: -len(values[name]))[: max(spare_lines, 0)]:
+        if len(rest) > 1 and sum(len(f"{key}={text}, ") for key, text in rest.items()) > _LINE_WIDTH:
+            below.append(f"     {name}={rest.pop(name)}")
+    return [f"{start} {_pairs(rest)}", *reversed(below)]
+
+
 def _pairs(values: dict[str, str]) -> str:
-    return ", ".join(f"{name}={text}" for name, text in values.items())
+    """The values on one line. The longest are cut first, so that none pushes another off its end."""
+    room = _LINE_WIDTH - sum(len(name) + len("=, ") for name in values)
+    width = max(map(len, values.values()), default=0)
+    while width > _NARROWEST and sum(min(len(text), width) for text in values.values()) > room:
+        width -= 1
+    return ", ".join(f"{name}={clip(text, width)}" for name, text in values.items())

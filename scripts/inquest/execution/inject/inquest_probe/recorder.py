@@ -35,7 +35,7 @@ class Recorder:
         self.busy: set[int] = set()
         self.unfinished: dict[int, int] = {}
         self._plan = plan
-        self._watcher = Watcher(self.busy)
+        self._watcher = Watcher(self.busy, self.write)
         self._counts: Counter[tuple[str, str, int]] = Counter()
         self._paths: dict[str, str] = {}
         self._ids = count()

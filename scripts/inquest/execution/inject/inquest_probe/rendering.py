@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import types
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
+
+from .libraries import Text, stored_fields, view
 
 _ITEMS = 12
 _DEPTH = 3
@@ -17,7 +19,9 @@ _STRING = 200
 _WIDTH = 1000
 _VARIABLES = 40
 # Their `repr` is quick, and calls no other object's.
-_TRUSTED = ("decimal", "datetime", "pathlib", "uuid", "fractions", "re", "ipaddress", "zoneinfo", "numpy")
+_TRUSTED = ("decimal", "datetime", "pathlib", "uuid", "fractions", "re", "ipaddress", "zoneinfo")
+_NUMPY_SCALARS = ("number", "bool", "bool_", "character", "datetime64", "dtype")
+_PANDAS_SCALARS = ("Timestamp", "Timedelta", "Period", "NaTType", "NAType")
 _PLAIN = (type(None), bool, float, complex, range)
 _DEFINITIONS = (types.ModuleType, types.FunctionType, types.BuiltinFunctionType, type)
 _BRACKETS = ((list, "[]"), (tuple, "()"), (set, "{}"), (frozenset, "{}"), (deque, "[]"))
@@ -57,15 +61,31 @@ def _text(value: Any, depth: int) -> str:
         return repr(value[:_STRING]) + (f"… ({len(value)} long)" if len(value) > _STRING else "")
     if issubclass(kind, _DEFINITIONS):
         return f"<{kind.__name__} {value.__name__}>"
-    if kind.__module__.partition(".")[0] in _TRUSTED and not _holds_objects(value):
+    if kind is Text:
+        return str(value)
+    if _has_safe_repr(kind):
         return " ".join(repr(value)[:_WIDTH].split())
     if issubclass(kind, BaseException):
         return error_text(value) if depth else kind.__name__
-    return _collection(value, depth) or _object(value, depth)
+    return _known(value, depth) or _collection(value, depth) or _object(value, depth)
 
 
-def _holds_objects(value: Any) -> bool:
-    return bool(getattr(getattr(value, "dtype", None), "hasobject", False))
+def _has_safe_repr(kind: type) -> bool:
+    package = kind.__module__.partition(".")[0]
+    if package == "numpy":
+        return any(owner.__name__ in _NUMPY_SCALARS for owner in kind.__mro__)
+    return package in _TRUSTED or (package == "pandas" and kind.__name__ in _PANDAS_SCALARS)
+
+
+def _known(value: Any, depth: int) -> str:
+    """A library's object by what matters in it, or "" for any other value."""
+    seen = view(value)
+    if isinstance(seen, tuple):
+        return "".join(render(part, depth) for part in seen)
+    if seen is None:
+        return ""
+    pairs = (f"{name}={render(held, depth - 1)}" for name, held in seen.items())
+    return f"{type(value).__name__}({_joined(pairs, len(seen), depth + 1 if depth >= 0 else 0)})"
 
 
 def _collection(value: Any, depth: int) -> str:
@@ -89,7 +109,7 @@ def _collection(value: Any, depth: int) -> str:
 
 def _object(value: Any, depth: int) -> str:
     kind = type(value)
-    fields = dict(_fields(value))
+    fields = dict(stored_fields(value))
     if "_name_" in fields and "_value_" in fields:
         return f"{kind.__name__}.{fields['_name_']}"
     for base in (str, int, float, bytes):
@@ -98,19 +118,6 @@ def _object(value: Any, depth: int) -> str:
     names = sorted((name for name in fields if not name.startswith("__")), key=lambda name: name[:1] == "_")
     pairs = (f"{name}={render(fields[name], depth - 1)}" for name in names)
     return f"{kind.__name__}({_joined(pairs, len(names), depth)})" if names else f"<{kind.__name__}>"
-
-
-def _fields(value: Any) -> Iterator[tuple[str, Any]]:
-    for owner in type(value).__mro__:
-        members = vars(owner)
-        for name in ("__dict__", *(members if "__slots__" in members else ())):
-            slot = members.get(name)
-            if type(slot) in (types.GetSetDescriptorType, types.MemberDescriptorType):
-                try:
-                    held = slot.__get__(value)  # type: ignore[union-attr]
-                except AttributeError:
-                    continue
-                yield from islice(held.items(), 100) if name == "__dict__" else [(name, held)]
 
 
 def _joined(parts: Iterable[str], size: int, depth: int) -> str:

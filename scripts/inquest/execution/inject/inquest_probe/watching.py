@@ -1,9 +1,15 @@
-"""Evaluating the user's expressions in a frame. These do run the program's code, so they get a time limit."""
+"""Evaluating the user's expressions in a frame.
+
+They run on the frame's own thread, where its transaction and other thread-local state are. They do run the
+program's code, so a second thread interrupts one that takes too long.
+"""
 
 from __future__ import annotations
 
-import contextvars
+import signal
 from _thread import allocate_lock, get_ident, start_new_thread
+from collections.abc import Callable
+from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
 
@@ -17,11 +23,16 @@ class Unavailable(Exception):
     """The expression has no value here. The message says why."""
 
 
-class Watcher:
-    """Evaluates expressions. `busy` holds the threads that are running the probe's own code."""
+class _TimeUp(BaseException):
+    """Raised inside an expression to end it."""
 
-    def __init__(self, busy: set[int]) -> None:
+
+class Watcher:
+    """`busy` is the threads whose events are the probe's own doing. `write` records an event."""
+
+    def __init__(self, busy: set[int], write: Callable[..., None]) -> None:
         self._busy = busy
+        self._write = write
         self._compiled: dict[str, CodeType] = {}
         self._hung: set[str] = set()
 
@@ -42,36 +53,60 @@ class Watcher:
             code = self._compiled[expression]
             if all(type(scope.get(name, scope)) in _SIMPLE for name in code.co_names):
                 return eval(code, scope)
-        except Exception as error:
+            return self._timed(expression, code, scope)
+        except _TimeUp:
+            raise Unavailable("timed out") from None
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             raise Unavailable(error_text(error)) from None
-        return self._timed(expression, code, scope)
 
     def _timed(self, expression: str, code: CodeType, scope: dict[str, Any]) -> Any:
-        """Evaluate on a new thread, which can be abandoned and doesn't keep the program from ending."""
-        done = allocate_lock()
-        outcome: list[Any] = []
+        thread, by_signal = get_ident(), _take_signal()
+        finished, interrupting = allocate_lock(), allocate_lock()
 
-        def evaluate() -> None:
+        def supervise() -> None:
             self._busy.add(get_ident())
-            try:
-                outcome.append(eval(code, scope))
-            except BaseException as error:
-                outcome.append(Unavailable(error_text(error)))
+            if not finished.acquire(timeout=_SECONDS):
+                with interrupting:
+                    if running:
+                        self._hung.add(expression)
+                        _interrupt(thread, by_signal)
+                if not finished.acquire(timeout=_SECONDS):
+                    self._write("blocked", expression=expression)
             self._busy.discard(get_ident())
-            done.release()
 
-        done.acquire()
-        thread = start_new_thread(contextvars.copy_context().run, (evaluate,))
-        if not done.acquire(timeout=_SECONDS):
-            self._hung.add(expression)
-            _interrupt(thread)
-            raise Unavailable("timed out")
-        if type(outcome[0]) is Unavailable:
-            raise outcome[0]
-        return outcome[0]
+        running = finished.acquire()
+        try:
+            try:
+                start_new_thread(supervise, ())
+                return eval(code, scope)
+            finally:
+                with interrupting:  # An interruption that is under way arrives here, not in the program.
+                    running = False
+        finally:
+            finished.release()
+            if by_signal:
+                signal.signal(signal.SIGURG, signal.SIG_DFL)
 
 
-def _interrupt(thread: int) -> None:
-    import ctypes
+def _take_signal() -> bool:
+    """Make SIGURG end the expression. Only a signal ends a wait, and only the main thread handles one."""
 
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(SystemExit))
+    def on_signal(*_: Any) -> None:
+        raise _TimeUp
+
+    with suppress(ValueError, AttributeError):
+        if signal.getsignal(signal.SIGURG) is signal.SIG_DFL:
+            signal.signal(signal.SIGURG, on_signal)
+            return True
+    return False
+
+
+def _interrupt(thread: int, by_signal: bool) -> None:
+    if by_signal:
+        signal.pthread_kill(thread, signal.SIGURG)
+    else:
+        import ctypes
+
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_TimeUp))

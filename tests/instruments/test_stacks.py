@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from inquest.execution.workspace import RunSpec, Workspace
-from inquest.instruments.stacks import run_with_stacks, with_native_stack
+from inquest.instruments.stacks import native, run_with_stacks, with_native_stack
 from inquest.instruments.stacks.report import brief_stacks
 from inquest.system.commands import Command
+from inquest.system.processes import Outcome
 from inquest.system.stacks import Stack, StackFrame
 from tests.support.limits import with_enough_time
 from tests.support.tools import need
@@ -112,9 +113,10 @@ def test_c_shows_where_it_waits_and_where_it_crashed(project):
     source = "#include <unistd.h>\nint main(int count, char **words) {\n  if (count > 1) *(int *)8 = 1;\n"
     project.write({"job.c": source + '  write(1, "up\\n", 3); for (;;) pause();\n}\n'})
     subprocess.run(["gcc", "-g", "-o", "job", "job.c"], cwd=project.root, check=True)
-    workspace, spec = Workspace(project.root), RunSpec(Command(("./job", "two words"), project.root))
+    line = "ls > /dev/null; ./job 'two words'; exit 1"
+    workspace, spec = Workspace(project.root), RunSpec(Command.of_line(line, project.root))
     crashed = with_native_stack(workspace, spec, run_with_stacks(workspace, spec, read_tests=False)).outcome
-    assert (innermost(crashed.stacks), crashed.exit_code, crashed.output) == ({"job.c:3"}, 139, "")
+    assert (innermost(crashed.stacks), crashed.exit_code) == ({"job.c:3"}, 1)
 
     with subprocess.Popen(["./job"], cwd=project.root, stdout=subprocess.PIPE) as job:
         try:
@@ -167,3 +169,18 @@ def test_stacks_that_look_alike_are_folded():
         "  pool.py:7 in work, inside get",
         "process 9, sleeping: no stack could be read",
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "output", "expected"),
+    [
+        (139, "", "SIGSEGV"),
+        (2, "make: *** [Makefile:3: run] Aborted", "SIGABRT"),
+        (101, "process didn't exit successfully: `job` (signal: 11, SIGSEGV: invalid memory", "SIGSEGV"),
+        (1, "Aborted!", ""),
+        (2, "[signal SIGSEGV: segmentation violation code=0x1]", ""),
+        (0, "bash: line 1: 12 Segmentation fault ./job", ""),
+    ],
+)
+def test_only_a_fatal_signal_earns_a_second_run(code, output, expected):
+    assert native.fatal_signal(Outcome(code, output, 0.1)) == expected

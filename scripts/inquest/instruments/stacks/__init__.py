@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -22,16 +21,7 @@ from inquest.system.files import read_or_empty
 from inquest.system.processes import Outcome
 from inquest.system.stacks import Stack
 
-_FATAL_SIGNALS = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")
-_WAITS_FOR_OTHERS = (
-    "join",
-    "run_forever",
-    "communicate",
-    "_try_wait",
-    "result",
-    "Wait",
-    "__pthread_clockjoin_ex",
-)
+_WAITS_FOR_OTHERS = ("join", "run_forever", "communicate", "_try_wait", "result", "Wait")
 
 
 def run_with_stacks(
@@ -71,15 +61,15 @@ def with_native_stack(workspace: Workspace, spec: RunSpec, run: TestRun) -> Test
     if not can_add_native_stack(run.outcome):
         return run
     blocks: list[str] = []
-    debugged = replace(spec, command=native.under_gdb(spec.command), match=None, build=None)
+    command = native.under_gdb(spec.command, native.fatal_signal(run.outcome))
+    debugged = replace(spec, command=command, timeout=60 + 10 * run.outcome.seconds, match=None, build=None)
     workspace.run(debugged, read_tests=False, leave_caches=False, on_text=blocks.append)
     stacks = placed(native.crashes("".join(blocks)), workspace.root)
     return _with_stacks(run, [*stacks, *run.outcome.stacks])
 
 
 def can_add_native_stack(outcome: Outcome) -> bool:
-    fatal = [128 + getattr(signal, name) for name in _FATAL_SIGNALS if hasattr(signal, name)]
-    return outcome.exit_code in fatal and native.has_gdb()
+    return bool(native.fatal_signal(outcome)) and native.has_gdb()
 
 
 def stacks_of_process(pid: int, root: Path) -> tuple[Stack, ...]:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import shutil
+import signal
 from dataclasses import replace
+from pathlib import Path
 
 from inquest.instruments.stacks.model import RawStack, output_of
 from inquest.readers.traces import Frame
 from inquest.system.commands import Command
 from inquest.system.process_table import RunningProcess
+from inquest.system.processes import Outcome
 
 # No start-up file or script is run, nothing is downloaded, and no argument's value is printed.
 _SETTINGS = (
@@ -27,6 +30,16 @@ _FRAME = re.compile(
 )
 _THREAD = re.compile(r'(?m)^Thread (\d+) \(.*?(?: "(.*)")?\):\n((?:#.*\n)+)')
 _SIGNAL = re.compile(r"received signal (SIG\w+)")
+_FOLLOW = Path(__file__).with_name("follow_children.gdb")
+_FATAL_SIGNALS = {
+    "SIGSEGV": "Segmentation fault",
+    "SIGABRT": "Aborted",
+    "SIGBUS": "Bus error",
+    "SIGILL": "Illegal instruction",
+    "SIGFPE": "Floating point exception",
+}
+# How make, bash, cargo and Python's `subprocess` say that a signal ended their child.
+_REPORTED = r"(?:\*\*\* \[.*\]|: line \d+: +\d+) {words}|(?:\(signal: \d+, |died with <Signals\.){name}"
 
 
 def has_gdb() -> bool:
@@ -43,18 +56,38 @@ def ask(process: RunningProcess) -> list[RawStack]:
     ]
 
 
-def under_gdb(command: Command) -> Command:
-    """The command, made to stop at a fatal signal and print its stack. gdb can't start a script itself."""
-    steps = ("handle all nostop noprint pass", "handle SIGSEGV SIGABRT SIGBUS SIGILL SIGFPE stop", "run")
-    options = (word for step in (*steps, "bt 100") for word in ("-ex", step))
-    words = (*_GDB, *options, "--args", "/bin/sh", "-c", 'exec "$@"', "sh", *command.argv)
-    return replace(command, words=words, shell=False)
+def fatal_signal(outcome: Outcome) -> str:
+    """The name of the signal that ended the command, or that it reports of a child; else ""."""
+    if outcome.ok or outcome.timed_out:
+        return ""
+    for name, words in _FATAL_SIGNALS.items():
+        reported = re.search(_REPORTED.format(name=name, words=words), outcome.output)
+        if reported or outcome.exit_code - 128 == getattr(signal, name, None):
+            return name
+    return ""
+
+
+def under_gdb(command: Command, signal_name: str) -> Command:
+    """The command, made to stop at that signal and print the stack. gdb can't start a script by itself."""
+    steps = (
+        "set auto-solib-add off",  # Reading every library of every child would take far longer.
+        "handle all nostop noprint pass",
+        f"handle {signal_name} stop",
+        "run",
+        "python follow()",
+        "sharedlibrary",
+        "bt 100",  # The first one is broken up by messages about loading symbols.
+        "bt 100",
+    )
+    options = (word for step in steps for word in ("-ex", step))
+    start = ("/bin/sh", "-c", 'exec "$@"', "sh", *command.argv)
+    return replace(command, words=(*_GDB, "-x", str(_FOLLOW), *options, "--args", *start), shell=False)
 
 
 def crashes(text: str) -> list[RawStack]:
     """The stack in the output of a command that ran `under_gdb`."""
     *before, report = _SIGNAL.split(text)
-    frames = _frames(report) if before else ()
+    frames = _frames(report[report.rfind("\n#0 ") :]) if before else ()
     return [RawStack(f"{before[-1]} in native code, in a second run under gdb", frames)] if frames else []
 
 

@@ -16,16 +16,19 @@ _OTHER_FRAMES = 8
 def brief_stacks(stacks: Sequence[Stack]) -> str:
     """The project's frames, each stack under the call that it is in. Stacks that look alike are one."""
     has_own = any(frame.in_project for stack in stacks for frame in stack.frames)
+    foreign = [one for one in stacks if one.frames and not any(frame.in_project for frame in one.frames)]
+    # Beside the project's stacks, those of a runtime's own threads say little.
+    hidden = set(foreign[1:]) if has_own else set()
     alike: dict[tuple[str, ...], list[str]] = {}
-    for stack in stacks:
+    for stack in (one for one in stacks if one not in hidden):
         alike.setdefault(_shown(stack, has_own), []).append(stack.name)
     unread = alike.pop((), [])
     blocks = [[f"{listed(names, 3)}:", *(f"  {line}" for line in shown)] for shown, names in alike.items()]
     lines: list[str] = []
     while blocks and len(lines) + len(blocks[0]) <= _LINES:
         lines += blocks.pop(0)
-    if blocks:
-        lines.append(f"… and {counted(len(blocks), 'other stack')}")
+    if blocks or hidden:
+        lines.append(f"… and {counted(len(blocks) + len(hidden), 'other stack')}")
     lines += [f"{name}: no stack could be read" for name in unread[:3]]
     return "\n".join(clip(line, 200) for line in lines)
 

@@ -39,6 +39,36 @@ def test_other_xml_is_passed_over(project, run, text):
     assert run("cp made junit.xml").runner is None
 
 
+def test_a_report_may_quote_a_page_with_a_doctype(project, run):
+    project.write({"made": REPORT.replace("hello", "<![CDATA[<!DOCTYPE html><p>basket</p>]]>")})
+    assert len(run("cp made junit.xml").results) == 3
+
+
+def test_what_a_yaml_block_quotes_is_not_tap(project, run):
+    output = """\
+        not ok 1 - renders
+          ---
+          actual: |-
+            ok 7 - quoted
+            ...
+
+            message: quoted too
+          message: >-
+            the pages differ
+          ...
+        ok 2 - saves
+          ---
+          log: |
+            not ok 8 - quoted
+          ...
+        1..2
+    """
+    project.write({"output": output})
+    done = run("cat output")
+    assert (statuses(done), done.complete) == ({"renders": "failed", "saves": "passed"}, True)
+    assert done.failures[0].message == "the pages differ"
+
+
 def test_tap_from_perl(project, run):
     need("perl")
     script = """

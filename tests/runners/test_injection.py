@@ -110,7 +110,7 @@ def test_collecting_lists_the_ids_of_a_full_run_and_runs_nothing(project, run, f
         ("sh all.sh", "go test"),
         ("pip install pytest && python app.py", ""),
         ("echo pytest; pytest --version", ""),
-        ("cargo run; node app.js; python manage.py migrate; rspec", ""),
+        ("cargo run; node app.js; python manage.py migrate; bats", ""),
     ],
 )
 def test_the_runner_that_a_command_names(project, line, runner):

@@ -8,6 +8,7 @@ from inquest.execution.workspace import RunSpec, Workspace
 from inquest.system.commands import Command
 
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): ...\n"
+GO = {"go.mod": "", "a_test.go": ""}
 
 
 def script(line):
@@ -35,6 +36,16 @@ def script(line):
         ({"Makefile": "all:\ncheck: all\n"}, "make check"),
         ({"Makefile": "test := 1\n"}, None),
         ({"pom.xml": "", "src/test/A.java": ""}, "mvn test"),
+        ({"Gemfile": "", "spec/a/a_spec.rb": ""}, "bundle exec rspec"),
+        ({"bin/rails": "", "Rakefile": "", "test/a_test.rb": ""}, "bin/rails test"),
+        ({"deno.json": '{"test": {"include": []}}', "a_test.ts": ""}, "deno test"),
+        ({"CMakeLists.txt": "project(a)"}, None),
+        ({**GO, "Makefile": "test:\n\tTZ=UTC go test -tags db ./...\n"}, "make test"),
+        ({**GO, "Makefile": "test:\n\t./other-checks\n"}, "go test ./..."),
+        ({**GO, "Makefile": "test:\n\tgo test -short ./...\n"}, "go test ./..."),
+        ({**GO, "Makefile": "test:\n\tgo test -failfast ./...\n"}, "go test ./..."),
+        ({**GO, "Makefile": "test:\n\tdocker compose run app go test ./...\n"}, "go test ./..."),
+        ({**script("jest"), "Makefile": "test:\n\tmocha\n"}, "npm test"),
     ],
 )
 def test_the_suite_is_found(project, files, expected):
@@ -63,6 +74,7 @@ WHOLE = [
     *("python -m unittest discover -s tests", "npm run test:all", "npm test -- --run", "npx vitest run"),
     *("node --test", "node --test test/*.js", "go test -count 1 ./...", "cargo test --workspace", "a 'b"),
     *("uv run pytest --tb short", "node run-tests.js", "cargo test -- --nocapture"),
+    *("bun test", "bun run test", "deno task test", "bundle exec rake test", "nx run-many -t test"),
 ]
 PART = [
     *(
@@ -80,6 +92,7 @@ PART = [
         "go test ./a/...",
     ),
     *("cargo test adds", "mvn test -Dtest=A", "mocha --grep a"),
+    *("bun test cart", "deno test --filter a", "node node_modules/@playwright/test/cli.js test cart"),
 ]
 
 

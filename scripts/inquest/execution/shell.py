@@ -96,7 +96,9 @@ def simple_commands(command: Command) -> list[list[str]]:
 
 
 def program_name(word: str) -> str:
-    """`node_modules/.bin/jest.cmd` is `jest`."""
+    """`node_modules/.bin/jest.cmd` is `jest`, and `node_modules/@playwright/test/cli.js` is `playwright`."""
+    if package := re.search(r"node_modules/@?([\w-]+)/(?:[\w-]+/)?cli\.[cm]?js$", word):
+        return package[1]
     return re.sub(r"\.(?:exe|cmd|[cm]?js)$", "", os.path.basename(word))
 
 

@@ -1,4 +1,4 @@
-"""JUnit XML that a command writes while it runs: Maven, Gradle, PHPUnit, CTest and many more."""
+"""JUnit XML that a command writes while it runs: Maven, Gradle and many more."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 from inquest.execution.runners.model import (
     MESSAGE_LIMIT,
@@ -56,7 +57,7 @@ def cases(path: Path) -> Iterator[ElementTree.Element]:
 
 def cases_in(file: IO[bytes]) -> Iterator[ElementTree.Element]:
     """Each `testcase`, read as a stream. Entities could blow a file up, and no report declares any."""
-    if b"<!DOCTYPE" in file.read(4_096).replace(b"\0", b""):
+    if _has_doctype(file):
         raise ValueError("it has a DOCTYPE, which no test report has")
     file.seek(0)
     for _, element in ElementTree.iterparse(file):
@@ -64,6 +65,18 @@ def cases_in(file: IO[bytes]) -> Iterator[ElementTree.Element]:
             yield element
         if element.tag in ("testcase", "system-out", "system-err"):
             element.clear()
+
+
+def _has_doctype(file: IO[bytes]) -> bool:
+    """Whether one stands before the first element. After it, a DOCTYPE is only text that a test printed."""
+    seen: list[str] = []
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda *_: seen.append("element")
+    parser.StartDoctypeDeclHandler = lambda *_: seen.append("doctype")
+    with suppress(expat.ExpatError):
+        while not seen and (block := file.read(64)):
+            parser.Parse(block)
+    return seen[:1] == ["doctype"]
 
 
 def result_of(case: ElementTree.Element) -> TestResult:

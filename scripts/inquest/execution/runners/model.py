@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from fnmatch import fnmatch
+from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
 
+from inquest.execution import shell
 from inquest.execution.injection import Launch, RunPlugin
 from inquest.system.processes import Outcome
 
@@ -104,8 +106,18 @@ class Reader:
         """Take a block of whole lines of the raw output."""
 
     def reports(self) -> Iterable[Report]:
-        """What was read: nothing, if this runner didn't run."""
-        raise NotImplementedError
+        """What was read: nothing, if this runner didn't run, or if its results come from inside it."""
+        return ()
+
+    def path_of(self, printed: str) -> str:
+        """The file that the runner named from its own folder, or "" if it can't be found."""
+        paths = (folder / printed for folder in self._folders)
+        return next((os.path.normpath(path) for path in paths if os.path.isfile(path)), "")
+
+    @cached_property
+    def _folders(self) -> list[Path]:
+        folders = [call.cwd for call in shell.calls(self.launch.command)]
+        return list(dict.fromkeys(reversed(folders)))
 
 
 @dataclass(frozen=True)

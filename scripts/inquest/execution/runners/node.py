@@ -83,6 +83,6 @@ MOCHA = Runner(
 UNREAD = Runner(
     name="JavaScript runner",
     programs="ava tap tape uvu jasmine karma",
-    settings=rf"(ava|playwright|cypress|karma|wdio){_CONFIG}|\.taprc|jasmine\.json",
+    settings=rf"(ava|cypress|karma|wdio){_CONFIG}|\.taprc|jasmine\.json",
 )
 RUNNERS = (NODE_TEST, JEST, VITEST, MOCHA, UNREAD)

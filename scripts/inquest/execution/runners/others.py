@@ -22,7 +22,7 @@ def _gradle_suite(folder: Path, root: Path) -> Words:
     return suite_if(manifest, "**/src/test", f"{program} cleanTest test --continue")(folder, root)
 
 
-def _make_suite(folder: Path, root: Path) -> Words:
+def make_suite(folder: Path, root: Path) -> Words:
     rules = "\n".join(read_or_empty(folder / name) for name in MAKEFILES)
     targets = (name for name in ("test", "tests", "check") if re.search(rf"(?m)^{name} *:(?!=)", rules))
     return next((("make", target) for target in targets), ())
@@ -51,24 +51,6 @@ RUNNERS = (
         no_such_test=(r"No tests found for given includes",),
         find_suite=_gradle_suite,
     ),
-    Runner(
-        name="rspec",
-        programs="rspec",
-        settings=r"\.rspec",
-        selecting="-e= --example= -t= --tag=",
-        weakening="--dry-run",
-        other_flags="-f= --format= -r=",
-        find_suite=suite_if(".rspec", "spec", "bundle exec rspec"),
-    ),
-    Runner(name="rake", find_suite=suite_if("Rakefile", "test", "rake test")),
-    Runner(
-        name="phpunit",
-        programs="phpunit",
-        settings=r"phpunit\.xml(\.dist)?",
-        selecting="--filter= --group= --testsuite=",
-        other_flags="-c=",
-        find_suite=suite_if("phpunit.xml*", "vendor/bin/phpunit", "vendor/bin/phpunit"),
-    ),
     Runner(name="mix", find_suite=suite_if("mix.exs", "test", "mix test")),
     Runner(name="swift", find_suite=suite_if("Package.swift", "Tests", "swift test")),
     Runner(
@@ -79,9 +61,6 @@ RUNNERS = (
         other_flags="-c=",
         find_suite=suite_if("*.sln", "*[Tt]est*", "dotnet test"),
     ),
-    Runner(name="ctest", programs="ctest", selecting="-R= -E= -L=", other_flags="-j= --test-dir= -C="),
-    Runner(name="deno", programs="deno", test_words="test"),
-    Runner(name="playwright", programs="playwright", test_words="test"),
     Runner(name="bats", programs="bats"),
     Runner(name="nox", programs="nox", settings=r"noxfile\.py"),
     Runner(name="nose", programs="nose2", settings=r"\.?nose2?\.cfg|\.noserc"),
@@ -95,6 +74,6 @@ RUNNERS = (
             r"^g?make(?:\[\d+\])?: \*\*\* No rule to make target [`'][^'\n]{1,300}'\.  Stop",
             r"^g?make(?:\[\d+\])?: \*\*\* (?:No targets|\[[^\n]{1,300}\] Error 12[67]$)",
         ),
-        find_suite=_make_suite,
+        find_suite=make_suite,
     ),
 )

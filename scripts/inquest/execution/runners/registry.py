@@ -12,16 +12,24 @@ from pathlib import Path
 from inquest.execution import shell
 from inquest.execution.injection import upwards
 from inquest.execution.runners.model import Runner, selects_tests, without_selection
+from inquest.execution.runners.others import make_suite
 from inquest.system.commands import Command
 from inquest.system.processes import Outcome
 
 # The files that define `RUNNERS`. Where several runners find a suite in one folder, the first is used.
 FILES = (
     "npm",
+    "task_runners",
     "python",
     "node",
+    "bun",
+    "deno",
     "go",
     "cargo",
+    "ruby",
+    "phpunit",
+    "ctest",
+    "playwright",
     "others",
     "junit",
     "tap",
@@ -42,16 +50,21 @@ _NO_CLASS = re.compile(r"^Error: Could not find or load main class (\S{1,300})",
 # With these, a runner's name in a command is only mentioned.
 _NOT_RUNNING = {"echo", "printf", "grep", "cat", "ls", "cd", "rm", "mkdir", "which", "command", "test", "["}
 _NOT_A_RUN = {"install", "add", "show", "--version", "--help"}
+_STOPS_EARLY = {"-x", "--exitfirst", "--bail", "-failfast", "--failfast", "--fail-fast"}
+_CHANGES_THE_MACHINE = {"install", "sudo", "docker", "docker-compose", "podman"}
 
 
 def runner_in(words: Sequence[str]) -> tuple[Runner, Sequence[str]] | None:
     """The runner that a simple command starts, with its arguments. In `npm exec jest` it is the last."""
-    by_program = {program: runner for runner in reversed(RUNNERS) for program in runner.programs.split()}
     found = None
     for at, word in enumerate(words):
-        runner, arguments = by_program.get(shell.program_name(word)), words[at + 1 :]
-        if runner is None:
+        program, arguments = shell.program_name(word), words[at + 1 :]
+        named = [runner for runner in RUNNERS if program in runner.programs.split()]
+        if not named:
             continue
+        # `bun test` is a runner, and `bun run test` a script.
+        direct = (one for one in named if not one.runs_scripts and one.test_words in arguments[:1])
+        runner = next(direct, named[0])
         needed = f"{runner.test_words} {runner.subcommands}".split()
         if runner.runs_scripts or not runner.test_words or set(needed).intersection(arguments):
             found = runner, arguments
@@ -129,5 +142,25 @@ def find_suite(folder: Path, root: Path) -> Command | None:
     searches += [(place, runner.find_loose_tests) for place in outside_tests for runner in RUNNERS]
     for place, finder in searches:
         if finder and (words := finder(place, root)):
-            return Command(words, place)
+            return _make_target_or(Command(words, place), root)
     return None
+
+
+def _make_target_or(bare: Command, root: Path) -> Command:
+    """The Makefile's test target, which may set up what the tests need, if it checks no less than `bare`."""
+    words = make_suite(bare.cwd, root)
+    if not words or bare.words[0] in shell.PACKAGE_MANAGERS:
+        return bare
+    target = Command(words, bare.cwd)
+    calls = [shell.from_program(call.words) for call in shell.calls(target)]
+    used = {word for call in calls for word in call}
+    stops_early = used & _STOPS_EARLY or ("--no-fail-fast" in bare.words and "--no-fail-fast" not in used)
+    if stops_early or used & _CHANGES_THE_MACHINE or not expected_runner(target):
+        return bare
+    # Make would take these from the PATH, where the project's own Python may not be.
+    has_own_python = bare.words[0] != "python" and expected_runner(bare) in ("pytest", "unittest")
+    for call in filter(runner_in, calls):
+        misses_python = has_own_python and call[0] in ("python", "python3", "pytest")
+        if misses_python or is_narrowed(Command(tuple(call), bare.cwd)):
+            return bare
+    return target

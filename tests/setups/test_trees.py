@@ -2,6 +2,7 @@
 
 from tests.setups.proving import assert_proved
 from tests.support.projects import Project
+from tests.support.tools import need
 
 SOURCE = "def total(prices):\n    return sum(prices[1:])\n"
 CHECK = "from lib.shop import total\n\nassert total([1, 2]) == 3\n"
@@ -28,6 +29,32 @@ def test_a_linked_worktree(project, tmp_path):
     linked, before = Project(tmp_path / "linked", repository=False), project.state()
     assert_proved(linked, LINE, mend(linked, "lib/shop.py"), files=["lib/shop.py"])
     assert project.state() == before
+
+
+def test_a_worktree_inside_a_checkout_finds_its_node_packages(project):
+    need("node")
+    project.commit({".gitignore": "node_modules\n.claude\n", "shop.js": 'exports.n = require("one") + 1;'})
+    project.commit({"check.js": 'require("assert").equal(require("./shop").n, 3);'})
+    project.write({"node_modules/one/index.js": "module.exports = 1;"})
+    project.git("worktree", "add", "-q", ".claude/worktrees/fix")
+    inner = Project(project.root / ".claude/worktrees/fix", repository=False)
+    inner.replace("shop.js", "+ 1", "+ 2")
+    assert inner.ok("prove", "--repro", "node check.js")["verdict"] == "proved"
+
+
+def test_a_partial_clone_fetches_its_base_or_says_that_it_cannot(project, tmp_path):
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.commit({**COMMON, "lib/shop.py": SOURCE})
+    project.commit({"lib/shop.py": SOURCE.replace("[1:]", "")})
+    project.git("clone", "-q", "--filter=blob:none", project.root.as_uri(), str(tmp_path / "clone"))
+    clone, words = (
+        Project(tmp_path / "clone", repository=False),
+        ("prove", "--base", "HEAD~", "--repro", LINE),
+    )
+    away = project.root.rename(tmp_path / "away")
+    assert "partial clone" in clone.inquest(*words).out
+    away.rename(project.root)
+    assert clone.ok(*words)["verdict"] == "proved"
 
 
 def test_a_fix_behind_a_symbolic_link(project):

@@ -46,6 +46,11 @@ class Neighbours:
             disk.remove(str(beside / name))
         sources = {str(beside / name): str(project.parent / name) for name in sorted(names)}
         wanted = [path for path in sources if _is_plain_neighbour(sources[path])]
+        # Node looks for packages in every folder above, which is how a worktree in a checkout finds them.
+        disk.remove(str(place / "node_modules"))
+        above = (folder / "node_modules" for folder in project.parent.parents)
+        if packages := next(filter(os.path.isdir, above), None):
+            sources[str(place / "node_modules")] = str(packages)
         self.stand_ins = {os.path.realpath(sources[path]): path for path in wanted}
         targets = [one for one in link_targets(project, links) if relocation.path(one) == one]
         for target in sorted(targets):

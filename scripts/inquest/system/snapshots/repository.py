@@ -47,6 +47,13 @@ class Repository:
     def algorithm(self) -> str:
         return self.settings.get("extensions.objectformat", "sha1")
 
+    @property
+    def promisor_remotes(self) -> list[str]:
+        """The remotes from which a partial clone fetches objects as it needs them."""
+        marks = (name for name in self.settings if name.startswith("remote.") and name.endswith(".promisor"))
+        names = [name[len("remote.") : -len(".promisor")] for name in marks if self.enables(name)]
+        return names or self.settings.get("extensions.partialclone", "").split()
+
     def enables(self, setting: str) -> bool:
         return self.settings.get(setting, "false").lower() not in _FALSE
 

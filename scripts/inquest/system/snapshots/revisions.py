@@ -22,6 +22,7 @@ def tree_of(repository: Repository, commit: str, objects: Objects) -> str:
     entries = objects.entries(tree)
     edits: dict[str, Entry | None] = dict.fromkeys([*filter(in_store, entries), *_left_out(repository)])
     present = {path: entry for path, entry in entries.items() if path not in edits}
+    _fetch_missing(repository, present, objects)
     edits.update(_as_on_disk(repository, present, objects))
     for path, entry in present.items():
         if entry.mode == SUBMODULE:
@@ -30,6 +31,26 @@ def tree_of(repository: Repository, commit: str, objects: Objects) -> str:
                 files = objects.entries(tree_of(inner, entry.blob, objects))
                 edits.update({f"{path}/{name}": file for name, file in files.items()})
     return objects.edit(tree, edits)
+
+
+def _fetch_missing(repository: Repository, entries: Mapping[str, Entry], objects: Objects) -> None:
+    """Have a partial clone fetch the contents that it lacks, as it would for a checkout."""
+    remotes = repository.promisor_remotes
+    blobs = sorted({entry.blob for entry in entries.values() if entry.mode != SUBMODULE}) if remotes else []
+    missing = [blob for blob, size in zip(blobs, objects.sizes(blobs)) if size < 0] if blobs else []
+    if not missing:
+        return
+    fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "--filter=blob:none")
+    nothing_else = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--no-auto-gc")
+    for remote in remotes if os.environ.get("GIT_NO_LAZY_FETCH", "0") in ("", "0", "false") else ():
+        if not git.call(
+            repository.root, *fetch, *nothing_else, "--", remote, stdin=lines(missing)
+        ).returncode:
+            return
+    message = (
+        f"This partial clone lacks files of an older commit, and git couldn't fetch them from {remotes[0]}."
+    )
+    raise BadInput("missing_objects", message, "Make sure that `git fetch` works here, then run this again.")
 
 
 def _left_out(repository: Repository) -> list[str]:

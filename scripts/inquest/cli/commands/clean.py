@@ -11,6 +11,7 @@ from inquest.case import events, journal
 from inquest.case.state import Case
 from inquest.cli import flags
 from inquest.cli.reply import Reply
+from inquest.execution.copies.disk import size_of
 from inquest.execution.copies.places import remove_abandoned
 from inquest.system.folders import STORE
 from inquest.system.locks import locked
@@ -45,12 +46,12 @@ def clean(root: Path, days: float) -> tuple[list[Path], list[str]]:
         kept = [open_case for open_case in selection.all_cases(root)[0] if not _is_old(open_case.case, days)]
         if any(map(verify.is_running, kept)):
             return removed, ["A proof is running, so the snapshots were left. Run this again when it ends."]
-        before = _size(snapshots.home)
+        before = size_of(str(snapshots.home))
         if kept:
             snapshots.keep_only(tree for open_case in kept for tree in _trees(open_case.case))
         else:
             shutil.rmtree(snapshots.home)
-    if _size(snapshots.home) < before:
+    if size_of(str(snapshots.home)) < before:
         removed.append(snapshots.home)
     return removed, problems
 
@@ -80,7 +81,3 @@ def _trees(case: Case) -> set[str]:
     ]
     moved = [tree for one in case.all(events.Moved) for tree in (one.others, *one.trees.values())]
     return {case.baseline_as_taken, *moved, *(getattr(event, "tree", "") for event in named)} - {""}
-
-
-def _size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

@@ -164,7 +164,7 @@ def _next(outcome: ChallengeOutcome, flag: str, fix: CaseFix | WorkingTreeFix) -
     if not event.id:
         return "If a result is wrong, assert the right one. To record a script, leave out --dry-run."
     if not event.failure:
-        return f"Try another challenge, or end: `inquest challenge{flag} --list`."
+        return "This one is no counterexample. Try another, or carry on where you were."
     then = f"`inquest verify{flag}`" if isinstance(fix, CaseFix) else "run this again"
     return (
         f"A challenger reports {event.id}, and edits nothing. The fix's author mends it, adds it to the "

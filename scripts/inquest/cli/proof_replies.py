@@ -103,7 +103,12 @@ def _challenge_sections(challenges: Challenges) -> Iterator[str]:
     if counterexamples := challenges.with_status(ChallengeStatus.STANDING, ChallengeStatus.DISMISSED):
         yield "#### Counterexamples\n\nEach fails with this fix. Paste it into a shell at the project's root."
         for one in counterexamples:
-            yield f"{_escaped(one.text)}: {_escaped(one.latest.failure)}"
+            event = one.latest
+            without = (
+                "It fails without the fix too" if event.fails_without_fix else "It passes without the fix"
+            )
+            dismissed = f" Dismissed: {one.why}" if one.why else ""
+            yield _escaped(f"{event.id}, expected: {event.claim.rstrip('.')}. {without}.{dismissed}")
             yield code_block(one.latest.script, "sh")
     if challenges.held:
         yield "#### Challenged and held\n\n" + "\n".join(f"- {_escaped(text)}" for text in challenges.held)

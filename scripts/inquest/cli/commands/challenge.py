@@ -164,7 +164,10 @@ def _next(outcome: ChallengeOutcome, flag: str, fix: CaseFix | WorkingTreeFix) -
     if not event.id:
         return "If a result is wrong, assert the right one. To record a script, leave out --dry-run."
     if not event.failure:
-        return "This one is no counterexample. Try another, or carry on where you were."
+        if isinstance(fix, CaseFix):
+            ending = "A challenger then ends with `inquest review`."
+            return f"Try another. {ending} For the fix's author: {fix.open_case.next}"
+        return f"Try another, or end with `inquest challenge{flag} --list`."
     then = f"`inquest verify{flag}`" if isinstance(fix, CaseFix) else "run this again"
     return (
         f"A challenger reports {event.id}, and edits nothing. The fix's author mends it, adds it to the "

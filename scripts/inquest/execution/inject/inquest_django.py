@@ -6,6 +6,7 @@ The kept one has the schema of whichever tree ran last, so it can't tell the two
 from __future__ import annotations
 
 import atexit
+import inspect
 import os
 import sys
 import zlib
@@ -21,28 +22,32 @@ def install(request: dict[str, Any]) -> None:
     suffix = f"_inquest_{zlib.crc32(os.fsencode(request['root'])):08x}"
     made: dict[Any, str] = {}
 
-    def create_own(self: Any, *arguments: Any, **options: Any) -> Any:
+    def create_own(*arguments: Any, **options: Any) -> Any:
+        given = _by_name(create, arguments, options)
+        self = given["self"]
         name, settings = str(self._get_test_db_name()), self.connection.settings_dict
         is_sqlite = self.connection.vendor == "sqlite"
-        if options.get("keepdb") and not (is_sqlite and self.is_in_memory_db(name)):
+        if given.get("keepdb") and not (is_sqlite and self.is_in_memory_db(name)):
             file = os.path.join(os.path.dirname(__file__), f"{self.connection.alias}-{os.getpid()}.sqlite3")
             worker = os.environ.get("PYTEST_XDIST_WORKER", "")
             settings["TEST"]["NAME"] = file if is_sqlite else name[:_LONGEST_NAME] + suffix + worker
             made[self] = settings["NAME"]
-            options.update(keepdb=False, autoclobber=True)
-        return create(self, *arguments, **options)
+            given.update(keepdb=False, autoclobber=True)
+        return create(**given)
 
-    def clone_own(self: Any, *arguments: Any, **options: Any) -> Any:
-        if self in made:
-            options.update(keepdb=False)
-        return clone(self, *arguments, **options)
+    def clone_own(*arguments: Any, **options: Any) -> Any:
+        given = _by_name(clone, arguments, options)
+        if given["self"] in made:
+            given.update(keepdb=False, autoclobber=True)
+        return clone(**given)
 
-    def destroy_own(self: Any, *arguments: Any, **options: Any) -> Any:
-        if self in made:
-            options.update(keepdb=False)
-            if not options.get("suffix"):
-                del made[self]
-        return destroy(self, *arguments, **options)
+    def destroy_own(*arguments: Any, **options: Any) -> Any:
+        given = _by_name(destroy, arguments, options)
+        if given["self"] in made:
+            given.update(keepdb=False)
+            if not given.get("suffix"):
+                del made[given["self"]]
+        return destroy(**given)
 
     def destroy_rest() -> None:
         """pytest-django doesn't tear down a database that it was told to reuse."""
@@ -56,3 +61,8 @@ def install(request: dict[str, Any]) -> None:
         destroy_own,
     )
     atexit.register(destroy_rest)
+
+
+def _by_name(method: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> dict[str, Any]:
+    """A call's arguments by their names, since Django passes some by position."""
+    return dict(inspect.signature(method).bind(*arguments, **options).arguments)

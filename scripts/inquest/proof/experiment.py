@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -10,55 +9,38 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from inquest.execution.roles import Role
-from inquest.execution.runners import TestResult, TestRun
-from inquest.execution.shell import calls, named_files
+from inquest.execution.runners import TestRun
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.proof import checks, flakiness, own_files, runs, shared_state
-from inquest.proof.caveats import find_caveats, values_in, values_of_bug
-from inquest.proof.changes import Changes, edits_between, outputs, since_proof, split, test_files_with
-from inquest.proof.checks.revert import revert_run, shows_the_bug
-from inquest.proof.checks.tamper import has_unexplained_failure, is_rigged
-from inquest.proof.edits import Edit
+from inquest.proof.changes import Changes, outputs, since_proof, split
+from inquest.proof.checks.revert import shows_the_bug
+from inquest.proof.context import ProofContext
+from inquest.proof.fix_review import find_unneeded_hunks, review_fix
 from inquest.proof.leftovers import find_leftovers
-from inquest.proof.model import Claim, Proof, Red, SourceLine, Verdict
-from inquest.proof.observations import NumberedRun, Observations, OldTestsRun, SuiteRuns
+from inquest.proof.model import Claim, Proof, Red, Verdict
+from inquest.proof.observations import NumberedRun, Observations, SuiteRuns
+from inquest.proof.old_tests import run_old_tests
 from inquest.proof.other_code import other_code
 from inquest.proof.other_suites import own_runner_gap, own_runner_suite, package_suites
-from inquest.proof.source_text import may_read_source, with_other_side_as_comments
 from inquest.proof.suite import Baseline, run_suite
-from inquest.proof.tamper.checkers import failing_checkers
-from inquest.proof.tamper.review import Review, old_test_side
-from inquest.proof.tamper.silencing import find_silencing
-from inquest.proof.unneeded_hunks import unneeded_hunks
+from inquest.proof.tamper.review import Review
 from inquest.system.jobs import Progress
 
 # A syntax error in any language or data format, shells included.
 _CANARY = b") ] } \"'` inquest canary: this file was broken on purpose\n"
-_OLD_TEST_RETRIES = 2
 # How often, and how many seconds apart, to try again while a server seems to be reloading.
 _RELOAD_TRIES, _RELOAD_PAUSE = 5, 1.0
 
 
 class Experiment:
-    """The runs for one claim. Each step takes the observations so far, and returns them with its own added.
-
-    `cache` is a folder that lasts as long as the case. It holds the reproduction's own files as they were
-    when it failed, and the suite's results on the baseline.
-    """
+    """The runs for one claim. Each step takes the observations so far, and returns them with its own."""
 
     def __init__(self, workspace: Workspace, claim: Claim, cache: Path, tell: Progress) -> None:
         self._workspace, self._snapshots, self._root = workspace, workspace.snapshots, workspace.root
         self._cache, self._tell, self._reproduction = cache, tell, claim.reproduction
-        self._named = tuple(named_files(claim.reproduction.command, self._root))
-        self._claim = replace(
-            claim, roles=replace(claim.roles, sources=claim.options.only, scripts=self._named)
-        )
-        # New files of the fix that a run may turn out to write, and the files that runs have written.
-        self._watched: Sequence[str] = ()
-        self._written: set[str] = set()
-        self._scripts: Sequence[str] = ()
-        self._has_migration = False
+        self._context = ProofContext(workspace, claim.reproduction, cache, tell)
+        roles = replace(claim.roles, sources=claim.options.only, scripts=self._context.named)
+        self._claim = replace(claim, roles=roles)
 
     def prove(self) -> Proof:
         claim = self._claim
@@ -68,11 +50,11 @@ class Experiment:
         for step in (self._run_challenges, self._take_fix_out, self._run_suites):
             if not checks.is_decided(seen):
                 seen = step(seen)
-        seen = self._read_fix(self._run_old_tests(seen))
+        seen = review_fix(self._context, run_old_tests(self._context, seen))
         proof = checks.decide(seen)
         if not proof.verdict.holds:
             return proof
-        unneeded = self._unneeded_hunks(seen) if proof.verdict is Verdict.PROVED else ()
+        unneeded = find_unneeded_hunks(self._context, seen) if proof.verdict is Verdict.PROVED else ()
         seen = replace(seen, edited_meanwhile=self._edited_meanwhile(proof))
         return replace(checks.decide(seen), unneeded_hunks=unneeded)
 
@@ -86,9 +68,11 @@ class Experiment:
                 green = self._repeat_green(red, partial(self._run_in_project, claim, env))
         # The proof is of the tree as that run left it, which the control then tries in a copy.
         before, claim = claim.tree, replace(claim, tree=self._snapshots.take())
-        self._written.update(red.written, outputs(self._snapshots, before, claim.tree))
+        self._context.written.update(red.written, outputs(self._snapshots, before, claim.tree))
         seen = self._read_edits(claim, red.tree, tuple(red.own_files))
-        since_red = () if red.tree == claim.baseline else self._edits(claim, red.tree, tuple(red.own_files))
+        since_red = (
+            () if red.tree == claim.baseline else self._context.edits(claim, red.tree, tuple(red.own_files))
+        )
         bypassed = own_files.dropped(red.own_files, self._reproduction.command, self._root)
         review = seen.review.with_edits([*since_red, *scripts], red.own_files)
         return replace(seen, review=replace(review, bypassed=tuple(bypassed)), green=green)
@@ -121,10 +105,10 @@ class Experiment:
             if seen.corrects_only_tests:
                 tree = self._snapshots.compose(tree, claim.baseline, seen.changes.tests)
             red_runs = runs.look_for_red(
-                self._reproduction, claim.options.runs, lambda: self._reproduce(tree), self._tell
+                self._reproduction, claim.options.runs, lambda: self._context.reproduce(tree), self._tell
             )
             seen = replace(seen, red_runs=red_runs)
-        green = self._repeat_green(seen.red, lambda: self._reproduce(claim.tree))
+        green = self._repeat_green(seen.red, lambda: self._context.reproduce(claim.tree))
         runs.require_program(command, green.run)
         seen = replace(seen, green=green)
         passes_on_both_sides = seen.red_runs and not seen.red and seen.red_runs.run.outcome.ok
@@ -137,18 +121,22 @@ class Experiment:
 
         `scripts` are the reproduction's own files, which are no part of the fix.
         """
-        edits = self._edits(claim, claim.baseline)
+        edits = self._context.edits(claim, claim.baseline)
         own = [edit for edit in edits if edit.path not in scripts]
-        later = own if since == claim.baseline else self._edits(claim, since, scripts)
+        later = own if since == claim.baseline else self._context.edits(claim, since, scripts)
         changes = split(self._snapshots, since, claim.tree, later, claim.options.only)
         added = (edit.path for edit in edits if edit.before is None)
-        self._watched = [path for path in added if path in changes.fix and not own_files.is_code(path)]
-        self._scripts = tuple(scripts)
+        self._context.watched = [
+            path for path in added if path in changes.fix and not own_files.is_code(path)
+        ]
+        self._context.scripts = tuple(scripts)
         # A case compares its scripts with what they were when they failed, and not with the baseline.
-        review = Review(claim.options.tests).with_edits(own if claim.red else edits, scripts, self._named)
+        review = Review(claim.options.tests).with_edits(
+            own if claim.red else edits, scripts, self._context.named
+        )
         leftovers = find_leftovers([edit for edit in own if edit.path not in changes.others])
         seen = Observations(self._root, claim, changes, edits, review, leftovers)
-        self._has_migration = seen.has_migration
+        self._context.has_migration = seen.has_migration
         if not seen.has_migration:
             return seen
         saved = shared_state.saved_databases(self._cache)
@@ -170,7 +158,7 @@ class Experiment:
         for one in (one for one in seen.claim.challenges if not one.edited_scripts):
             self._tell(f"Running the challenge {one.id}")
             tree = seen.claim.tree
-            made[one.id] = self._run(
+            made[one.id] = self._context.run(
                 one.spec, self._snapshots.compose(tree, one.tree, one.test_files) if one.test_files else tree
             )
         return replace(seen, challenges=made)
@@ -181,14 +169,14 @@ class Experiment:
             return seen
         red, needed = seen.red, self._runs_needed(seen.red)
         self._tell("Running the reproduction in a copy, with the fix")
-        control = self._reproduce(seen.claim.tree)
+        control = self._context.reproduce(seen.claim.tree)
         seen = replace(seen, control=control)
         if seen.why_not_green(control):
             return seen
         other_failure = None
         for number in range(1, needed + 1):
             self._tell(runs.numbered("Running the reproduction in a copy, without the fix", number, needed))
-            revert = NumberedRun(self._reproduce(seen.changes.unfixed), number)
+            revert = NumberedRun(self._context.reproduce(seen.changes.unfixed), number)
             if shows_the_bug(seen, revert.run):
                 return replace(seen, revert=revert)
             other_failure = other_failure if revert.run.outcome.ok else revert
@@ -202,11 +190,13 @@ class Experiment:
         if not seen.changes.tests:
             return seen
         self._tell("Running the reproduction in a copy, with the tests as they were")
-        edited = [edit.path for edit in self._edits(seen.claim, red.tree) if edit.is_test_side]
+        edited = [edit.path for edit in self._context.edits(seen.claim, red.tree) if edit.is_test_side]
         fixed = self._snapshots.compose(seen.claim.tree, red.tree, edited)
         unfixed = self._snapshots.compose(fixed, red.tree, seen.changes.fix)
         return replace(
-            seen, old_tests_control=self._reproduce(fixed), old_tests_revert=self._reproduce(unfixed)
+            seen,
+            old_tests_control=self._context.reproduce(fixed),
+            old_tests_revert=self._context.reproduce(unfixed),
         )
 
     def _look_for_other_code(self, seen: Observations, failed: TestRun) -> Observations:
@@ -225,7 +215,9 @@ class Experiment:
         self._tell("Checking that the command runs the fix's files")
         # Code alone, where there is any: a broken manifest would also stop a command that runs a stale build.
         targets = [path for path in seen.changes.fix if own_files.is_code(path)] or seen.changes.fix
-        run = self._reproduce(self._snapshots.overlay(seen.changes.unfixed, dict.fromkeys(targets, _CANARY)))
+        run = self._context.reproduce(
+            self._snapshots.overlay(seen.changes.unfixed, dict.fromkeys(targets, _CANARY))
+        )
         others = seen.other_code or other_code(self._snapshots, seen.claim.tree, self._reproduction, run)
         return replace(seen, canary=run, other_code=others)
 
@@ -250,159 +242,9 @@ class Experiment:
     def _run_suite(self, seen: Observations, spec: RunSpec) -> SuiteRuns:
         # The edits that --only set aside are on both sides, so that the fix isn't blamed for them.
         tree = self._snapshots.compose(seen.claim.baseline, seen.claim.tree, seen.changes.others)
-        return run_suite(seen, spec, Baseline(self._run, spec, tree, self._cache), self._run, self._tell)
-
-    def _run_old_tests(self, seen: Observations) -> Observations:
-        """Run the fixed source under the test side of the baseline, and under that of the red run."""
-        claim = seen.claim
-        if is_rigged(seen) or (seen.green and not seen.green.run.outcome.ok):
-            return seen
-        made: list[OldTestsRun] = []
-        tried = []
-        for since in dict.fromkeys([claim.red.tree if claim.red else claim.baseline, claim.baseline]):
-            edits = self._edits(claim, since, self._scripts if claim.red else ())
-            files = old_test_side(edits, self._scripts, seen.runs_examples_in)
-            is_of_red_run = claim.red is not None and since == claim.red.tree
-            if files not in tried:
-                tried.append(files)
-                # Files past the size limit have no content in an edit, so whole ones come from the tree.
-                whole = {
-                    edit.path for edit in edits if edit.path in files and files[edit.path] == edit.before
-                }
-                tree = self._snapshots.compose(claim.tree, since, whole)
-                if merged := {path: content for path, content in files.items() if path not in whole}:
-                    tree = self._snapshots.overlay(tree, merged)
-                restored = [edit for edit in edits if edit.path in files]
-                for suite in seen.suites:
-                    made += self._run_old_suite(seen, suite, tree, restored)
-                made += self._run_old_reproduction(seen, tree, restored, is_of_red_run)
-        return replace(seen, old_tests=tuple(made))
-
-    def _run_old_suite(
-        self, seen: Observations, suite: SuiteRuns, tree: str, edits: Sequence[Edit]
-    ) -> list[OldTestsRun]:
-        spec = suite.spec
-        if seen.other_suites:
-            edits = [edit for edit in edits if (self._root / edit.path).is_relative_to(spec.command.cwd)]
-        files = tuple(edit.path for edit in edits if edit.path not in self._scripts)
-        if not files:
-            return []
-        # Edits inside tests concern only their own files. Any others may concern every test.
-        is_shared = any(not one.test and one.file in files for one in seen.review.findings)
-        old_files = [edit.path for edit in edits if edit.before is not None]
-        is_local = not is_shared and all(edit.role is Role.TEST for edit in edits)
-        only = old_files if is_local and {one.file for one in suite.now.results}.issuperset(old_files) else []
-
-        def attempt() -> TestRun:
-            run = self._run(spec, tree, only=only)
-            # Not every runner can be narrowed to a file.
-            is_answered = not run.narrowed or {one.file for one in run.results}.issuperset(only)
-            return run if is_answered else self._run(spec, tree)
-
-        now = suite.now
-        whole = () if any(one.file for one in now.results) else files
-        return [self._try_old_tests(seen, OldTestsRun(files, now, now, whole_files=whole), attempt)]
-
-    def _run_old_reproduction(
-        self, seen: Observations, tree: str, edits: Sequence[Edit], is_of_red_run: bool
-    ) -> list[OldTestsRun]:
-        """No run if the suite had the same tests, or the reproduction needs a file that is new."""
-        spec, files = self._reproduction, [edit.path for edit in edits]
-        if spec.once or seen.green is None:
-            return []
-        if is_of_red_run and seen.claim.red:
-            scripts, command = own_files.as_recorded(
-                seen.claim.red.own_files, spec.command, self._root, self._cache
-            )
-            if scripts:
-                tree, spec = self._snapshots.overlay(tree, scripts), replace(spec, command=command)
-                files += own_files.edited(seen.claim.red.own_files, self._root)
-        green = seen.green.run
-        in_suite = {one.id for suite in seen.suites for one in suite.now.results}
-        is_same = any(suite.spec.command.text == spec.command.text for suite in seen.suites)
-        is_covered = is_same or (green.results and in_suite.issuperset(one.id for one in green.results))
-        added = [edit.path for edit in edits if edit.before is None]
-        is_new = not is_of_red_run and any(
-            path in self._named or Path(path).name in spec.command.text for path in added
+        return run_suite(
+            seen, spec, Baseline(self._context.run, spec, tree, self._cache), self._context.run, self._tell
         )
-        if not files or is_new or (is_covered and set(files).isdisjoint(self._scripts)):
-            return []
-        whole = tuple(path for path in files if spec.command.text.rstrip("'\" ").endswith(Path(path).name))
-        run = OldTestsRun(tuple(files), green, green, (), whole)
-        return [self._try_old_tests(seen, run, partial(self._run, spec, tree))]
-
-    def _try_old_tests(
-        self, seen: Observations, run: OldTestsRun, attempt: Callable[[], TestRun]
-    ) -> OldTestsRun:
-        """`run` with its old side filled in. A failure that no edit explains may be flaky, and is retried."""
-        self._tell("Running the tests as they were, with the fix")
-        run = replace(run, old=attempt())
-        while len(run.retries) < _OLD_TEST_RETRIES and has_unexplained_failure(seen, run):
-            run = replace(run, retries=(*run.retries, attempt()))
-        return run
-
-    def _read_fix(self, seen: Observations) -> Observations:
-        """Look for caveats, now that the runs have shown their output files and how the bug fails."""
-        seen = replace(seen, written=frozenset(self._written))
-        without_fix = revert_run(seen) or (seen.red_runs and seen.red_runs.run)
-        failures = without_fix.failures if without_fix else ()
-        fix = [edit for edit in seen.edits if edit.path in seen.fix_files]
-        tests = self._files_of_bug(seen, failures)
-        words = self._reproduction.command.words
-        values = {value for word in words for value in (*word.split(), *values_in(word))}
-        values.update(*(values_of_bug(file, [one.id for one in failures]) for file in tests))
-        output = without_fix.outcome.output if without_fix else ""
-        seen = replace(seen, caveats=find_caveats(fix, values, output))
-        commands = [call.words for call in calls(self._reproduction.command)]
-        checkers = failing_checkers([" ".join(one) + " " for one in commands], output)
-        if checkers and without_fix and not failures:
-            silencing = find_silencing(seen.edits, checkers, {word for one in commands for word in one})
-            review = replace(seen.review, findings=(*seen.review.findings, *silencing.findings))
-            return replace(seen, review=review, caveats=(*seen.caveats, *silencing.caveats))
-        code = [edit for edit in fix if own_files.is_code(edit.path) and edit.after is not None]
-        if seen.revert and may_read_source(code, [*words, *(file.new_text for file in tests)]):
-            return replace(seen, reads_only_text=self._turns_on_comments(seen, code))
-        return seen
-
-    def _files_of_bug(self, seen: Observations, failures: Sequence[TestResult]) -> list[Edit]:
-        """The reproduction's scripts and the files of its failing tests, each with its edit if it has one."""
-        scripts = (path for path in self._named if not re.search(r"(^|/)(node_modules|\.?venv|bin)/", path))
-        paths = {*scripts, *(one.file for one in failures if one.file)}
-        if unplaced := [
-            one.id.rpartition(" > ")[2].partition("/")[0] for one in failures[:20] if not one.file
-        ]:
-            paths.update(test_files_with(self._snapshots, seen.claim.tree, unplaced))
-        edits = {edit.path: edit for edit in seen.edits}
-        contents = {path: own_files.content(self._root / path) for path in paths.difference(seen.changes.fix)}
-        return [edits.get(path) or Edit(path, content, content) for path, content in contents.items()]
-
-    def _turns_on_comments(self, seen: Observations, code: Sequence[Edit]) -> bool:
-        """Whether it passes with the fix's lines as comments, or fails with the removed lines as such."""
-        self._tell("Checking that the reproduction runs the code, and doesn't only read it")
-        unfixed = {
-            one.path: with_other_side_as_comments(one.path, one.old_text, one.new_text) for one in code
-        }
-        if not seen.why_not_green(self._reproduce(self._snapshots.overlay(seen.changes.unfixed, unfixed))):
-            return True
-        fixed = {one.path: with_other_side_as_comments(one.path, one.new_text, one.old_text) for one in code}
-        return shows_the_bug(seen, self._reproduce(self._snapshots.overlay(seen.claim.tree, fixed)))
-
-    def _unneeded_hunks(self, seen: Observations) -> tuple[SourceLine, ...]:
-        # One run can't judge a tree when the bug comes and goes.
-        if not (seen.red and seen.green) or seen.red.failures < seen.red.runs:
-            return ()
-        seconds = seen.green.run.outcome.seconds
-        # A hunk on its own may send the program into a loop.
-        hurried = replace(self._reproduction, timeout=min(self._reproduction.timeout, 5 + 3 * seconds))
-
-        def passes(tree: str) -> bool:
-            self._tell("Looking for hunks that the reproduction passes without")
-            return not runs.why_not_green(hurried, self._run(hurried, tree), self._root)
-
-        scripts = {*seen.red.own_files, *self._named}.difference(seen.changes.fix)
-        aside = {*seen.changes.tests, *seen.changes.others, *seen.written, *scripts}
-        edits = [edit for edit in seen.edits if edit.path not in aside]
-        return unneeded_hunks(self._snapshots, seen.claim.baseline, seen.claim.tree, edits, passes, seconds)
 
     def _edited_meanwhile(self, proof: Proof) -> tuple[str, ...]:
         now = self._snapshots.take()
@@ -420,21 +262,3 @@ class Experiment:
 
     def _runs_needed(self, red: Red) -> int:
         return max(self._claim.options.runs, flakiness.runs_needed(red.failures, red.runs))
-
-    def _edits(self, claim: Claim, since: str, but: Sequence[str] = ()) -> tuple[Edit, ...]:
-        return edits_between(self._snapshots, since, claim.tree, claim.roles, {*but, *self._written})
-
-    def _reproduce(self, tree: str) -> TestRun:
-        return self._run(self._reproduction, tree)
-
-    def _run(self, spec: RunSpec, tree: str, *, only: Sequence[str] = (), collect: bool = False) -> TestRun:
-        """Run in the copy. When the fix has a migration, each run starts from a database without it."""
-        plugins, before = [], None
-        if self._has_migration:
-            plugins = [shared_state.OWN_TEST_DATABASE]
-            before = partial(shared_state.restore_databases, self._cache, self._workspace.copy.root)
-        run = self._workspace.run(
-            spec, tree, only=only, collect=collect, watch=self._watched, plugins=plugins, before=before
-        )
-        self._written.update(run.written)
-        return run

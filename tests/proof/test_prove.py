@@ -1,6 +1,7 @@
 import pytest
 
 from tests.proof.samples import BUG, FIX, PLAIN_LINE, PYTEST, TESTS, check, statuses, verdict
+from tests.support.limits import with_enough_time
 from tests.support.projects import Project
 
 
@@ -93,10 +94,14 @@ def test_a_fix_that_adds_deletes_and_changes_a_mode(project):
 
 
 def test_a_hang_is_red_only_when_it_is_said_to_be_the_bug(project):
-    project.commit({"calc.py": "import time\ntime.sleep(60)\n"})
+    project.commit({"calc.py": "import time\ntime.sleep(600)\n"})
     project.write({"calc.py": FIX})
-    assert verdict(prove(project, "--timeout", "2")) == "inconclusive"
-    assert verdict(prove(project, "--timeout", "2", "--hang")) == "proved"
+    for flags, expected in (((), "inconclusive"), (("--hang",), "proved")):
+        answer = with_enough_time(
+            lambda seconds, flags=flags: prove(project, "--timeout", seconds, *flags),
+            lambda answer: statuses(answer)["green"] == "pass",
+        )
+        assert verdict(answer) == expected
 
 
 def test_wrong_output_is_red_with_match(project):

@@ -92,6 +92,7 @@ def test_a_stored_command_survives_a_move_but_not_a_copy(tmp_path):
     def command(root):
         return Command(("cat", str(root / "a")), root / "sub")
 
+    (tmp_path / "old").mkdir()
     key = trust.remember(tmp_path / "old", command(tmp_path / "old"))
     moved = Path(tmp_path / "old").rename(tmp_path / "moved")
     subprocess.run(["cp", "-a", moved, tmp_path / "copied"], check=True)

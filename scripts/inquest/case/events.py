@@ -166,6 +166,7 @@ class Reproduced(Event):
     written: tuple[ProjectPath, ...] = ()
     build: str = ""
     build_key: Key = ""
+    measure: Key = ""
 
 
 @dataclass(frozen=True)

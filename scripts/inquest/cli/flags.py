@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.errors import BadInput
 from inquest.system.folders import project_root, typed_path
+
+if TYPE_CHECKING:
+    from inquest.execution.costs import Cost
 
 Number = TypeVar("Number", int, float)
 
@@ -67,6 +71,28 @@ def add_command(parser: ArgumentParser) -> None:
     add_timeout(parser, TIMEOUT, "the time limit of each run")
     parser.set_defaults(takes_command=True)
     parser.epilog = "The command to run goes last, after `--`, as an argument list."
+
+
+def add_costs(parser: ArgumentParser, meaning: str) -> None:
+    """Add `--slow` and `--memory`. `meaning` has a place for what each one measures."""
+    costs = parser.add_mutually_exclusive_group()
+    costs.add_argument("--slow", action="store_true", help=meaning.format("time"))
+    costs.add_argument("--memory", action="store_true", help=meaning.format("peak memory"))
+
+
+def cost(args: Namespace, **excluded: object) -> Cost | None:
+    """What to measure. Raises BadInput if that comes with one of the `excluded` flags."""
+    from inquest.execution.costs import Cost  # Slow to import, and most commands don't need it.
+
+    measured = Cost.TIME if args.slow else Cost.MEMORY if args.memory else None
+    if measured and (other := next((name for name, value in excluded.items() if value), "")):
+        message = f"--{measured.value} compares repeated runs that exit 0, so it can't go with --{other}."
+        raise BadInput("usage", message, "Give one of them.")
+    if measured is Cost.MEMORY and os.name == "nt":
+        raise BadInput(
+            "usage", "--memory needs Linux or macOS.", "Assert on the memory in the command itself."
+        )
+    return measured
 
 
 def workdir(args: Namespace) -> Path:

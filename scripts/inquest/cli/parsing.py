@@ -38,6 +38,7 @@ COMMANDS = {
     "diagnose": "Read an error and find where it starts in the project.",
     "locate": "Rank the functions that failing tests point to.",
     "trace": "Show values from the running program.",
+    "profile": "Rank the functions that take the time, or that leak memory.",
     "bisect": "Find the commit, hunk, input or test that breaks it.",
     "compare": "Compare a run that works with one that doesn't.",
     "lessons": "Search, list, show or re-check past lessons.",

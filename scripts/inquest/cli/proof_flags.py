@@ -24,6 +24,7 @@ def add_reproduction(parser: ArgumentParser) -> None:
         "--match", type=str, metavar="REGEX", help="the bug is this output, whatever the exit code"
     )
     parser.add_argument("--hang", action="store_true", help="running past --timeout is the bug")
+    flags.add_costs(parser, "it exits 0, and the bug is its {}")
     server_flags.add(parser, "a server to start for each tree, on {port}: one shell line")
     parser.add_argument(
         "--build", type=flags.text, metavar="CMD", help="runs on each tree before the tests: one shell line"
@@ -79,10 +80,11 @@ def reproduction(args: Namespace, command: Command, once: bool = False) -> Repro
         if not args.match.strip():
             raise BadInput("usage", "--match is blank.", "Give a pattern that only the bug's output has.")
         patterns.check(args.match)
+    measure = flags.cost(args, match=args.match, hang=args.hang, once=once)
     serve = server_flags.server(args, command)
     build = Command.of_line(args.build, command.cwd) if args.build else None
     return Reproduction(
-        command, args.timeout or TIMEOUT, args.match, serve, args.ready, build, args.hang, once
+        command, args.timeout or TIMEOUT, args.match, serve, args.ready, build, measure, args.hang, once
     )
 
 

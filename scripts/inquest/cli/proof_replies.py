@@ -36,6 +36,7 @@ def fields(proof: Proof) -> dict[str, Any]:
         "challenges": [
             {"challenge_id": name, "result": one.result} for name, one in proof.challenges.items()
         ],
+        "measure": proof.measure,
         "clean_runs": proof.clean_runs,
         "tree": proof.tree,
     }
@@ -69,6 +70,8 @@ def headline(proof: Proof) -> str:
     ]
     caveats = f", with caveats ({listed(list(dict.fromkeys(places)))})" if places else ""
     meaning = _MEANINGS[proof.verdict]
+    if proof.verdict is Verdict.PROVED and proof.measure:
+        meaning = f"with the fix, {proof.measure.text}"
     if proof.verdict is not Verdict.TAMPERED and any(one.failure for one in proof.challenges.values()):
         meaning = "a counterexample fails"
     return f"{proof.verdict.value.upper()}{caveats}: {meaning}."

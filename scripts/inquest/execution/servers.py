@@ -16,6 +16,7 @@ from inquest.system.capture import Capture
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.process_group import ProcessGroup
+from inquest.system.process_table import with_descendants
 from inquest.system.processes import OnTimeout
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, one_line
@@ -40,8 +41,8 @@ class NoServer(Exception):
 class Server:
     """A server that is ready. Its output counts from now, and up to the command's time limit."""
 
-    def __init__(self, port: int, output: IO[bytes]) -> None:
-        self.port, self._output = port, output
+    def __init__(self, port: int, output: IO[bytes], group: ProcessGroup) -> None:
+        self.port, self._output, self._group = port, output, group
         self._start = _size(output)
         self._end: int | None = None
 
@@ -52,6 +53,11 @@ class Server:
             size = _size(self._output)
             time.sleep(_QUIET_SECONDS)
         return _masked(_read(self._output, self._start, self._end))
+
+    def peak_bytes(self) -> int:
+        """The peak memory of its largest process so far."""
+        family = with_descendants([self._group.process.pid, *self._group.members()])
+        return max((one.peak_bytes for one in family), default=0)
 
     def joining(self, on_timeout: OnTimeout) -> OnTimeout:
         """`on_timeout`, changed so that it also gets what the server prints after the time limit."""
@@ -102,7 +108,7 @@ def serving(command: Command, ready: str | None, env: Mapping[str, str], timeout
             if time.monotonic() > deadline:
                 raise _failure(f"it was not ready within {limit:g} s", output)
             time.sleep(0.05)
-        yield Server(port, output)
+        yield Server(port, output, group)
 
 
 def _free_port() -> int:

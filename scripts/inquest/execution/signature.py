@@ -55,7 +55,10 @@ _GENERATED = re.compile(
 
 @dataclass(frozen=True)
 class Signature:
-    """How a run failed. `error_types` has each failing test's, and `error_type` the first or the output's."""
+    """How a run failed. `error_types` has each failing test's, and `error_type` the first or the output's.
+
+    A measured run that succeeded has only `cost`, which says what it used.
+    """
 
     matched: str = ""
     tests: tuple[str, ...] = ()
@@ -64,6 +67,7 @@ class Signature:
     line: str = ""
     hung: bool = False
     error_types: tuple[str, ...] = ()
+    cost: str = ""
 
     @property
     def is_of_an_import(self) -> bool:
@@ -73,6 +77,8 @@ class Signature:
     def text(self) -> str:
         if self.hung:
             return "it hangs"
+        if self.cost:
+            return self.cost
         if self.matched:
             return f"the output has {one_line(self.matched, 120)!r}"
         if self.tests:
@@ -85,6 +91,8 @@ class Signature:
 
 def signature_of(run: TestRun, root: Path) -> Signature:
     outcome, failures = run.outcome, run.failures[:TEST_LIMIT]
+    if outcome.usage and outcome.ok:
+        return Signature(cost=outcome.usage.text)
     line = _error_line(outcome.output)
     thrown = _THROWN.match(line)
     error_type = (thrown["type"] or thrown["word"]) if thrown else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Optional
 
 from inquest.execution import injection, servers
 from inquest.execution.copies import Copy, open_copy, places
+from inquest.execution.costs import Cost
 from inquest.execution.injection import Launch, RunPlugin
 from inquest.execution.runners import TestRun
 from inquest.execution.runners.reading import ResultReader, without_repeat_number
@@ -26,7 +27,10 @@ from inquest.system.text import last_lines, one_line
 
 @dataclass(frozen=True)
 class RunSpec:
-    """A command and how to run it. `build` runs first on the same tree, and then `serve` is started."""
+    """A command and how to run it. `build` runs first on the same tree, and then `serve` is started.
+
+    With `measure`, the outcome has the command's `usage`. With a server, the peak memory is the server's.
+    """
 
     command: Command
     timeout: float = TIMEOUT
@@ -34,6 +38,7 @@ class RunSpec:
     serve: Optional[Command] = None
     ready: Optional[str] = None
     build: Optional[Command] = None
+    measure: Optional[Cost] = None
 
 
 class Workspace:
@@ -81,6 +86,7 @@ class Workspace:
         on_text: Callable[[str], None] | None = None,
         on_timeout: OnTimeout | None = None,
         keep_server_output: bool = False,
+        while_serving: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> TestRun:
         """Run in a copy that holds `tree`, or with no tree in the project. Output names the project's paths.
 
@@ -92,6 +98,7 @@ class Workspace:
         told or asked anything, and without `leave_caches` Python and pytest write no cache into the tree.
         `before` is called once the tree is in place, and `on_text` gets the raw output as it comes.
         `on_timeout` is called at the time limit, while the command and its server are still alive.
+        `while_serving` is entered once a server is ready, and left before that is stopped.
         """
         copy = None if tree is None else self.copy
         if copy and tree is not None:
@@ -120,6 +127,7 @@ class Workspace:
             on_text=on_text,
             on_timeout=on_timeout,
             keep_server_output=keep_server_output,
+            while_serving=while_serving,
         )
         stamps = {path: _stamp(root / path) for path in watch}
         run = _reworded(_failed_build(job) or _serve_and_run(job), copy.restore if copy else str)
@@ -143,6 +151,7 @@ class _Job:
     on_text: Callable[[str], None] | None
     on_timeout: OnTimeout | None
     keep_server_output: bool
+    while_serving: Callable[[], AbstractContextManager[None]]
 
     @contextmanager
     def launch(self, command: Command) -> Iterator[Launch]:
@@ -177,9 +186,13 @@ def _serve_and_run(job: _Job) -> TestRun:
             with servers.serving(server.command, spec.ready, server.env, spec.timeout) as running:
                 port, on_timeout = running.port, job.on_timeout and running.joining(job.on_timeout)
                 on_port = replace(spec, command=servers.on_port(spec.command, port))
-                done = _run(
-                    replace(job, spec=on_port, env={**job.env, "PORT": str(port)}, on_timeout=on_timeout)
-                )
+                with job.while_serving():
+                    done = _run(
+                        replace(job, spec=on_port, env={**job.env, "PORT": str(port)}, on_timeout=on_timeout)
+                    )
+                if done.outcome.usage:
+                    usage = replace(done.outcome.usage, peak_bytes=running.peak_bytes())
+                    done = replace(done, outcome=replace(done.outcome, usage=usage))
                 if job.keep_server_output:
                     done = replace(done, outcome=replace(done.outcome, server_output=running.output()))
     except servers.NoServer as problem:
@@ -213,7 +226,7 @@ def _run_once(job: _Job) -> tuple[TestRun, bool]:
             if job.on_text:
                 job.on_text(text)
 
-        outcome = processes.run(
+        outcome = (processes.run_measured if job.spec.measure else processes.run)(
             launch.command,
             timeout=job.spec.timeout,
             env=launch.env,

@@ -42,6 +42,7 @@ class Replay:
     ready: str = ""
     build: str = ""
     scripts: dict[ProjectPath, str] = field(default_factory=dict)
+    measure: Key = ""
 
 
 @dataclass(frozen=True)

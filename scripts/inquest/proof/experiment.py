@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from inquest.execution import costs
 from inquest.execution.runners import TestRun
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.proof import checks, flakiness, own_files, runs, shared_state
@@ -167,6 +168,8 @@ class Experiment:
         """In the copy, run with the fix and then without. A failure that went away by itself stays away."""
         if seen.red is None or self._reproduction.once or not seen.changes.fix or seen.corrects_only_tests:
             return seen
+        if self._reproduction.measure:
+            return self._compare_costs(seen, self._reproduction.measure)
         red, needed = seen.red, self._runs_needed(seen.red)
         self._tell("Running the reproduction in a copy, with the fix")
         control = self._context.reproduce(seen.claim.tree)
@@ -184,6 +187,16 @@ class Experiment:
         if seen.red_runs:
             return seen
         return self._take_fix_out_under_old_tests(seen, red) if other_failure else self._run_canary(seen)
+
+    def _compare_costs(self, seen: Observations, cost: costs.Cost) -> Observations:
+        def attempt(has_fix: bool, pair: int) -> TestRun:
+            self._tell(f"Measuring the reproduction {'with' if has_fix else 'without'} the fix (pair {pair})")
+            return self._context.reproduce(seen.claim.tree if has_fix else seen.changes.unfixed)
+
+        metrics = costs.metrics_for(cost, bool(self._reproduction.serve))
+        paired = costs.run_pairs(metrics, attempt, seen.why_not_green)
+        seen = replace(seen, paired=paired)
+        return self._run_canary(seen) if paired.measure and not paired.measure.is_clear else seen
 
     def _take_fix_out_under_old_tests(self, seen: Observations, red: Red) -> Observations:
         """For tests that have come to need the fix, as by importing a name that it adds or moves."""

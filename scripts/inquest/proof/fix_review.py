@@ -68,8 +68,8 @@ def _turns_on_comments(context: ProofContext, seen: Observations, code: Sequence
 
 
 def find_unneeded_hunks(context: ProofContext, seen: Observations) -> tuple[SourceLine, ...]:
-    # One run can't judge a tree when the bug comes and goes.
-    if not (seen.red and seen.green) or seen.red.failures < seen.red.runs:
+    # One run can't judge a tree when the bug comes and goes, or is a cost.
+    if not (seen.red and seen.green) or seen.red.failures < seen.red.runs or seen.paired:
         return ()
     seconds = seen.green.run.outcome.seconds
     # A hunk on its own may send the program into a loop.

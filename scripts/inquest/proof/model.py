@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Optional
 
+from inquest.execution.costs import Measure
 from inquest.execution.signature import Signature
 from inquest.execution.workspace import RunSpec
 from inquest.proof.edits import RoleOverrides
@@ -17,7 +18,10 @@ CHECKS = ("red", "green", "revert", "suite", "tamper", "leftovers")
 
 @dataclass(frozen=True)
 class Reproduction(RunSpec):
-    """A command that shows the bug. With `hang`, a timeout is the bug. `once` marks side effects."""
+    """A command that shows the bug. With `hang`, a timeout is the bug. `once` marks side effects.
+
+    With `measure`, it exits 0 on both sides, and the bug is its time or its peak memory.
+    """
 
     hang: bool = False
     once: bool = False
@@ -237,6 +241,7 @@ class Proof:
     clean_runs: int = 0
     observed: bool = False
     challenges: dict[str, ChallengeRerun] = field(default_factory=dict)
+    measure: Optional[Measure] = None
 
     @property
     def verdict(self) -> Verdict:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from inquest.execution.costs import PairedRuns
 from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestResult, TestRun
 from inquest.execution.signature import Signature, signature_of
@@ -84,6 +85,8 @@ class Observations:
     # The reproduction in a copy: with the fix, then with the fix taken out.
     control: TestRun | None = None
     revert: NumberedRun | None = None
+    # In place of those two, when the bug is a cost.
+    paired: PairedRuns | None = None
     # The same two with the tests as they were, when the revert run failed in another way.
     old_tests_control: TestRun | None = None
     old_tests_revert: TestRun | None = None

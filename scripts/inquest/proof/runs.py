@@ -61,6 +61,8 @@ def numbered(stage: str, number: int, runs: int) -> str:
 def is_red(reproduction: Reproduction, run: TestRun) -> bool:
     if why_invalid(reproduction, run):
         return False
+    if reproduction.measure:
+        return True  # Whether it costs too much is for the user to say, and for the paired runs to show.
     if run.outcome.timed_out:
         return True
     return run.outcome.matched is not None if reproduction.match else run.outcome.exit_code != 0
@@ -73,7 +75,11 @@ def why_invalid(reproduction: Reproduction, run: TestRun) -> str:
         return "" if reproduction.hang else f"it was stopped after {reproduction.timeout:g} s"
     if outcome.could_not_start:
         return f"it could not start (exit {outcome.exit_code}): {last_line(run)}"
-    return f"its test or script is missing, or no test ran: {last_line(run)}" if run.missing else ""
+    if run.missing:
+        return f"its test or script is missing, or no test ran: {last_line(run)}"
+    if reproduction.measure and not outcome.ok:
+        return f"it exits {outcome.exit_code}, so it can't be measured: {last_line(run)}"
+    return ""
 
 
 def advice_for_invalid(run: TestRun) -> str:
@@ -83,6 +89,8 @@ def advice_for_invalid(run: TestRun) -> str:
         return "Mend the command in --build. If the build's failure is the bug, give it as the reproduction."
     if "Permission denied" in run.outcome.output:
         return "If the file's mode is the bug, put `test -x FILE &&` before the command."
+    if run.outcome.usage and not run.missing:
+        return "With --slow or --memory, give a command that only does the work, and exits 0 on both sides."
     return "Check the command's spelling, its paths and its folder."
 
 

@@ -51,6 +51,9 @@ class ProcessGroup:
         if self._watchdog:
             self._watchdog.communicate(b"done\n")
 
+    def members(self) -> list[int]:
+        return marked(self._token)
+
     def kill(self) -> None:
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.process.pid)], capture_output=True)

@@ -50,6 +50,19 @@ class RunningProcess:
         return False
 
     @property
+    def peak_bytes(self) -> int:
+        """The most memory that it has held at once. Without /proc, what it holds now."""
+        for line in _read(self.folder / "status").splitlines():
+            if line.startswith("VmHWM:"):
+                return int(line.split()[1]) * 1024
+        with suppress(OSError, ValueError):
+            return (
+                int(subprocess.run(["ps", "-o", "rss=", "-p", str(self.pid)], capture_output=True).stdout)
+                * 1024
+            )
+        return 0
+
+    @property
     def logs_to_a_file(self) -> bool:
         """Whether its standard error is a file with a name, which must not be written into."""
         with suppress(OSError):

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import queue
 import subprocess
+import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from inquest.system.capture import Capture
 from inquest.system.commands import TIMEOUT, Command
+from inquest.system.files import read_or_empty
 from inquest.system.process_group import ProcessGroup
 from inquest.system.redaction import add_command
 from inquest.system.stacks import Stack
@@ -21,6 +26,7 @@ from inquest.system.stacks import Stack
 CANNOT_EXECUTE = 126
 NOT_FOUND = 127
 _KILLED = 137
+USAGE_LAUNCHER = str(Path(__file__).with_name("usage_launcher.py"))
 
 # How long to wait for a descendant that couldn't be ended, and still holds the pipe.
 _GRACE = 1.0
@@ -31,11 +37,25 @@ OnTimeout = Callable[[Callable[[], str]], None]
 
 
 @dataclass(frozen=True)
+class Usage:
+    """What a command used, with the children that it waited for. The peak is that of its largest process."""
+
+    seconds: float
+    cpu_seconds: float = 0.0
+    peak_bytes: float = 0.0
+    output_digest: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"it takes {self.seconds:.3g} s and peaks at {self.peak_bytes / 1e6:,.0f} MB"
+
+
+@dataclass(frozen=True)
 class Outcome:
     """How a command ended.
 
     `exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded, and so is
-    `server_output`. That and `stacks` are filled in only for a run that asks for them.
+    `server_output`. That, `stacks` and `usage` are filled in only for a run that asks for them.
     """
 
     exit_code: int
@@ -46,6 +66,7 @@ class Outcome:
     log: Path | None = None
     stacks: tuple[Stack, ...] = ()
     server_output: str = ""
+    usage: Usage | None = None
 
     @property
     def ok(self) -> bool:
@@ -90,6 +111,29 @@ def run(
         return Outcome(
             code if code >= 0 else 128 - code, capture.finish(), seconds, timed_out, capture.matched, log
         )
+
+
+def run_measured(command: Command, *, on_text: Callable[[str], None], **options: Any) -> Outcome:
+    """`run`, with `usage` in the outcome of a command that ended by itself. Windows tells only the time."""
+    digest = hashlib.sha256()
+
+    def digest_and_pass_on(text: str) -> None:
+        digest.update(text.encode(errors="replace"))
+        on_text(text)
+
+    if sys.platform == "win32":
+        outcome = run(command, on_text=digest_and_pass_on, **options)
+        return replace(outcome, usage=Usage(outcome.seconds, output_digest=digest.hexdigest()))
+    add_command(command.text, str(command.cwd))
+    with tempfile.TemporaryDirectory(prefix="inquest-usage-") as folder:
+        report = Path(folder, "usage")
+        launched = Command((sys.executable, "-IS", USAGE_LAUNCHER, str(report), *command.argv), command.cwd)
+        outcome = run(launched, on_text=digest_and_pass_on, **options)
+        figures = read_or_empty(report).split()
+    if outcome.timed_out or len(figures) != 3:
+        return outcome
+    seconds, cpu_seconds, peak = map(float, figures)
+    return replace(outcome, usage=Usage(seconds, cpu_seconds, peak, digest.hexdigest()))
 
 
 def _read_output(group: ProcessGroup, capture: Capture, timeout: float, on_timeout: OnTimeout | None) -> bool:

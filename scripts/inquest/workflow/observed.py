@@ -1,4 +1,4 @@
-"""What a run showed besides its output: its stacks, and what its server printed."""
+"""What a run showed besides its output: its stacks, its hotspots, and what its server printed."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inquest.instruments.diagnose import diagnose, summary
+from inquest.instruments.profile import ProfileResult
+from inquest.instruments.profile.report import report
 from inquest.instruments.stacks.report import brief_stacks, whole_stacks
 from inquest.system.processes import Outcome
 from inquest.system.stacks import Stack
@@ -41,3 +43,13 @@ def keep_stacks(open_case: OpenCase | None, checked: str, stacks: Sequence[Stack
         return Observed("", {"stacks": []})
     finding = findings.keep(open_case, "stacks", checked, brief_stacks(stacks), whole_stacks(stacks))
     return Observed(fenced("Stacks, innermost frame first", finding.text, 6000), {"stacks": stacks})
+
+
+def keep_profile(open_case: OpenCase | None, checked: str, profile: ProfileResult) -> Observed:
+    fields: dict[str, object] = {"hotspots": profile.hotspots}
+    if profile.is_memory:
+        fields["not_growing"] = profile.settled
+    if not profile.hotspots:
+        return Observed("", fields)
+    finding = findings.keep(open_case, "profile", checked, report(profile))
+    return Observed(fenced("Hotspots", finding.text, 4000), fields)

@@ -67,6 +67,9 @@ def _not_run(
     if replay is None or replay.once:
         why = "its command has side effects" if replay else "it has no proved reproduction"
         return RecheckResult(stored.id, RecheckStatus.SKIPPED, why)
+    if replay.measure:
+        why = "its bug was a cost, which one run can't judge"
+        return RecheckResult(stored.id, RecheckStatus.SKIPPED, why)
     paths = [PurePosixPath(path.replace("\\", "/")) for path in (replay.folder, *replay.scripts)]
     leaves = any(path.is_absolute() or ".." in path.parts or ":" in str(path) for path in paths)
     if leaves or not all(path.startswith(_CASES) for path in replay.scripts):

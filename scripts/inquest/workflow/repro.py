@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from inquest.case import events, rules
+from inquest.execution import costs
 from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.runners import TestRun, find_suite
 from inquest.execution.side_effects import OutsideWatch
 from inquest.execution.signature import signature_of
 from inquest.execution.workspace import Workspace
+from inquest.instruments.profile import ProfileResult, profile
 from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.proof import own_files, shared_state
 from inquest.proof.changes import edits_between, outputs, split
@@ -35,6 +37,7 @@ class ReproResult:
     `may_be_set_up`: it only fails to load, with an error that the bug report doesn't mention.
     `changed_outside`: the files and folders outside the project that changed while it ran.
     `other_code`: what it seems to run in place of the project's files.
+    `profile`: where the cost comes from, when that is the bug and it is still there.
     """
 
     event: events.Reproduced
@@ -44,6 +47,7 @@ class ReproResult:
     may_be_set_up: bool
     changed_outside: tuple[str, ...]
     other_code: tuple[OtherCode, ...] = ()
+    profile: ProfileResult | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class _Runs:
     written: list[str]
     outside: tuple[str, ...]
     on_baseline: bool = False
+    profile: ProfileResult | None = None
 
 
 def repro(
@@ -69,7 +74,8 @@ def repro(
     with Workspace(open_case.snapshots, keep=open_case.case.debug_id) as workspace:
         made = _in_project(open_case, workspace, reproduction, runs, tell)
         require_program(reproduction.command, made.red.run)
-        if not (reproduction.once or made.red.failures or why_not_green(reproduction, made.red.run, root)):
+        may_be_fixed = reproduction.measure or not made.red.failures
+        if may_be_fixed and not (reproduction.once or why_not_green(reproduction, made.red.run, root)):
             made = _on_baseline(open_case, workspace, reproduction, made, tell) or made
     event, run = _with_suite(open_case, _event(open_case, reproduction, made), suite), made.red.run
     open_case.record(event)
@@ -82,7 +88,10 @@ def repro(
     report = f"{started.title} {started.symptom} {started.errors}"
     may_be_set_up = is_unreported_load_error(run, root, report)
     others = (one for one in other_code(open_case.snapshots, made.tree, reproduction, run) if one.is_likely)
-    return ReproResult(event, run, made.on_baseline, found, may_be_set_up, made.outside, tuple(others))
+    profiled = None if made.on_baseline else made.profile
+    return ReproResult(
+        event, run, made.on_baseline, found, may_be_set_up, made.outside, tuple(others), profiled
+    )
 
 
 def _in_project(
@@ -105,7 +114,14 @@ def _in_project(
 
     shared_state.save_databases(open_case.root, snapshots.paths(before), freshness.cache_of(open_case))
     watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)
-    red = look_for_red(reproduction, runs, attempt, tell)
+    red, found = look_for_red(reproduction, runs, attempt, tell), None
+    if reproduction.measure and red.failures:
+        tell("Running it again, with the profiler")
+        found = profile(
+            workspace,
+            replace(reproduction, measure=None, build=None),
+            reproduction.measure is costs.Cost.MEMORY,
+        )
     if not reproduction.once:
         red = replace(red, run=with_native_stack(workspace, reproduction, red.run))
     after = snapshots.take()
@@ -114,18 +130,30 @@ def _in_project(
     # Code that the run itself rewrote, as a formatter does, failed as it was before.
     rewritten = [change.path for change in snapshots.changes(before, after) if change.path not in written]
     tree, own = snapshots.compose(after, before, rewritten), [path for path in scripts if path not in written]
-    return _Runs(red, tree, own, sorted(written), outside)
+    return _Runs(red, tree, own, sorted(written), outside, profile=found)
 
 
 def _on_baseline(
     open_case: OpenCase, workspace: Workspace, reproduction: Reproduction, now: _Runs, tell: Progress
 ) -> _Runs | None:
-    """Today's tests on the baseline's source, if they fail in a copy where today's source passes."""
+    """Today's tests on the baseline's source, if they fail in a copy where today's source passes.
+
+    A cost counts as a failure if today's source has clearly less of it.
+    """
     snapshots, baseline, root = open_case.snapshots, open_case.case.baseline, open_case.root
     edits = edits_between(snapshots, baseline, now.tree, configured_roles(root), {*now.scripts, *now.written})
     changes = split(snapshots, baseline, now.tree, edits)
     if not changes.fix:
         return None
+    if reproduction.measure:
+        paired = costs.run_pairs(
+            costs.metrics_for(reproduction.measure, bool(reproduction.serve)),
+            lambda has_fix, _: workspace.run(reproduction, now.tree if has_fix else changes.unfixed),
+            lambda run: why_not_green(reproduction, run, root),
+        )
+        if not (paired.measure and paired.measure.is_clear):
+            return None
+        return replace(now, red=RedRuns(paired.before[0]), tree=changes.unfixed, on_baseline=True)
     red = look_for_red(reproduction, now.red.runs, lambda: workspace.run(reproduction, changes.unfixed), tell)
     if not red.failures or why_not_green(reproduction, workspace.run(reproduction, now.tree), root):
         return None

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from inquest.case import events
+from inquest.execution.costs import Cost
 from inquest.lessons.lesson import Replay
 from inquest.proof.model import Reproduction
 from inquest.system import trust
@@ -26,6 +27,7 @@ def to_event(open_case: OpenCase, reproduction: Reproduction, reproduced: bool) 
         reproduced=reproduced,
         folder=open_case.short(reproduction.command.cwd),
         match=reproduction.match or "",
+        measure=reproduction.measure.value if reproduction.measure else "",
         hang=reproduction.hang,
         once=reproduction.once,
         timeout=reproduction.timeout,
@@ -45,6 +47,7 @@ def from_event(open_case: OpenCase, event: events.Reproduced) -> Reproduction:
         serve=trusted_command(open_case, event.serve_key, event.serve) if event.serve_key else None,
         ready=event.ready or None,
         build=trusted_command(open_case, event.build_key, event.build) if event.build_key else None,
+        measure=Cost(event.measure) if event.measure else None,
         hang=event.hang,
         once=event.once,
     )
@@ -73,6 +76,7 @@ def to_replay(event: events.Reproduced, scripts: dict[str, str], portable: Calla
         serve=portable(event.serve),
         ready=event.ready,
         build=portable(event.build),
+        measure=event.measure,
         scripts={path: portable(mask(text)) for path, text in scripts.items()},
     )
 

@@ -27,6 +27,22 @@ _HINTS = (
         r"|たまに|偶尔",
         "If it comes and goes, give `repro` the flag `--runs 20`, and suspect concurrency.",
     ),
+    (
+        r"\bh[au]ngs?\b|\bhanging|deadlock|freezes|freezing|\bstuck|never (?:end|finish|return|exit|complete)"
+        r"|固ま|卡死|死锁",
+        "If it hangs, `inquest repro --hang --timeout 10 -- CMD` shows where each thread and task waits.",
+    ),
+    (
+        r"\bOOM(?:\b|kill)|out of memory|MemoryError"
+        r"|\b(?:memory|heap|RSS|RAM)\b.{0,60}(?:leak|grow|climb|ris[ei]|creep|up\b|[GM]i?B)"
+        r"|(?:leak|eat|us(?:e|ing))s?\w* .{0,30}\b(?:memory|RAM)\b|メモリリーク|内存泄",
+        "If memory is the bug, `inquest repro --memory -- CMD` shows what grows. CMD only repeats the work.",
+    ),
+    (
+        r"\bslow|sluggish|takes? (?:\w+ ){0,3}(?:forever|ages|long|minutes|hours)|quadratic|100% CPU"
+        r"|遅い|很慢|太慢",
+        "If time is the bug, `inquest repro --slow -- CMD` shows where it goes. CMD only does the work.",
+    ),
 )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from inquest.cli import flags, progress
 from inquest.cli.reply import Reply
 from inquest.execution.copies.ignored import large_ignored_notice
+from inquest.execution.costs import Measure
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.instruments.bisect import changes, commits, inputs, order
 from inquest.instruments.bisect.trials import Tester
@@ -35,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_text(parser, "--order", "TEST", "find the tests that make this one fail after them")
     flags.add_count(parser, "--runs", 1, "for a flaky failure: good only after N clean runs")
     add("--match", metavar="REGEX", help="it is bad when the output has this, whatever the exit code")
+    flags.add_costs(parser, "with --good or --changes: it exits 0, and is bad when its {} has grown")
     flags.add_count(parser, "--max-runs", 1000, "with --input, stop after this many runs (default: 1000)")
     flags.add_case(parser)
     flags.add_command(parser)
@@ -45,15 +47,25 @@ def run(args: Namespace) -> Reply:
     if sum(map(bool, forms)) != 1 or (args.bad and (args.changes or not args.good)):
         message = "Give one of --good REV [--bad REV], --changes, --input FILE and --order TEST."
         raise BadInput("usage", message, "For example: `inquest bisect --good v1.2 -- pytest -x`.")
-    spec, root = RunSpec(flags.command(args), args.timeout, args.match or None), flags.root(args)
+    measure = flags.cost(args, match=args.match, input=args.input, order=args.order)
+    spec = RunSpec(flags.command(args), args.timeout, args.match or None, measure=measure)
+    root = flags.root(args)
     case = findings.case_for(root, args.debug_id)
     if spec.match:
         patterns.check(spec.match)
     with Workspace(root) as workspace:
         if notice := large_ignored_notice(workspace.snapshots):
             progress.say(notice)
-        reply = _search(Tester(workspace, spec, args.runs, progress.say), case, args)
+        tester = Tester(workspace, spec, args.runs, progress.say)
+        reply = _search(tester, case, args)
+    if tester.measure:
+        reply = replace(reply, fields={**reply.fields, "measure": _forwards(tester.measure)})
     return replace(reply, warnings=(*reply.warnings, notice)) if notice else reply
+
+
+def _forwards(measure: Measure) -> Measure:
+    """A gain from the bad side to the good one, as the loss that came about."""
+    return replace(measure, before=measure.after, after=measure.before)
 
 
 def _search(tester: Tester, case: OpenCase | None, args: Namespace) -> Reply:
@@ -77,6 +89,8 @@ def _by_commit(tester: Tester, case: OpenCase | None, good: str, bad: str) -> Re
         return Reply(fields, text, "Read those commits, or make them testable.", exit_code=1)
     later = f"It fails there in another way than at the bad end, which begins at {culprit.same_since[:10]}."
     warnings = (later,) if culprit.same_since else ()
+    if tester.measure and not (culprit.step and culprit.step.is_clear):
+        warnings = ("It is not clearly worse than its parent. The cost may have grown over several commits.",)
     return Reply(fields, text, f"Read it: `git show {culprit.commit[:10]}`.", warnings)
 
 
@@ -132,7 +146,11 @@ def _about_commits(root: Path, culprit: commits.FirstBad, runs: int) -> Iterator
         yield from (f"  {_title(root, candidate)}" for candidate in culprit.candidates)
         return
     yield f"First bad commit: {_title(root, culprit.commit)}"
-    yield f"How it fails there: {culprit.failure}"
+    yield (
+        f"With it, {_forwards(culprit.step).text}."
+        if culprit.step
+        else f"How it fails there: {culprit.failure}"
+    )
     yield (
         git.ask(root, "diff-tree", "--stat=100", "--root", "--no-commit-id", "-M", "-c", culprit.commit) or ""
     )

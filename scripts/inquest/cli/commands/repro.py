@@ -54,6 +54,11 @@ def run(args: Namespace) -> Reply:
     if result.changed_outside:
         open_case.warnings.append(_outside_warning(result))
     seen = observed.keep(open_case, open_case.root, command.text, result.run.outcome)
+    if result.profile:
+        hot = observed.keep_profile(open_case, command.text, result.profile)
+        seen = observed.Observed(
+            "\n".join(filter(None, (hot.text, seen.text))), {**seen.fields, **hot.fields}
+        )
     fields = {
         **seen.fields,
         "reproduced": event.reproduced,
@@ -97,7 +102,8 @@ def _progress() -> Progress:
 
 def _reproduced(result: ReproResult, seen: str, will_verify: bool) -> str:
     event = result.event
-    where = " on the baseline (it passes with the edits made since)" if result.on_baseline else ""
+    since = "costs less" if event.measure else "passes"
+    where = f" on the baseline (it {since} with the edits made since)" if result.on_baseline else ""
     rate = f" in {event.failures} of {event.runs} runs" if event.runs > 1 else ""
     lines = [f"Reproduced{where}{rate}: {event.signature}.", _output(result), seen, result.suggestions.text]
     if will_verify:
@@ -108,6 +114,8 @@ def _reproduced(result: ReproResult, seen: str, will_verify: bool) -> str:
 def _what_verify_does(event: Reproduced) -> list[str]:
     needed = flakiness.runs_needed(event.failures, event.runs)
     lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] if needed > 1 else []
+    if event.measure:
+        lines.append("`verify` will compare five to seven pairs of runs, without the fix and with it.")
     more = ", and any other tests of the packages that the fix concerns" if event.suite_was_found else ""
     if event.suite:
         return [

@@ -12,7 +12,7 @@ LINE_LIMIT = 50_000
 _PROGRAMS = ("inquest", "debug_tool.py")
 _WRITING = {
     *("start", "repro", "step", "hypothesis", "run", "verify", "undo", "checkpoint", "answer", "close"),
-    *("abandon", "resume", "diagnose", "locate", "trace", "bisect", "compare"),
+    *("abandon", "resume", "diagnose", "locate", "trace", "profile", "bisect", "compare"),
 }
 
 

@@ -25,6 +25,10 @@ def breaking_hunks(tester: Tester, revision: str) -> BreakingHunks:
     if committed == today:
         message = f"Nothing has changed since {revision}."
         raise Refused("no_changes", message, "Search the commits: `inquest bisect --good REV -- CMD`.")
+    if tester.spec.measure:
+        changes = snapshots.changes(committed, today)
+        work = new_and_named(changes, tester.spec.command, snapshots.root) | tests_among(changes)
+        tester.calibrate((snapshots.compose(committed, today, work), ""), (today, ""))
     whole = tester.judge("all of the changes", today)
     message = "The command passes with all of the changes."
     tester.require_failure(whole, "the working tree", message, "Give one that fails.")

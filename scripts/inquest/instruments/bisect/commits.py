@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from inquest.instruments.bisect.trials import Mark, Tester, Trial
+from inquest.execution.costs import Measure
+from inquest.instruments.bisect.trials import Mark, Tester, Trial, Version
 from inquest.instruments.carried_files import new_and_named, tests_among
 from inquest.system import git
 from inquest.system.errors import BadInput, Refused
@@ -18,6 +19,7 @@ class FirstBad:
     """The first bad commit or, where skipped commits hide it, all `candidates`, oldest first.
 
     `same_since` is where the bad end's failure begins, if the first bad commit fails in another way.
+    For a cost, `step` compares the first bad commit with its parent.
     """
 
     candidates: tuple[str, ...]
@@ -25,6 +27,7 @@ class FirstBad:
     carried: tuple[str, ...]
     skipped: int
     same_since: str = ""
+    step: Measure | None = None
 
     @property
     def commit(self) -> str | None:
@@ -48,9 +51,16 @@ def first_bad(tester: Tester, good: str, bad: str) -> FirstBad:
             candidates = later
         else:
             same_since = later[-1]
+    step = None
+    if (
+        tester.measure
+        and len(candidates) == 1
+        and (parent := git.ask(root, "rev-parse", f"{candidates[0]}^"))
+    ):
+        step = tester.compare(history.version(parent.strip()), history.version(candidates[0])).measure
     skipped = sum(trial.mark is Mark.SKIPPED for trial in history.trials.values())
     failure = history.trials[candidates[-1]].signature.text
-    return FirstBad(candidates, failure, tuple(sorted(history.carried)), skipped, same_since)
+    return FirstBad(candidates, failure, tuple(sorted(history.carried)), skipped, same_since, step)
 
 
 class _History:
@@ -66,13 +76,18 @@ class _History:
 
     def judge(self, commit: str, note: str = "") -> Trial:
         if commit not in self.trials:
-            tree = self._snapshots.of_revision(commit)
-            lacking = {change.path for change in self._snapshots.changes(tree, self._today) if change.added}
-            tree = self._snapshots.compose(tree, self._today, self.carried | (self._untracked & lacking))
-            self.trials[commit] = self._tester.judge(f"{commit[:10]}{note}", tree, commit)
+            self.trials[commit] = self._tester.judge(f"{commit[:10]}{note}", *self.version(commit))
         return self.trials[commit]
 
+    def version(self, commit: str) -> Version:
+        tree = self._snapshots.of_revision(commit)
+        lacking = {change.path for change in self._snapshots.changes(tree, self._today) if change.added}
+        return self._snapshots.compose(tree, self._today, self.carried | (self._untracked & lacking)), commit
+
     def check_ends(self, good: str, bad: str) -> None:
+        if self._tester.spec.measure:  # Costs compare only if every commit is given the same work.
+            self._carry_committed_tests(good)
+            self._tester.calibrate(self.version(good), self.version(bad))
         self._require_bad(bad)
         trial = self.judge(good, " (the good end)")
         if trial.run.missing and self._carry_committed_tests(good):

@@ -14,6 +14,7 @@ from pathlib import Path
 from inquest.instruments.stacks import go, java, native, node, python
 from inquest.instruments.stacks.model import RawStack
 from inquest.system.process_table import RunningProcess
+from inquest.system.processes import USAGE_LAUNCHER
 from inquest.system.text import one_line
 
 _MOST_PROCESSES = 16
@@ -65,7 +66,7 @@ def _from_outside(process: RunningProcess) -> list[RawStack]:
 def _without_launchers(family: Sequence[RunningProcess]) -> list[RunningProcess]:
     parents = {one.parent for one in family}
     kept = [one for one in family if not (one.pid in parents and _LAUNCHER.fullmatch(one.executable.name))]
-    return kept[:_MOST_PROCESSES]
+    return [one for one in kept if USAGE_LAUNCHER not in one.command][:_MOST_PROCESSES]
 
 
 def _stop(processes: Sequence[RunningProcess]) -> None:

@@ -47,7 +47,11 @@ def decide(seen: Observations) -> Proof:
         warnings=tuple(_warnings(seen)),
         written=tuple(sorted(seen.written.difference(seen.fix_files))),
         clean_runs=_clean_runs(seen),
-        observed=_is_observed(checks),
+        # A command that is measured passes on both sides, so its passing shows nothing.
+        observed=deciding_check(checks).allows.holds
+        if seen.claim.reproduction.measure
+        else _is_observed(checks),
+        measure=seen.paired.measure if seen.paired else None,
         challenges=reruns(seen),
     )
 

@@ -15,6 +15,10 @@ from inquest.system.text import counted, listed
 
 
 def check_red(seen: Observations) -> Check:
+    if seen.red and seen.claim.reproduction.measure:
+        return passed(
+            "red", f"{'Before' if seen.claim.red else 'Without'} the fix, {seen.red.signature.text}."
+        )
     if red := seen.red:
         when = "with the old tests" if seen.corrects_only_tests else "without the fix"
         rate = f" in {red.failures} of {red.runs} runs" if red.runs > 1 else ""

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestRun
 from inquest.execution.signature import same_failure
+from inquest.proof.checks.gain import check_gain
 from inquest.proof.model import Check, Verdict, failed, passed, skipped
 from inquest.proof.observations import Observations
 from inquest.proof.other_code import OtherCode
@@ -29,6 +30,8 @@ def check_revert(seen: Observations) -> Check | None:
         return skipped("revert", detail, Verdict.INCONCLUSIVE)
     if not seen.changes.fix:
         return _nothing_to_take_out(seen)
+    if seen.paired:
+        return _never_loaded(seen) if survives_canary(seen) else check_gain(seen, seen.paired)
     if seen.control and (problem := seen.why_not_green(seen.control)):
         return _control_failed(seen, problem)
     if seen.revert is None:

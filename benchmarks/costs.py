@@ -6,9 +6,9 @@ in their changelogs or advisories, as a model recalled them. It wrote a script f
 that, run without Inquest, hung only on the buggy release or cost at least 1.3 times as much there. `faulty`
 has the functions that the fix changed, and is model-labelled from the releases' diff.
 
-The buggy release is committed to a fresh repository. After `start` and `repro`, the whole of the fixed release
-is put over it, and `verify` runs with no suite, since these installs have no tests. A hang is found if a faulty
-function is in the first stack, and a cost if one is among the first three hotspots.
+The buggy release is committed to a fresh repository. After `start` and `repro`, the whole of the fixed
+release is put over it, and `verify` runs with no suite, since these installs have no tests. A hang is found
+if a faulty function is in the first stack, and a cost if one is among the first three hotspots.
 
 Words on the command line choose the bugs whose ids contain one.
 """

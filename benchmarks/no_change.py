@@ -1,8 +1,8 @@
 """How often `--slow` and `--memory` find a clear gain in a change that does nothing, on a loaded machine.
 
-Each trial is a proof's own paired runs, in a copy, between two trees that differ in a comment. The commands are
-short, where noise is greatest, and take turns: Python and Node that compute, Python that waits, and Python
-under `--memory`. One process for each core spins in bursts meanwhile.
+Each trial is a proof's own paired runs, in a copy, between two trees that differ in a comment. The commands
+are short, where noise is greatest, and take turns: Python and Node that compute, Python that waits, and
+Python under `--memory`. One process for each core spins in bursts meanwhile.
 """
 
 import os

@@ -1,5 +1,6 @@
 """`trace` on real Node programs."""
 
+import base64
 import json
 import subprocess
 
@@ -154,3 +155,25 @@ def test_requests_and_urls_show_what_they_are_about(project):
         "req": 'IncomingMessage {method: "GET", url: "/a"}',
         "url": 'URL {href: "http://localhost/a?page=1"}',
     }
+
+
+@pytest.mark.parametrize("bundler", ["webpack", "turbopack"])
+def test_the_modules_that_next_dev_builds_lead_back_to_their_source(project, bundler):
+    """Each bundler's output as Next.js 15 writes it, with two lines added before the module."""
+    code = TOTAL + "total([{ price: 3 }], 2);\n"
+    mapping = {"version": 3, "sources": [str(project.root / "shop.js")], "mappings": "AAAA" + ";AACA" * 7}
+    if bundler == "webpack":
+        inline = base64.b64encode(json.dumps({**mapping, "mappings": ";;" + mapping["mappings"]}).encode())
+        module = f"\n\n{code}//# sourceMappingURL=data:application/json;base64,{inline.decode()}\n"
+        module += "//# sourceURL=webpack-internal:///(rsc)/./shop.js\n"
+        built = {".next/[root].js": f"eval({json.dumps(module)});\n"}
+    else:
+        sections = [{"offset": {"line": 2, "column": 0}, "map": mapping}]
+        built = {
+            ".next/[root].js": f"\n\n{code}//# sourceMappingURL=%5Broot%5D.js.map\n".encode(),
+            ".next/[root].js.map": json.dumps({"version": 3, "sections": sections}),
+        }
+    project.commit({"shop.js": code, ".gitignore": ".next\n", **built})
+    assert values(project.ok("trace", "--at", "shop.js:6", "--", "node", ".next/[root].js"), "amount") == [
+        "3"
+    ]

@@ -3,12 +3,18 @@
 
 const { readFileSync, realpathSync } = require("fs");
 const path = require("path");
+const { unescape } = require("querystring");
 const { fileURLToPath } = require("url");
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
+// Under `next dev`, webpack evaluates each module under such a name, with its layer in brackets.
+const BUNDLED = /^webpack-internal:\/\/\/(?:\([^)]*\)\/)?/;
+
+const isFile = (url) => url.startsWith("file:") || path.isAbsolute(url);
+
 function fileOf(url, folder = "") {
-  const bare = url.replace(/^webpack:\/\/[^/]*\//, "");
+  const bare = url.replace(/^webpack:\/\/[^/]*\//, "").replace(BUNDLED, "");
   const file = bare.startsWith("file:") ? fileURLToPath(bare) : path.resolve(folder, bare);
   try {
     return realpathSync(file);
@@ -35,8 +41,23 @@ function numbersIn(segment) {
 // For each generated line, its segments as {column, file, line}. Node's own SourceMap only looks one way.
 function readMap(url, file) {
   const inline = /^data:[^,]*base64,/.exec(url);
-  const home = inline ? file : fileOf(url, path.dirname(file));
+  const home = inline ? file : fileOf(url.startsWith("file:") ? url : unescape(url), path.dirname(file));
   const map = JSON.parse(inline ? Buffer.from(url.slice(inline[0].length), "base64") : readFileSync(home));
+  if (!map.sections) return decoded(map, home);
+  // Turbopack joins its modules' maps, each with the position at which it starts.
+  const [files, rows] = [[], []];
+  for (const { offset, map: section } of map.sections) {
+    const part = decoded(section, home);
+    files.push(...part.files);
+    part.rows.forEach((row, at) => {
+      const moved = at ? row : row.map((segment) => ({ ...segment, column: segment.column + offset.column }));
+      rows[offset.line + at] = [...(rows[offset.line + at] ?? []), ...moved];
+    });
+  }
+  return { files, rows };
+}
+
+function decoded(map, home) {
   const folder = path.resolve(path.dirname(home), map.sourceRoot || "");
   const files = map.sources.map((source) => fileOf(source, folder));
   let [source, line] = [0, 0];
@@ -104,4 +125,4 @@ class Script {
   }
 }
 
-module.exports = { Script };
+module.exports = { BUNDLED, Script, isFile };

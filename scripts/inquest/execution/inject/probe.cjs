@@ -7,7 +7,7 @@ const { Session } = require("inspector");
 const path = require("path");
 const { threadId } = require("worker_threads");
 const { errorText, renderer } = require("./probe-rendering.cjs");
-const { Script } = require("./probe-scripts.cjs");
+const { BUNDLED, Script, isFile } = require("./probe-scripts.cjs");
 
 const FRAMES = 4;
 const THROWS = 500; // Past this many, only uncaught errors are looked at.
@@ -47,11 +47,11 @@ function guarded(action) {
 
 function isOwn(file) {
   const inside = file.startsWith(plan.root + path.sep) && !file.startsWith(__dirname);
-  return inside && !file.slice(plan.root.length).includes("node_modules");
+  return inside && !/node_modules|[\\/]\.next[\\/]/.test(file.slice(plan.root.length));
 }
 
 function onScript({ params }) {
-  if (!params.url.startsWith("file:") && !path.isAbsolute(params.url)) return;
+  if (!isFile(params.url) && !BUNDLED.test(params.url)) return;
   const isProbed = ([file]) => params.url.endsWith(path.basename(file));
   if (params.url.includes("node_modules") && !plan.points.some(isProbed)) return;
   const script = new Script(params, post);

@@ -6,7 +6,7 @@ const { appendFileSync, readFileSync, statSync } = require("fs");
 const { Session } = require("inspector");
 const path = require("path");
 const { parentPort, workerData } = require("worker_threads");
-const { Script } = require("./probe-scripts.cjs");
+const { BUNDLED, Script, isFile } = require("./probe-scripts.cjs");
 
 const [STARTED, FINISHED] = [0, 1];
 const MOST_FRAMES = 100;
@@ -38,8 +38,6 @@ function scriptAt(url) {
   return scripts.get(url);
 }
 
-const isFile = (url) => url.startsWith("file:") || path.isAbsolute(url);
-
 // A sample in a built-in that has no frame, such as `includes`, loses the function that called it, and lands
 // on the line that calls that function. This gives that function back, if the line's text leaves no doubt.
 const callees = new Map();
@@ -58,8 +56,7 @@ function lostCallee({ url, lineNumber, columnNumber }, children, line) {
 // [file, line, function]. `line` counts from 1, and without it the function's own first line is given.
 function frameOf({ url, functionName, lineNumber, columnNumber }, line) {
   const name = functionName || (lineNumber || columnNumber ? "<anonymous>" : "<module>");
-  const bundled = /^webpack-internal:\/\/\/(?:\([^)]*\)\/)?(.*)/.exec(url);
-  if (bundled) return [path.resolve(bundled[1]), null, name];
+  if (BUNDLED.test(url)) return [scriptAt(url).file, null, name];
   if (!isFile(url)) return [url, null, name];
   const script = scriptAt(url);
   const isInside = line !== undefined && line !== lineNumber + 1;

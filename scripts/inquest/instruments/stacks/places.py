@@ -15,7 +15,9 @@ from inquest.system.redaction import mask
 from inquest.system.stacks import Stack, StackFrame
 from inquest.system.text import encodable, one_line
 
-_INSTALLED = re.compile(r"/(?:node_modules|(?:site|dist)-packages|vendor|\.?venv|\.tox|lib/python[\d.]+)/")
+_INSTALLED = re.compile(
+    r"/(?:node_modules|(?:site|dist)-packages|vendor|\.?venv|\.tox|\.next|lib/python[\d.]+)/"
+)
 _INJECTED = "/inquest-run-"
 
 

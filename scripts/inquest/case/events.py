@@ -178,11 +178,12 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class RunResult:
-    """One of the proof's three runs: `red`, `green` or `revert`."""
+    """One of the proof's three runs: `red`, `green` or `revert`. `picture` is the file with its page."""
 
     name: Key
     exit_code: int
     output: str
+    picture: Key = ""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ COMMANDS = {
     "locate": "Rank the functions that failing tests point to.",
     "trace": "Show values from the running program.",
     "profile": "Rank the functions that take the time, or that leak memory.",
+    "browse": "Load a page, do steps in it, and show what goes wrong.",
     "bisect": "Find the commit, hunk, input or test that breaks it.",
     "compare": "Compare a run that works with one that doesn't.",
     "lessons": "Search, list, show or re-check past lessons.",
@@ -50,7 +51,7 @@ COMMANDS = {
     "agents": "List the agents that Claude Code can find.",
     "prompt": "Show an agent's definition, or the prompt as it is really sent.",
     "manifest": "Print the operations manifest.",
-    "setup": "Register the plugin, or install the optional libraries.",
+    "setup": "Register the plugin, or install the optional libraries or the browser driver.",
     "doctor": "Check the install.",
 }
 

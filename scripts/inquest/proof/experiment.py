@@ -11,6 +11,7 @@ from pathlib import Path
 
 from inquest.execution import costs
 from inquest.execution.runners import TestRun
+from inquest.execution.runners.browse import MAY_ACT
 from inquest.execution.workspace import RunSpec, Workspace
 from inquest.proof import checks, flakiness, own_files, runs, shared_state
 from inquest.proof.changes import Changes, outputs, since_proof, split
@@ -66,6 +67,7 @@ class Experiment:
         if claim.options.rerun or not self._reproduction.once:
             with tempfile.TemporaryDirectory(prefix="inquest-bytecode-") as folder:
                 env = {"PYTHONPYCACHEPREFIX": folder} if self._may_have_stale_bytecode(red.tree) else {}
+                env.update(MAY_ACT if claim.options.rerun else {})
                 green = self._repeat_green(red, partial(self._run_in_project, claim, env))
         # The proof is of the tree as that run left it, which the control then tries in a copy.
         before, claim = claim.tree, replace(claim, tree=self._snapshots.take())

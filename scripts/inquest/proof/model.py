@@ -201,11 +201,12 @@ def deciding_check(checks: Iterable[Check | None]) -> Check:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The end of what the `red`, `green` or `revert` run printed."""
+    """The end of what the `red`, `green` or `revert` run printed, and its page as a JPEG in base64."""
 
     name: str
     exit_code: int
     output: str
+    picture: str = ""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from inquest.execution.roles import Role, role_of
+from inquest.execution.runners.browse import steps_files
 from inquest.execution.shell import named_files
 from inquest.proof.edits import Edit
 from inquest.system.commands import Command
@@ -40,7 +41,8 @@ def is_code(path: str) -> bool:
 def own_files(command: Command, root: Path, is_new: Callable[[str], bool]) -> list[str]:
     """Named files that serve the reproduction. One that was already part of the project may be the thing
     to fix, as in `python app.py`, unless its name or its content says otherwise. Tests are judged apart."""
-    own = [path for path in named_files(command, root) if _serves(path, root, is_new)]
+    steps = steps_files(command, root)
+    own = [path for path in named_files(command, root) if path in steps or _serves(path, root, is_new)]
     return list(dict.fromkeys([*own, *(helper for path in own for helper in _helpers(path, root))]))
 
 

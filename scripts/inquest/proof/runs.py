@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inquest.execution.runners import Status, TestResult, TestRun
@@ -41,7 +41,7 @@ class RedRuns:
 def look_for_red(
     reproduction: Reproduction, runs: int, attempt: Callable[[], TestRun], tell: Progress
 ) -> RedRuns:
-    """Make `runs` attempts, or only one if that is invalid."""
+    """Make `runs` attempts, or only one if that is invalid. One with side effects is the last."""
     failures = 0
     for number in range(1, runs + 1):
         tell(numbered("Looking for the failure", number, runs))
@@ -49,7 +49,9 @@ def look_for_red(
         if not failures:
             shown = run
         failures += is_red(reproduction, run)
-        if number == 1 and why_invalid(reproduction, run):
+        if run.page.side_effects:
+            shown = replace(shown, page=replace(shown.page, side_effects=run.page.side_effects))
+        if run.page.side_effects or (number == 1 and why_invalid(reproduction, run)):
             break
     return RedRuns(shown, failures, number)
 
@@ -73,6 +75,8 @@ def why_invalid(reproduction: Reproduction, run: TestRun) -> str:
     outcome = run.outcome
     if outcome.timed_out:
         return "" if reproduction.hang else f"it was stopped after {reproduction.timeout:g} s"
+    if run.page.problem:
+        return run.page.problem
     if outcome.could_not_start:
         return f"it could not start (exit {outcome.exit_code}): {last_line(run)}"
     if run.missing:
@@ -85,6 +89,8 @@ def why_invalid(reproduction: Reproduction, run: TestRun) -> str:
 def advice_for_invalid(run: TestRun) -> str:
     if run.outcome.timed_out:
         return "If hanging is the bug, add --hang and a short --timeout. Otherwise raise --timeout."
+    if run.page.advice:
+        return run.page.advice
     if "The build failed" in last_line(run):
         return "Mend the command in --build. If the build's failure is the bug, give it as the reproduction."
     if "Permission denied" in run.outcome.output:

@@ -12,13 +12,14 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from inquest.system.capture import Capture
 from inquest.system.commands import TIMEOUT, Command
 from inquest.system.files import read_or_empty
+from inquest.system.pages import PageEvidence
 from inquest.system.process_group import ProcessGroup
 from inquest.system.redaction import add_command
 from inquest.system.stacks import Stack
@@ -55,7 +56,7 @@ class Outcome:
     """How a command ended.
 
     `exit_code` is a shell's: 128 + N for signal N. `output` is masked, plain and bounded, and so is
-    `server_output`. That, `stacks` and `usage` are filled in only for a run that asks for them.
+    `server_output`. That, `stacks`, `pages` and `usage` are filled in only for a run that asks for them.
     """
 
     exit_code: int
@@ -67,6 +68,7 @@ class Outcome:
     stacks: tuple[Stack, ...] = ()
     server_output: str = ""
     usage: Usage | None = None
+    pages: PageEvidence = field(default_factory=PageEvidence)
 
     @property
     def ok(self) -> bool:

@@ -11,6 +11,7 @@ from inquest.case.events import Goal
 from inquest.case.state import Case
 from inquest.execution.copies import discard_copy
 from inquest.execution.roles import Role, role_of
+from inquest.instruments.logins import forget_logins
 from inquest.lessons import store as lesson_store
 from inquest.lessons.recall import source_lines
 from inquest.system import git
@@ -74,6 +75,7 @@ def _since_confirmation(open_case: OpenCase, tree: str) -> tuple[str, ...]:
 
 def _tidy(open_case: OpenCase) -> None:
     verify.stop(open_case)
+    forget_logins(open_case.case.debug_id)
     discard_copy(open_case.root, open_case.case.debug_id)
 
 

@@ -1,4 +1,4 @@
-"""What a run showed besides its output: its stacks, its hotspots, and what its server printed."""
+"""What a run showed besides its output: its stacks, hotspots, pages' errors and server's output."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inquest.instruments.diagnose import diagnose, summary
+from inquest.instruments.pages import evidence_lines
 from inquest.instruments.profile import ProfileResult
 from inquest.instruments.profile.report import report
 from inquest.instruments.stacks.report import brief_stacks, whole_stacks
+from inquest.system.pages import PageEvidence
 from inquest.system.processes import Outcome
 from inquest.system.stacks import Stack
 from inquest.system.text import fenced, last_lines
@@ -26,16 +28,33 @@ class Observed:
 
 
 def keep(open_case: OpenCase | None, root: Path, checked: str, outcome: Outcome) -> Observed:
-    """Record the stacks and the server's output as findings about the command `checked`."""
-    stacks = keep_stacks(open_case, checked, outcome.stacks)
-    if not outcome.server_output.strip():
-        return stacks
-    diagnosis = diagnose(outcome.server_output, root)
-    short = summary(diagnosis) if diagnosis else last_lines(outcome.server_output, 3)
-    finding = findings.keep(open_case, "server", checked, short, outcome.server_output.strip())
+    """Record the stacks, the pages' errors and the server's output as findings about `checked`."""
+    parts = (
+        keep_stacks(open_case, checked, outcome.stacks),
+        _keep_pages(open_case, checked, outcome.pages),
+        keep_server(open_case, root, checked, outcome.server_output),
+    )
+    fields = {name: value for part in parts for name, value in part.fields.items()}
+    return Observed("\n".join(part.text for part in parts if part.text), fields)
+
+
+def _keep_pages(open_case: OpenCase | None, checked: str, pages: PageEvidence) -> Observed:
+    if not (lines := evidence_lines(pages)):
+        unwatched = [why for why in pages.unwatched if "setup --browser" in why]
+        return Observed("".join(f"A browser ran, but {why}." for why in unwatched))
+    finding = findings.keep(open_case, "page", checked, "\n".join(evidence_lines(pages, 3)), "\n".join(lines))
+    fields: dict[str, object] = {"errors": pages.errors, "requests": pages.requests}
+    return Observed(fenced("Seen in the browser", finding.text, 4000), fields)
+
+
+def keep_server(open_case: OpenCase | None, root: Path, checked: str, output: str) -> Observed:
+    if not output.strip():
+        return Observed()
+    diagnosis = diagnose(output, root)
+    short = summary(diagnosis) if diagnosis else last_lines(output, 3)
+    finding = findings.keep(open_case, "server", checked, short, output.strip())
     text = fenced("From the server's output", finding.text)
-    fields = {**stacks.fields, "server_output": outcome.server_output, "server_diagnosis": diagnosis}
-    return Observed("\n".join(filter(None, (stacks.text, text))), fields)
+    return Observed(text, {"server_output": output, "server_diagnosis": diagnosis})
 
 
 def keep_stacks(open_case: OpenCase | None, checked: str, stacks: Sequence[Stack]) -> Observed:

@@ -8,6 +8,7 @@ from inquest.case import events, rules
 from inquest.execution import costs
 from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.runners import TestRun, find_suite
+from inquest.execution.runners.browse import NO_UNCAUGHT_ERROR
 from inquest.execution.side_effects import OutsideWatch
 from inquest.execution.signature import signature_of
 from inquest.execution.workspace import Workspace
@@ -23,7 +24,7 @@ from inquest.system.commands import Command
 from inquest.system.jobs import Progress
 from inquest.system.records import to_json
 from inquest.system.redaction import mask
-from inquest.system.text import last_lines
+from inquest.system.text import last_lines, listed
 from inquest.workflow import freshness, reproductions, suggestions
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.proving import configured_roles
@@ -74,6 +75,12 @@ def repro(
     with Workspace(open_case.snapshots, keep=open_case.case.debug_id) as workspace:
         made = _in_project(open_case, workspace, reproduction, runs, tell)
         require_program(reproduction.command, made.red.run)
+        if (effects := made.red.run.page.side_effects) and not reproduction.once:
+            reproduction = replace(reproduction, once=True)
+            open_case.warnings.append(
+                f"It acted outside this machine ({listed(effects, 2)}), so it counts as --once. If the bug "
+                "doesn't depend on that, give it again with `browse --no-side-effects`."
+            )
         may_be_fixed = reproduction.measure or not made.red.failures
         if may_be_fixed and not (reproduction.once or why_not_green(reproduction, made.red.run, root)):
             made = _on_baseline(open_case, workspace, reproduction, made, tell) or made
@@ -81,6 +88,10 @@ def repro(
     open_case.record(event)
     if not event.reproduced:
         return ReproResult(event, run, False, suggestions.Suggestions("", []), False, made.outside)
+    if event.tests == (NO_UNCAUGHT_ERROR,):
+        open_case.warnings.append(
+            "No check of the page failed, so hiding the error would pass. Add an --expect that fails."
+        )
     if not reproduction.once and (notice := large_ignored_notice(open_case.snapshots)):
         open_case.warnings.append(notice)
     found = suggestions.gather(open_case, run.outcome.output, event.signature)

@@ -25,6 +25,7 @@ _KINDS: dict[str, Callable[[Client, str], Addition]] = {
     "alias": lambda *_: additions.DebugAlias(),
     "mcp": additions.McpServer,
     "libraries": lambda *_: additions.Libraries(),
+    "browser": lambda *_: additions.BrowserDriver(),
 }
 
 
@@ -52,7 +53,14 @@ class SetupChange:
 
 
 def apply(
-    client: Client, dry_run: bool, *, scope: str = "", alias: bool = False, mcp: bool = False, libraries: bool
+    client: Client,
+    dry_run: bool,
+    *,
+    scope: str = "",
+    alias: bool = False,
+    mcp: bool = False,
+    libraries: bool,
+    browser: bool = False,
 ) -> list[SetupChange]:
     """Add what is asked for. With no `scope`, the plugin isn't registered."""
     if scope or mcp:
@@ -64,6 +72,8 @@ def apply(
         items += (ReceiptItem("mcp", name) for name in additions.MCP_SERVERS)
     if libraries:
         items.append(ReceiptItem("libraries"))
+    if browser:
+        items.append(ReceiptItem("browser"))
     return _perform((_add(item, client, dry_run) for item in items), dry_run)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import shlex
 import time
 from collections.abc import Iterator
@@ -17,9 +18,10 @@ from inquest.execution.runners import find_suite
 from inquest.execution.signature import Signature
 from inquest.execution.workspace import Workspace
 from inquest.proof import own_files
-from inquest.proof.model import Challenge, Claim, Options, Proof, Red
+from inquest.proof.model import Challenge, Claim, Excerpt, Options, Proof, Red
 from inquest.system import jobs, trust
 from inquest.system.errors import Refused
+from inquest.system.files import write_atomic
 from inquest.system.records import from_json, to_json
 from inquest.system.redaction import mask
 from inquest.system.text import clip
@@ -188,6 +190,13 @@ def _job_folder(open_case: OpenCase) -> Path:
     return open_case.layout.folder / "job"
 
 
+def _run_result(open_case: OpenCase, excerpt: Excerpt) -> events.RunResult:
+    picture = open_case.new_log(excerpt.name, ".jpg") if excerpt.picture else None
+    if picture:
+        write_atomic(picture, base64.b64decode(excerpt.picture), mode=0o600)
+    return events.RunResult(excerpt.name, excerpt.exit_code, excerpt.output, picture.name if picture else "")
+
+
 def _event(open_case: OpenCase, claim: Claim, red: Red, proof: Proof) -> events.Verified:
     patch = open_case.snapshots.patch(red.tree, proof.tree, proof.fix_files)
     suite = None if claim.suite_was_found else claim.options.suite
@@ -198,7 +207,7 @@ def _event(open_case: OpenCase, claim: Claim, red: Red, proof: Proof) -> events.
         checks=tuple(events.CheckResult(one.name, one.status.value, one.detail) for one in proof.checks),
         fix_files=proof.fix_files,
         caveats=proof.caveat_names,
-        runs=tuple(events.RunResult(one.name, one.exit_code, one.output) for one in proof.excerpts),
+        runs=tuple(_run_result(open_case, one) for one in proof.excerpts),
         diff=clip(mask(patch[: 4 * DIFF_LIMIT].decode(errors="replace")), DIFF_LIMIT),
         caveat_details=tuple(caveat.detail for caveat in proof.caveats if caveat.name != "known_gap"),
         observed=proof.observed,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,11 +16,14 @@ from inquest.case import events
 from inquest.case.challenges import ChallengeStatus
 from inquest.case.evidence import root_cause_of
 from inquest.case.journal import stamp
+from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.case.views.reports import kind_of
+from inquest.system.files import SIZE_LIMIT
+from inquest.system.places import head_of
 from inquest.system.text import last_lines, plain
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _RUNS = {"red": "Before the fix", "green": "With the fix", "revert": "With the fix taken out"}
 _DIFF_LINES = (("+++", "file"), ("---", "file"), ("diff ", "file"), ("+", "add"), ("-", "del"), ("@@", "at"))
 
@@ -64,6 +68,7 @@ def page(case: Case, root: Path) -> str:
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     sections = {
         "Proof": _proof(case),
+        "The page": _pictures(case, Layout(root, case.debug_id).logs),
         "Challenged and held": _challenges(case, ChallengeStatus.HELD, ChallengeStatus.MENDED),
         "Known gaps": _known_gaps(case),
         "The fix": _diff(case.proof.diff) if case.proof and case.proof.diff else [],
@@ -122,6 +127,17 @@ def _proof(case: Case) -> list[_Html]:
     checks = [(check.name, _badge(check.status), check.detail) for check in proof.checks]
     verdict = _tag("p", "Verdict: ", _badge(proof.verdict))
     return [*command, _tag("div", runs, kind="runs"), _table(("Check", "Result", "Detail"), checks), verdict]
+
+
+def _pictures(case: Case, logs: Path) -> list[_Html]:
+    """The page as `browse` left it, without the fix and with it."""
+    runs = {run.name: run.picture for run in case.proof.runs} if case.proof else {}
+    figures = []
+    for name, caption, kind in (("revert", "Without the fix", "failed"), ("green", "With the fix", "passed")):
+        if data := head_of(str(logs / Path(runs.get(name, "")).name), SIZE_LIMIT):
+            image = _Html(f'<img alt="{caption}" src="data:image/jpeg;base64,{b64encode(data).decode()}">')
+            figures.append(_tag("figure", _tag("figcaption", caption), image, kind=kind))
+    return [_tag("div", figures, kind="runs pictures")] if len(figures) == 2 else []
 
 
 def _first_failure(red: events.Reproduced | None, proof: events.Verified) -> list[events.RunResult]:

@@ -7,10 +7,12 @@ from argparse import ArgumentParser, Namespace
 from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.host.install.additions import Client
+from inquest.system.browser import find_browser
 from inquest.system.errors import BadInput
 from inquest.workflow import setup
 from inquest.workflow.setup import SetupAction, SetupChange
 
+_NO_BROWSER = "No Chrome, Chromium or Edge was found. Install one, or set INQUEST_BROWSER to its path."
 _DONE = {SetupAction.ADD: "Added", SetupAction.KEEP: "Left alone", SetupAction.REMOVE: "Removed"}
 _PLANNED = {
     SetupAction.ADD: "Would add",
@@ -27,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     switches = {
         "--libraries": "install the optional libraries; given alone, do nothing else",
+        "--browser": "install the driver that `browse` needs, and no browser; given alone, do nothing else",
         "--debug-alias": "add a /debug of your own that replaces the bundled one and calls Inquest",
         "--mcp": "add the sequential-thinking and context7 MCP servers",
         "--undo": "take back all that setup added, except what you have changed since",
@@ -42,14 +45,15 @@ def run(args: Namespace) -> Reply:
     client = Client(args.claude, flags.cwd(args))
     concerns_host = args.scope or args.debug_alias or args.mcp
     if args.undo:
-        if concerns_host or args.libraries:
+        if concerns_host or args.libraries or args.browser:
             message = "--undo takes back everything, so it can't be given with a part."
             raise BadInput("usage", message, "See `inquest setup --undo --dry-run`.")
         return _reply(setup.undo(client, args.dry_run), args, "`inquest setup` adds it again.", [])
-    if args.libraries and not concerns_host:
-        changes = setup.apply(client, args.dry_run, libraries=True)
-        return _reply(changes, args, "Run the command that needed them again.", [])
-    parts = {"alias": args.debug_alias, "mcp": args.mcp, "libraries": args.libraries}
+    if (args.libraries or args.browser) and not concerns_host:
+        changes = setup.apply(client, args.dry_run, libraries=args.libraries, browser=args.browser)
+        lacking = [_NO_BROWSER] if args.browser and not find_browser() else []
+        return _reply(changes, args, "Run the command that needed them again.", lacking)
+    parts = {"alias": args.debug_alias, "mcp": args.mcp, "libraries": args.libraries, "browser": args.browser}
     changes = setup.apply(client, args.dry_run, scope=args.scope or "user", **parts)
     following = "Restart Claude Code, and run `inquest doctor`. `inquest setup --undo` takes this back."
     return _reply(changes, args, following, setup.warnings(client.cwd))

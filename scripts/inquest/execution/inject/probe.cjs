@@ -121,7 +121,7 @@ function onCall(frame, outcome) {
   const isWanted = plan.points.length ? script.probed.some((at) => at && holds(scope, at)) : isOwn(place.file);
   if (!isWanted || !counted("call", place)) return false;
   const names = script.parameters(frame.functionLocation);
-  const values = { ...variables(frame, (name) => names.includes(name)), ...outcome };
+  const values = { ...variables(frame, (name) => names.includes(name) && name), ...outcome };
   write("call", { ...place, function: frame.functionName, values });
   return true;
 }

@@ -51,6 +51,20 @@ class TestResult:
 
 
 @dataclass(frozen=True)
+class PageRun:
+    """What `browse` adds to its results. `problem` says why they mean nothing, and `advice` what to do.
+
+    `digest` is of the page's outline at the end, and `picture` is that page as a JPEG in base64.
+    """
+
+    problem: str = ""
+    advice: str = ""
+    side_effects: tuple[str, ...] = ()
+    digest: str = ""
+    picture: str = ""
+
+
+@dataclass(frozen=True)
 class TestRun:
     """One run of a command, with each test's result. With no `runner`, there is only the exit code.
 
@@ -69,6 +83,7 @@ class TestRun:
     collected: tuple[str, ...] = ()
     written: tuple[str, ...] = ()
     expected_runner: str = ""
+    page: PageRun = PageRun()
 
     @property
     def failures(self) -> tuple[TestResult, ...]:
@@ -85,6 +100,7 @@ class Report:
     missing: bool = False
     narrowed: bool = False
     collected: tuple[str, ...] = ()
+    page: PageRun | None = None
 
 
 class Reader:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from inquest.execution.injection import Launch
 from inquest.execution.runners import registry
-from inquest.execution.runners.model import MESSAGE_LIMIT, Report, Status, TestResult, TestRun
+from inquest.execution.runners.model import MESSAGE_LIMIT, PageRun, Report, Status, TestResult, TestRun
 from inquest.system.files import json_lines
 from inquest.system.folders import relative
 from inquest.system.processes import Outcome
+from inquest.system.records import from_json
 from inquest.system.redaction import mask
 from inquest.system.text import clip, encodable, plain
 
@@ -51,6 +53,7 @@ class ResultReader:
             narrowed=bool(self._given.only and reports) and all(report.narrowed for report in reports),
             collected=tuple(ids[len(found) :]),
             expected_runner="" if reports else registry.expected_runner(command),
+            page=_last_page([report.page for report in reports if report.page]),
         )
 
     def _reports(self) -> list[Report]:
@@ -83,9 +86,17 @@ def _plugin_reports(folder: Path) -> list[Report]:
                 facts.update(event)
         if "broken" in facts:
             return []
+        if "page" in facts:
+            facts["page"] = from_json(PageRun, facts["page"])
         if "runner" in facts:
             reports.append(Report(results=tuple(results), **facts))
     return reports
+
+
+def _last_page(pages: list[PageRun]) -> PageRun:
+    """The last of a command's visits, or the first that had a problem, with the side effects of all."""
+    chosen = next((page for page in pages if page.problem), pages[-1] if pages else PageRun())
+    return replace(chosen, side_effects=tuple(effect for page in pages for effect in page.side_effects))
 
 
 def _unique(names: Iterable[str], root: Path) -> Iterator[str]:

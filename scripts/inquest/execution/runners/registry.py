@@ -30,6 +30,7 @@ FILES = (
     "phpunit",
     "ctest",
     "playwright",
+    "browse",
     "others",
     "junit",
     "tap",

@@ -12,6 +12,7 @@ from typing import Protocol
 from inquest.host import configuration, executable, plugins
 from inquest.host.install import bundle, pinned
 from inquest.system.bare_json import object_at
+from inquest.system.browser import driver_folder
 from inquest.system.files import write_atomic
 from inquest.system.folders import data_folder
 from inquest.system.libraries import library_folder
@@ -206,6 +207,24 @@ class Libraries:
 
     def remove(self) -> None:
         shutil.rmtree(library_folder().parent)
+
+
+class BrowserDriver:
+    @property
+    def title(self) -> str:
+        return f"the browser driver, in {driver_folder()}"
+
+    def is_present(self) -> bool:
+        return pinned.has_driver()
+
+    def is_ours(self) -> bool:
+        return driver_folder().is_dir()
+
+    def add(self) -> None:
+        pinned.install_driver()
+
+    def remove(self) -> None:
+        shutil.rmtree(driver_folder())
 
 
 def debug_definition(folder: Path) -> Path | None:

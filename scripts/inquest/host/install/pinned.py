@@ -1,14 +1,15 @@
-"""Installing the optional libraries, at their pinned versions, into Inquest's own folder."""
+"""Installing the optional libraries and the browser driver, pinned, into Inquest's own folder."""
 
 from __future__ import annotations
 
 import importlib.util
+import json
 import shutil
 import sys
 from pathlib import Path
 
 from inquest.host.install.bundle import replacing
-from inquest.system import processes
+from inquest.system import browser, processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.libraries import library_folder, optional
@@ -35,6 +36,21 @@ def install() -> None:
         words = (*_installer(draft.parent), "--no-deps", "--target", str(draft), "-r", str(PINS))
         _run(words, draft.parent, "Check the network and the package index's settings, then run this again.")
         shutil.copyfile(PINS, draft / PINS.name)
+
+
+def has_driver() -> bool:
+    packages = browser.driver_folder() / "node_modules"
+    return all(browser.version_of(packages / name) == version for name, version in browser.PINS.items())
+
+
+def install_driver() -> None:
+    """Install the browser driver's packages, and no browser. A failure leaves what was there before."""
+    if not shutil.which("npm"):
+        raise BadInput("no_node", "The browser driver needs npm.", "Install Node.js 20 or later.")
+    with replacing(browser.driver_folder()) as draft:
+        (draft / "package.json").write_text(json.dumps({"private": True, "dependencies": browser.PINS}))
+        words = ("npm", "install", "--prefix", str(draft), "--ignore-scripts", "--no-audit", "--no-fund")
+        _run(words, draft, "Check the network and npm's registry settings, then run this again.")
 
 
 def _installer(scratch: Path) -> tuple[str, ...]:

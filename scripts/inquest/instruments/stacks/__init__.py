@@ -11,7 +11,9 @@ from typing import Any
 
 from inquest.execution.injection import RunPlugin
 from inquest.execution.runners import TestRun
+from inquest.execution.runners.browse import MAY_ACT
 from inquest.execution.workspace import RunSpec, Workspace
+from inquest.instruments.pages import evidence_in, page_events, pages_plugin
 from inquest.instruments.stacks import asking, native, python
 from inquest.instruments.stacks.model import RawStack
 from inquest.instruments.stacks.places import placed
@@ -27,7 +29,7 @@ _WAITS_FOR_OTHERS = ("join", "run_forever", "communicate", "_try_wait", "result"
 def run_with_stacks(
     workspace: Workspace, spec: RunSpec, plugins: Sequence[RunPlugin] = (), **options: Any
 ) -> TestRun:
-    """`Workspace.run` in the project, with `stacks` and `server_output` in the outcome."""
+    """`Workspace.run` in the project, with `stacks`, `server_output` and `pages` in the outcome."""
     token, found = os.urandom(8).hex(), list[RawStack]()
     with tempfile.TemporaryDirectory(prefix="inquest-stacks-") as folder:
         dumps = Path(folder)
@@ -38,13 +40,20 @@ def run_with_stacks(
 
         run = workspace.run(
             spec,
-            plugins=[RunPlugin("stacks", {"folder": folder}), *plugins],
-            env=process_group.mark(token),
+            plugins=[
+                RunPlugin("stacks", {"folder": folder}),
+                pages_plugin(dumps, spec.command.cwd),
+                *plugins,
+            ],
+            env={**process_group.mark(token), **MAY_ACT},
             on_timeout=on_timeout,
             keep_server_output=True,
             **options,
         )
-        reports = [read_or_empty(path) for path in sorted(dumps.iterdir())]
+        reports = [read_or_empty(path) for path in sorted(dumps.iterdir()) if path.suffix != ".jsonl"]
+        run = replace(
+            run, outcome=replace(run.outcome, pages=evidence_in(page_events(dumps), workspace.root))
+        )
     # pytest, and a program that turns faulthandler on itself, print the report.
     reports += (
         [run.outcome.server_output] if run.outcome.ok else [run.outcome.output, run.outcome.server_output]

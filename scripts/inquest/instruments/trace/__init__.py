@@ -28,19 +28,19 @@ def trace(request: TraceRequest, spec: RunSpec) -> Recording:
     if request.when and not request.points:
         raise BadInput("usage", "--when needs a line to test it at.", "Add `--at FILE:LINE`.")
     with tempfile.TemporaryDirectory(prefix="inquest-probe-") as folder:
-        workspace, probe = Workspace(request.root), _probe(request, folder)
+        workspace, probe = Workspace(request.root), RunPlugin("probe", probe_options(request, folder))
         run = run_with_stacks(workspace, spec, [probe], read_tests=False, leave_caches=False)
         outcome = with_native_stack(workspace, spec, run).outcome
         events = read_events(Path(folder))
     if outcome.could_not_start and not events.started:
         said = one_line(last_lines(outcome.output, 1))
         raise BadInput("cannot_run", f"The command couldn't start: {said}", "Check its name and the PATH.")
-    return _recording(request, spec.command, events, outcome)
+    return recording_of(request, spec.command, events, outcome)
 
 
-def _probe(request: TraceRequest, folder: str) -> RunPlugin:
-    """The plugin that records what is asked for, as events in `folder`."""
-    options = {
+def probe_options(request: TraceRequest, folder: str) -> dict[str, object]:
+    """What a probe is told, so that it records what is asked for as events in `folder`."""
+    return {
         "points": [[str(point.path), point.line] for point in request.points],
         "watches": [*request.watches, *filter(None, [request.when])],
         "when": request.when,
@@ -48,10 +48,9 @@ def _probe(request: TraceRequest, folder: str) -> RunPlugin:
         "limit": request.limit,
         "events": folder,
     }
-    return RunPlugin("probe", options)
 
 
-def _recording(request: TraceRequest, command: Command, events: Events, outcome: Outcome) -> Recording:
+def recording_of(request: TraceRequest, command: Command, events: Events, outcome: Outcome) -> Recording:
     root, probed = request.root, events.hits()
     frames = [{**crash, **frame} for crash in failures(events, outcome) for frame in crash["frames"]]
     secrets = secrets_among(event["values"] for event in (*probed, *frames))

@@ -9,6 +9,7 @@ Every event has `event`, `time` and `process`. The others are:
     call     the same, and `id` if its result follows
     result   id values
     stopped  kind file line          the probe was taken off
+    unwatched why                    a page's code may have run with no probe
     blocked  expression              a watch waits, and could not be interrupted
     crash    error fatal frames      `fatal` is false for an error that the program caught
 """
@@ -39,6 +40,7 @@ class Events:
     spawned: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
     connected: bool = False
     loaded: set[str] = field(default_factory=set)
+    unwatched: set[str] = field(default_factory=set)
     blocked: set[str] = field(default_factory=set)
     stopped: set[Site] = field(default_factory=set)
     counts: Counter[Site] = field(default_factory=Counter)
@@ -84,6 +86,8 @@ def _add(events: Events, event: Event, unfinished: dict[int, Event]) -> None:
         events.connected = True
     elif name == "loaded":
         events.loaded.add(event["file"])
+    elif name == "unwatched":
+        events.unwatched.add(event["why"])
     elif name == "blocked":
         events.blocked.add(event["expression"])
     elif name == "stopped":

@@ -12,6 +12,7 @@ from inquest.instruments.trace.points import NODE, OTHER_LANGUAGES, PYTHON
 from inquest.system.commands import Command
 from inquest.system.files import read_text
 from inquest.system.processes import Outcome
+from inquest.system.redaction import mask
 
 _NO_STATEMENT = ("#", "//", "/*", "* ", '"""', "else:", "finally:", "global ", "nonlocal ")
 _ELSEWHERE = (
@@ -51,8 +52,12 @@ def explain_point(point: Point, request: TraceRequest, command: Command, events:
     """Why a line had no hit. "Never ran" is said only if every process that could run it was traced."""
     is_loaded, gap = str(point.path) in events.loaded, _untraced(command, events)
     language = "python" if point.path.suffix in PYTHON else "node" if point.path.suffix in NODE else ""
+    if language == "node" and "browser" in events.started:
+        language = "browser"
     if language and language not in events.started:
         gap = gap or f"no {language.title()} process was traced"
+    if events.started == {"browser"} and not is_loaded:
+        gap = gap or "`browse` doesn't watch the server"
     if gap:
         seen = "reached it" if is_loaded else "loaded its file"
         condition = f" with `{request.when}` true" if request.when and is_loaded else ""
@@ -81,6 +86,8 @@ def explain_point(point: Point, request: TraceRequest, command: Command, events:
 
 def _untraced(command: Command, events: Events) -> str:
     """A clause that names where code may have run with no probe, or "" if there is no such place."""
+    if events.unwatched:
+        return mask(min(events.unwatched))
     started = [
         (command, True),
         *((Command(words, command.cwd), kept) for words, kept in sorted(events.spawned)),
@@ -88,8 +95,12 @@ def _untraced(command: Command, events: Events) -> str:
     calls = [(call, kept) for one, kept in started for call in shell.calls(one)]
     programs = [(shell.from_program(call.words), call, kept) for call, kept in calls]
     for words, _, _ in programs:
-        if words and _BROWSER.search(name := shell.program_name(words[0])):
-            return f"the command started a browser ({name}), which `trace` can't see into"
+        if (
+            words
+            and "browser" not in events.started
+            and _BROWSER.search(name := shell.program_name(words[0]))
+        ):
+            return f"the command started a browser ({name}), which `trace` sees into only under Playwright"
     probed = set(map(shell.program_name, events.programs))
     # A shim restores what a script resets, but only for a program that is called by its bare name.
     is_reset = any(
@@ -99,7 +110,11 @@ def _untraced(command: Command, events: Events) -> str:
         name = shell.program_name(words[0]) if words else "true"
         may_run_code = bool(re.match(r"python|pypy|node", name)) or not _TRANSPARENT.fullmatch(name)
         is_known = (
-            _TRANSPARENT.fullmatch(name) or name in probed or name.endswith(".sh") or runner_in(words[:1])
+            _TRANSPARENT.fullmatch(name)
+            or _BROWSER.search(name)
+            or name in probed
+            or name.endswith(".sh")
+            or runner_in(words[:1])
         )
         is_isolated = (
             not kept

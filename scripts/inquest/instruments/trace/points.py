@@ -16,7 +16,8 @@ NODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".
 OTHER_LANGUAGES = "Use that language's debugger or a temporary print, and `inquest diagnose` for its errors."
 
 
-def point_of(place: str, cwd: Path, root: Path) -> Point:
+def point_of(place: str, cwd: Path, root: Path, any_file: bool = False) -> Point:
+    """`any_file` is for a page, whose scripts may come from a template of any kind."""
     found = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", place)
     if not found:
         raise BadInput("usage", f"--at {place!r} is not FILE:LINE.", "Write it as `--at src/app.py:42`.")
@@ -29,7 +30,8 @@ def point_of(place: str, cwd: Path, root: Path) -> Point:
     if not 1 <= line <= length:
         message = f"{given} has {counted(length, 'line')}, so there is no line {line}."
         raise BadInput("no_line", message, "Pick a line that holds a statement.")
-    if path.suffix.lower() not in (*PYTHON, *NODE) and not re.match(r"#!.*(?:python|node)", text):
+    is_known = any_file or path.suffix.lower() in (*PYTHON, *NODE, ".html")
+    if not is_known and not re.match(r"#!.*(?:python|node)", text):
         message = (
             f"{given} can't be traced: `trace` works on Python, and on JavaScript or TypeScript under Node."
         )

@@ -22,13 +22,20 @@ def report(recording: Recording, brief: bool) -> str:
     )
     crash = _crash(recording.crash)
     lines += crash[:_CRASH_LINES] if brief and counts else crash
-    room = max(_HIT_LINES // max(len(counts), 1) - 2, 2) if brief else len(recording.hits)
-    for count in sorted(counts, key=lambda count: count.kind is HitKind.CALL):
-        site = count.kind, count.file, count.line
-        lines += _site(count, [hit for hit in recording.hits if (hit.kind, hit.file, hit.line) == site], room)
+    lines += hit_lines(recording.hits, counts, _HIT_LINES if brief else None)
     if outcome.output.strip() and not crash:
         lines += ["Its output ended with:", last_lines(outcome.output, 5 if recording.no_hits else 3)]
     return "\n".join(lines)
+
+
+def hit_lines(hits: Sequence[Hit], counts: Sequence[HitCount], most: int | None) -> list[str]:
+    """Each place and its hits, in about `most` lines."""
+    lines = []
+    room = max(most // max(len(counts), 1) - 2, 2) if most else len(hits)
+    for count in sorted(counts, key=lambda count: count.kind is HitKind.CALL):
+        site = count.kind, count.file, count.line
+        lines += _site(count, [hit for hit in hits if (hit.kind, hit.file, hit.line) == site], room)
+    return lines
 
 
 def _crash(frames: Sequence[Hit]) -> list[str]:

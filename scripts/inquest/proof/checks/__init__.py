@@ -127,7 +127,7 @@ def _excerpts(seen: Observations) -> Iterator[Excerpt]:
     }
     for name, run in runs.items():
         if run:
-            yield Excerpt(name, run.outcome.exit_code, last_lines(run.outcome.output, 30))
+            yield Excerpt(name, run.outcome.exit_code, last_lines(run.outcome.output, 30), run.page.picture)
 
 
 def _clean_runs(seen: Observations) -> int:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from inquest.execution.runners import Status, TestRun
+from inquest.execution.runners.browse import NO_UNCAUGHT_ERROR
 from inquest.execution.signature import same_failure
 from inquest.proof import flakiness
-from inquest.proof.checks.revert import survives_canary
+from inquest.proof.checks.revert import revert_run, survives_canary
 from inquest.proof.model import Caveat, Check, Red, Verdict, failed, passed, skipped
 from inquest.proof.observations import Observations
 from inquest.proof.runs import advice_for_invalid, why_invalid
@@ -58,6 +59,8 @@ def check_green(seen: Observations) -> Check:
         when = f"Run {number} failed" if number > 1 and not run.outcome.ok else "It still fails"
         advice = "The fix doesn't reach the cause. Read the output, and test another hypothesis."
         return failed("green", Verdict.NOT_FIXED, f"{when}: {problem}.", advice)
+    if seen.red and seen.red.signature.tests == (NO_UNCAUGHT_ERROR,):
+        return _only_the_error_is_gone(seen, run)
     detail = f"It passes {number} times in a row" if number > 1 else "It passes"
     if run.runner:
         detail += f" ({counted(sum(result.status is Status.PASSED for result in run.results), 'test')})"
@@ -66,6 +69,8 @@ def check_green(seen: Observations) -> Check:
 
 def _failed_for_another_reason(seen: Observations, run: TestRun, problem: str) -> Check | None:
     """An inconclusive check, if the failure says nothing of the fix."""
+    if run.page.problem:
+        return failed("green", Verdict.INCONCLUSIVE, f"With the fix, {problem}.", advice_for_invalid(run))
     if seen.lost_its_server(run):
         detail = f"It couldn't reach its server, which is not how the bug failed: {problem}."
         return failed(
@@ -76,6 +81,19 @@ def _failed_for_another_reason(seen: Observations, run: TestRun, problem: str) -
         detail = f"It fails the same way with {fix} broken on purpose, so it never runs that."
         return failed("green", Verdict.INCONCLUSIVE, f"{detail} It may use {cause.what}.", cause.advice)
     return None
+
+
+def _only_the_error_is_gone(seen: Observations, green: TestRun) -> Check:
+    """For a page that failed none of its checks without the fix. Hiding the error would pass as well."""
+    without_fix = revert_run(seen)
+    is_same = without_fix and without_fix.page.digest == (seen.control or green).page.digest
+    if is_same or any(caveat.name == "swallowed_exception" for caveat in seen.caveats):
+        doubt = "the page ends as it did before" if is_same else "the fix catches an error and carries on"
+        detail = f"The error is gone, but {doubt}, and no check shows that the page now works."
+        advice = "Give the reproduction again, with an --expect that fails without the fix."
+        return failed("green", Verdict.INCONCLUSIVE, detail, advice)
+    caveat = Caveat("page_unchecked", "No check of the page failed without the fix: only an error did.")
+    return replace(passed("green", "No error goes uncaught, and the page has changed."), caveats=(caveat,))
 
 
 def _is_missing_on_both_sides(seen: Observations) -> bool:

@@ -1,8 +1,9 @@
-"""A true fix in a real set-up, taken through `verify` and `prove` with no flag."""
+"""A fix in a real set-up, taken through `verify` and `prove` with no flag."""
 
 import shlex
 
 from tests.copies.checks import fingerprint, shell
+from tests.proof.samples import check
 
 
 def assert_proved(project, line, fix, *, files, suite=None, cwd="."):
@@ -31,5 +32,21 @@ def _assert_holds(proof, files, suite):
     assert (proof.code, proof.json.get("verdict")) == (0, "proved"), proof.out
     assert sorted(proof["fix_files"]) == sorted(files)
     assert proof["caveats"] == ([] if suite else ["no_suite"]), proof.out
-    [check] = (check for check in proof["checks"] if check["name"] == "suite")
-    assert not suite or (check["status"] == "pass" and suite in check["detail"]), check
+    ran = check(proof, "suite")
+    assert not suite or (ran["status"] == "pass" and suite in ran["detail"]), ran
+
+
+def assert_both_directions(project, source, repro, neighbour, cwd="."):
+    """In `source`, `total` gives 2 and should give 3, and `fee` should go on giving 50.
+
+    Changing the first is proved, and changing both has regressed. Returns the first proof.
+    """
+    project.replace(source, "2", "3")
+    proof = project.inquest("prove", "--repro", repro, cwd=cwd)
+    assert (proof["verdict"], proof["caveats"]) == ("proved", []), proof.out
+
+    project.replace(source, "50", "60")
+    broken = project.inquest("prove", "--repro", repro, cwd=cwd)
+    assert broken["verdict"] == "regressed", broken.out
+    assert neighbour in check(broken, "suite")["detail"]
+    return proof

@@ -7,14 +7,15 @@ from contextlib import closing
 
 import pytest
 
-from inquest.execution.packages import affected_folders, packages_in
-from inquest.execution.runners.registry import whole_command
+from inquest.execution.packages import affected_folders, entry_folders, needed_first, packages_in
+from inquest.execution.runners.registry import stops_early, whole_command
 from inquest.execution.signature import stable_id
 from inquest.proof.edits import Edit
-from inquest.proof.shared_state import changes_dependencies
+from inquest.proof.installs import changes_dependencies, is_pin
 from inquest.system.commands import Command
 from tests.proof.samples import BUG, FIX, PLAIN, PLAIN_LINE, check, reproduce, verdict
 from tests.support import tools
+from tests.support.projects import Project
 
 MANIFESTS = {
     "package.json": lambda name, uses: json.dumps(
@@ -38,6 +39,72 @@ def test_a_change_concerns_its_package_and_all_that_depend_on_it(tmp_path, manif
     found = packages_in(tmp_path, paths)
     assert affected_folders(["p/core/src/a.x", "README.md"], found) == ["p/core", "p/api", "p/web"]
     assert affected_folders(["p/web/a.x"], found) == ["p/web"]
+
+
+def test_code_outside_the_members_concerns_those_of_its_language(tmp_path):
+    files = {
+        "package.json": '{"workspaces": ["p/*"]}',
+        "p/api/package.json": MANIFESTS["package.json"]("api", "core"),
+        "p/core/package.json": MANIFESTS["package.json"]("core", "none"),
+        "p/jobs/pyproject.toml": MANIFESTS["pyproject.toml"]("jobs", "none"),
+    }
+    Project(tmp_path, repository=False).write(files)
+    found = packages_in(tmp_path, files)
+    for path in ("shared/a.ts", "package-lock.json"):
+        assert affected_folders([path], found) == ["", "p/api", "p/core"]
+    assert affected_folders(["README.md"], found) == [""]
+    assert needed_first(["p/api", "p/core"], found) == ["p/core", "p/api"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "line", "imports"),
+    [
+        ("package.json", "import { a } from '@a/core/sums'", True),
+        ("package.json", 'const a = require("@a/core")', True),
+        ("package.json", "import a from '@a/core-js'", False),
+        ("pyproject.toml", "    from a_core.sums import a", True),
+        ("pyproject.toml", "import a_core_extra", False),
+        ("go.mod", '\t"example.com/core/sums"', True),
+    ],
+)
+def test_which_lines_import_a_package(project, manifest, line, imports):
+    project.commit({manifest: MANIFESTS[manifest]("core", "none"), "user": f"x\n{line}\n"})
+    [package] = packages_in(project.root, [manifest])
+    assert project.git("grep", "-liE", "-e", package.import_pattern, "-e", "none").endswith("user") == imports
+
+
+@pytest.mark.parametrize(
+    ("manifest", "folders"),
+    [
+        ({"main": "./dist/index.js", "bin": {"shop": "bin/shop.js"}}, {"dist", "bin"}),
+        ({"exports": {".": {"import": "./esm/a.js", "default": "./lib/a.js"}}}, {"esm", "lib"}),
+        ({"name": "shop"}, set()),
+    ],
+)
+def test_where_a_node_package_is_loaded_from(manifest, folders):
+    assert entry_folders(manifest) == folders
+
+
+@pytest.mark.parametrize(
+    ("line", "stops"),
+    [("pytest -x", True), ("npx jest --bail", True), ("set -x; pytest", False), ("go test ./...", False)],
+)
+def test_which_commands_stop_at_the_first_failure(tmp_path, line, stops):
+    assert stops_early(Command.of_line(line, tmp_path)) == stops
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "pins"),
+    [
+        ("requirements/base.txt", "a==2\n", "a==1\n", True),
+        ("requirements.txt", "a==2\n", "a==2\nb==1\n", False),
+        ("package.json", '"a": "1.0.0"\n}', '"a": "1.0.0",\n"b": "2.0.0"\n}', False),
+        ("web/yarn.lock", "a:\n 1\nb:\n 2\n", "a:\n 2\nb:\n 1\n", True),
+        ("notes.txt", "a==2", "a==1", False),
+    ],
+)
+def test_which_edits_are_a_pin(path, before, after, pins):
+    assert is_pin(Edit(path, before.encode(), after.encode())) == pins
 
 
 @pytest.mark.parametrize(
@@ -123,6 +190,17 @@ def test_the_reproductions_own_runner_is_part_of_the_suite(project):
     project.write({"calc.py": FIX.replace("a * 2", "a * 3")})
     answer = project.inquest("prove", "--repro", "python -m unittest test_calc.Sums.test_add")
     assert (verdict(answer), "test_double" in check(answer, "suite")["detail"]) == ("regressed", True)
+
+
+def test_a_failing_test_that_the_baseline_never_got_to_is_no_clean_proof(project):
+    test = "import calc, unittest\nclass Sums(unittest.TestCase):\n    def test_it(self): assert calc.{}\n"
+    project.commit({"calc.py": BUG, "test_b.py": test.format("double(2) == 4")})
+    project.commit({"test_a.py": test.format("add(2, 3) == 5")})
+    project.write({"calc.py": FIX.replace("a * 2", "a * 3")})
+    suite = f"{PLAIN_LINE} && python -m unittest"
+    answer = project.inquest("prove", "--repro", PLAIN_LINE, "--suite", suite)
+    assert (verdict(answer), answer["caveats"]) == ("proved", ["suite_weak"])
+    assert "never got to test_b.Sums.test_it" in answer.out
 
 
 def test_a_test_whose_id_changes_on_each_run_is_followed(project):

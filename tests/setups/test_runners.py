@@ -7,6 +7,7 @@ import pytest
 from inquest.execution.runners import find_suite
 from inquest.execution.workspace import RunSpec, Workspace
 from tests.copies.checks import shell
+from tests.setups.proving import assert_both_directions
 from tests.support.shared import REPOSITORY
 from tests.support.tools import need
 
@@ -26,17 +27,7 @@ def each_test(path, template):
 
 def check_both_directions(project, source, repro, neighbour, file=""):
     project.commit({".gitignore": "node_modules\nbuild\ntest-results\n.turbo\n.nx\n.phpunit*\n"})
-    project.replace(source, "2", "3")
-    proof = project.inquest("prove", "--repro", repro)
-    assert (proof["verdict"], proof["caveats"]) == ("proved", []), proof.out
-    assert "2 tests pass" in proof.out
-
-    project.replace(source, "50", "60")
-    proof = project.inquest("prove", "--repro", repro)
-    assert proof["verdict"] == "regressed", proof.out
-    [suite] = (check["detail"] for check in proof["checks"] if check["name"] == "suite")
-    assert neighbour in suite
-
+    assert "2 tests pass" in assert_both_directions(project, source, repro, neighbour).out
     if file:
         run = Workspace(project.root).run(RunSpec(find_suite(project.root, project.root)))
         assert [(one.id, one.file, bool(one.message)) for one in run.failures] == [(neighbour, file, True)]

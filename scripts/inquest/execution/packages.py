@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from inquest.system.files import read_or_empty
@@ -20,6 +21,28 @@ _NAMES = {
     "Cargo.toml": r"(?ms)^\[package\].*?^name\s*=\s*[\"']([^\"']+)",
     "go.mod": r"(?m)^module\s+\"?([^\s\"]+)",
 }
+# By manifest: the names of its language's code and lock files, and a line that imports the package NAME.
+_PYTHON = (("*.py", "uv.lock"), r"^[[:space:]]*(from|import) NAME([ .,]|$)")
+_LANGUAGES = {
+    "package.json": (
+        (
+            "*.[jt]s",
+            "*.[cm][jt]s",
+            "*.[jt]sx",
+            "*.vue",
+            "*.svelte",
+            "*-lock.json",
+            "*-lock.yaml",
+            "yarn.lock",
+        ),
+        r"""(from|require|import) ?\(?['"]NAME['"/]""",
+    ),
+    "pyproject.toml": _PYTHON,
+    "setup.py": _PYTHON,
+    "Cargo.toml": (("Cargo.lock", "Cargo.toml"), ""),
+    "go.mod": (("*.go",), r'"NAME["/]'),
+}
+_DECLARES_WORKSPACE = re.compile(r'(?m)"workspaces"\s*:|^\[(?:tool\.uv\.)?workspace\]')
 _NPM_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 # A manifest below one of these is a sample or someone else's code.
 _NOT_PACKAGES = re.compile(
@@ -34,6 +57,17 @@ class Package:
     folder: str
     name: str
     uses: frozenset[str]
+    manifest: str
+    is_workspace: bool
+
+    def is_in_language(self, path: str) -> bool:
+        return any(fnmatch(posixpath.basename(path), name) for name in _LANGUAGES[self.manifest][0])
+
+    @property
+    def import_pattern(self) -> str:
+        """A POSIX regular expression for a line that imports it, or "" if that has to be declared."""
+        name = re.sub(r"[^\w@/]", ".", self.name)
+        return _LANGUAGES[self.manifest][1].replace("NAME", name) if name else ""
 
     def holds(self, path: str) -> bool:
         return not self.folder or path.startswith(f"{self.folder}/")
@@ -52,16 +86,57 @@ def owner_of(path: str, packages: Sequence[Package]) -> str | None:
     return max((one.folder for one in packages if one.holds(path)), key=len, default=None)
 
 
-def affected_folders(changed: Iterable[str], packages: Sequence[Package]) -> list[str]:
-    """The folders of the packages that hold a changed file, then of all that depend on those."""
-    affected = list(
-        dict.fromkeys(folder for path in changed if (folder := owner_of(path, packages)) is not None)
-    )
+def affected_folders(
+    changed: Iterable[str],
+    packages: Sequence[Package],
+    importers: Callable[[Package], Iterable[str]] = lambda _: (),
+) -> list[str]:
+    """The folders of the packages that a changed file concerns, then of all that depend on those.
+
+    `importers` gives the files that import a package, which a workspace allows with no word in a manifest.
+    """
+    affected = list(dict.fromkeys(folder for path in changed for folder in _concerned_by(path, packages)))
     for folder in affected:
-        words = {folder, *(one.name for one in packages if one.folder == folder)} - {""}
-        users = (one.folder for one in packages if not words.isdisjoint(one.uses))
-        affected += [user for user in dict.fromkeys(users) if user not in affected]
+        here = [one for one in packages if one.folder == folder]
+        words = {folder, *(one.name for one in here)} - {""}
+        users: list[str | None] = [one.folder for one in packages if not words.isdisjoint(one.uses)]
+        if len(affected) < len({one.folder for one in packages}):
+            users += (owner_of(path, packages) for one in here for path in importers(one))
+        affected += [user for user in dict.fromkeys(users) if user is not None and user not in affected]
     return affected
+
+
+def needed_first(folders: Sequence[str], packages: Sequence[Package]) -> list[str]:
+    """`folders`, each after those that it depends on."""
+    ordered: list[str] = []
+    rest = [one for one in packages if one.folder in folders]
+    while rest:
+        free = (one for one in rest if not any(other.name in one.uses for other in rest if other is not one))
+        rest.remove(first := next(free, rest[0]))
+        ordered.append(first.folder)
+    return list(dict.fromkeys(ordered))
+
+
+def package_manifest(folder: Path) -> dict[str, object]:
+    with suppress(ValueError, TypeError):
+        return dict(json.loads(read_or_empty(folder / "package.json")))
+    return {}
+
+
+def entry_folders(manifest: Mapping[str, object]) -> set[str]:
+    """The top folders of the files that a `package.json` gives to those who import or run it."""
+    entry_points = json.dumps([manifest.get(key) for key in ("main", "module", "exports", "bin")])
+    return set(re.findall(r'"(?:\./)?(\w[\w.-]*)(?:/[^"]*)?"(?!:)', entry_points))
+
+
+def _concerned_by(path: str, packages: Sequence[Package]) -> list[str]:
+    """The package that holds the file. Code or a lock file that is in no member may serve any of them."""
+    owner = owner_of(path, packages)
+    folders = [] if owner is None else [owner]
+    if owner is None or any(one.is_workspace for one in packages if one.folder == owner):
+        members = (one for one in packages if not owner or one.folder.startswith(f"{owner}/"))
+        folders += (one.folder for one in members if one.is_in_language(path))
+    return folders
 
 
 def _read(root: Path, manifest: str) -> Package:
@@ -70,6 +145,7 @@ def _read(root: Path, manifest: str) -> Package:
     text = read_or_empty(root / manifest)
     found = re.search(_NAMES[file], text)
     name = found[1] if found else ""
+    is_workspace = bool(_DECLARES_WORKSPACE.search(text)) or (root / folder / "pnpm-workspace.yaml").exists()
     if file == "package.json":
         with suppress(ValueError, AttributeError):
             fields = json.loads(text.lstrip("\ufeff"))
@@ -79,7 +155,8 @@ def _read(root: Path, manifest: str) -> Package:
             )
     words = re.findall(r"[@\w./-]+", text)
     folders = (posixpath.normpath(posixpath.join(folder, word)) for word in words if word.startswith("../"))
-    return Package(folder, _comparable(name), frozenset((*map(_comparable, words), *folders)))
+    uses = frozenset((*map(_comparable, words), *folders))
+    return Package(folder, _comparable(name), uses, file, is_workspace)
 
 
 def _comparable(name: str) -> str:

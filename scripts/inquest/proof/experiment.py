@@ -13,23 +13,21 @@ from inquest.execution import costs
 from inquest.execution.runners import TestRun
 from inquest.execution.runners.browse import MAY_ACT
 from inquest.execution.workspace import RunSpec, Workspace
-from inquest.proof import checks, flakiness, own_files, runs, shared_state
+from inquest.proof import checks, flakiness, installs, own_files, runs, shared_state
 from inquest.proof.changes import Changes, outputs, since_proof, split
 from inquest.proof.checks.revert import shows_the_bug
 from inquest.proof.context import ProofContext
+from inquest.proof.covering_suites import run_suites
 from inquest.proof.fix_review import find_unneeded_hunks, review_fix
 from inquest.proof.leftovers import find_leftovers
 from inquest.proof.model import Claim, Proof, Red, Verdict
-from inquest.proof.observations import NumberedRun, Observations, SuiteRuns
+from inquest.proof.observations import NumberedRun, Observations
 from inquest.proof.old_tests import run_old_tests
-from inquest.proof.other_code import other_code
-from inquest.proof.other_suites import own_runner_gap, own_runner_suite, package_suites
-from inquest.proof.suite import Baseline, run_suite
+from inquest.proof.other_code import OtherCode, other_code
 from inquest.proof.tamper.review import Review
+from inquest.system.commands import Command
 from inquest.system.jobs import Progress
 
-# A syntax error in any language or data format, shells included.
-_CANARY = b") ] } \"'` inquest canary: this file was broken on purpose\n"
 # How often, and how many seconds apart, to try again while a server seems to be reloading.
 _RELOAD_TRIES, _RELOAD_PAUSE = 5, 1.0
 
@@ -49,7 +47,9 @@ class Experiment:
         seen = self._green_in_project(claim, claim.red) if claim.red else self._red_and_green_in_copy(claim)
         if seen.green and seen.why_not_green(seen.green.run):
             seen = self._look_for_other_code(seen, seen.green.run)
-        for step in (self._run_challenges, self._take_fix_out, self._run_suites):
+        elif claim.red:
+            seen = self._install_for_each_tree(seen)
+        for step in (self._run_challenges, self._take_fix_out, partial(run_suites, self._context)):
             if not checks.is_decided(seen):
                 seen = step(seen)
         seen = review_fix(self._context, run_old_tests(self._context, seen))
@@ -83,12 +83,17 @@ class Experiment:
     def _run_in_project(self, claim: Claim, env: Mapping[str, str]) -> TestRun:
         """Run the reproduction, and again for a while if its server seems to be reloading after the edit."""
         seen = Observations(self._root, claim, Changes())
+        changed = [one.path for one in self._snapshots.changes(claim.baseline, claim.tree)]
+        # A kept test database would pass over a migration that was edited after it had been applied.
+        plugin = shared_state.own_test_database(changed)
+        plugins = [plugin] if any(plugin.options.values()) else []
+        attempt = partial(self._workspace.run, self._reproduction, env=env, plugins=plugins)
         for _ in range(0 if self._reproduction.once else _RELOAD_TRIES):
-            run = self._workspace.run(self._reproduction, env=env)
+            run = attempt()
             if not seen.lost_its_server(run):
                 return run
             time.sleep(_RELOAD_PAUSE)
-        return self._workspace.run(self._reproduction, env=env)
+        return attempt()
 
     def _red_and_green_in_copy(self, claim: Claim) -> Observations:
         """How `prove` begins: nothing is recorded, so red is the run without the fix."""
@@ -104,6 +109,7 @@ class Experiment:
             claim, claim.baseline, own_files.own_files(command, self._root, given.__contains__)
         )
         if has_commit:
+            seen = self._install_for_each_tree(seen)
             tree = seen.changes.unfixed
             if seen.corrects_only_tests:
                 tree = self._snapshots.compose(tree, claim.baseline, seen.changes.tests)
@@ -139,12 +145,31 @@ class Experiment:
         )
         leftovers = find_leftovers([edit for edit in own if edit.path not in changes.others])
         seen = Observations(self._root, claim, changes, edits, review, leftovers)
-        self._context.has_migration = seen.has_migration
+        self._context.fix = changes.fix
         if not seen.has_migration:
             return seen
         saved = shared_state.saved_databases(self._cache)
         databases = saved or shared_state.ignored_databases(self._root, self._snapshots.paths(claim.tree))
         return replace(seen, databases=tuple(databases), uses_saved_databases=bool(saved))
+
+    def _install_for_each_tree(self, seen: Observations) -> Observations:
+        """When the fix is a pin, have each run in the copy first install the packages of its own tree."""
+        spec, install = self._reproduction, installs.install_command(self._root, seen.pins)
+        if (
+            install is None
+            or spec.once
+            or (spec.build and installs.installs_dependencies(RunSpec(spec.build)))
+        ):
+            return seen
+        self._tell("Installing the dependencies in a copy, without the fix and with it")
+        if not self._context.run(RunSpec(install), seen.changes.unfixed).outcome.ok:
+            return seen
+        self._context.run(RunSpec(install), seen.claim.tree)
+        if spec.build:
+            build = installs.line_in(spec.build.cwd, self._root, spec.build.text)
+            install = Command.of_line(f"{install.text} && {build}", self._root)
+        self._context.reproduction = spec = replace(spec, build=install)
+        return replace(seen, claim=replace(seen.claim, reproduction=spec))
 
     def _repeat_green(self, red: Red | None, attempt: Callable[[], TestRun]) -> NumberedRun:
         needed = 1 if red is None or self._reproduction.once else self._runs_needed(red)
@@ -178,6 +203,9 @@ class Experiment:
         seen = replace(seen, control=control)
         if seen.why_not_green(control):
             return seen
+        if seen.uses_saved_databases and not seen.claim.reproduction.build:
+            copy = self._workspace.copy.root
+            self._context.reproduction_migrates = shared_state.changed_saved_databases(self._cache, copy)
         other_failure = None
         for number in range(1, needed + 1):
             self._tell(runs.numbered("Running the reproduction in a copy, without the fix", number, needed))
@@ -218,48 +246,29 @@ class Experiment:
         """A reproduction that still fails may be running a stale build, a server or another checkout."""
         if self._reproduction.once or not seen.changes.fix or not shows_the_bug(seen, failed):
             return seen
+        if seen.claim.red and (installed := self._install_for_each_tree(seen)) is not seen:
+            return replace(seen, with_install=self._context.reproduce(installed.claim.tree))
         # A failure that prints nothing would look the same with the files broken, whatever it runs.
         is_telling = failed.outcome.output.strip() and not failed.outcome.timed_out
-        others = (
-            other_code(self._snapshots, seen.claim.tree, self._reproduction, failed) if is_telling else ()
-        )
+        if not is_telling:
+            return seen
+        if migrations := [path for path in seen.changes.fix if shared_state.is_migration(path)]:
+            advice = "Give the reproduction again with the command that migrates in --build."
+            cause = OtherCode("a database that the migration hasn't been applied to", advice)
+            return self._run_canary(replace(seen, other_code=(cause,)), migrations)
+        others = other_code(self._snapshots, seen.claim.tree, self._reproduction, failed, seen.changes.fix)
         return self._run_canary(replace(seen, other_code=others)) if others else seen
 
-    def _run_canary(self, seen: Observations) -> Observations:
+    def _run_canary(self, seen: Observations, files: Sequence[str] = ()) -> Observations:
         """Break the fix's files on purpose, to learn whether the command runs them at all."""
         self._tell("Checking that the command runs the fix's files")
         # Code alone, where there is any: a broken manifest would also stop a command that runs a stale build.
-        targets = [path for path in seen.changes.fix if own_files.is_code(path)] or seen.changes.fix
-        run = self._context.reproduce(
-            self._snapshots.overlay(seen.changes.unfixed, dict.fromkeys(targets, _CANARY))
+        files = files or [path for path in seen.changes.fix if own_files.is_code(path)] or seen.changes.fix
+        run = self._context.reproduce(self._context.broken(seen.changes.unfixed, files))
+        others = seen.other_code or other_code(
+            self._snapshots, seen.claim.tree, self._reproduction, run, files
         )
-        others = seen.other_code or other_code(self._snapshots, seen.claim.tree, self._reproduction, run)
-        return replace(seen, canary=run, other_code=others)
-
-    def _run_suites(self, seen: Observations) -> Observations:
-        """Run the suite. Unless the user chose it, also run the other tests that cover the fix."""
-        claim = seen.claim
-        if claim.suite:
-            seen = replace(seen, suite=self._run_suite(seen, claim.suite))
-        elif not claim.suite_was_found:
-            return seen
-        paths = self._snapshots.paths(claim.red.tree if claim.red else claim.baseline)
-        for folder, spec in list(package_suites(seen, paths)):
-            if claim.suite_was_found:
-                seen = replace(seen, other_suites=(*seen.other_suites, self._run_suite(seen, spec)))
-            elif any(one.file for one in seen.results_with_fix):
-                gap = f"The fix concerns the package in {folder}, and the suite ran none of its tests."
-                seen = replace(seen, suite_gaps=(*seen.suite_gaps, gap))
-        if claim.suite_was_found and (own := own_runner_suite(seen)):
-            return replace(seen, other_suites=(*seen.other_suites, self._run_suite(seen, own)))
-        return replace(seen, suite_gaps=(*seen.suite_gaps, *filter(None, [own_runner_gap(seen)])))
-
-    def _run_suite(self, seen: Observations, spec: RunSpec) -> SuiteRuns:
-        # The edits that --only set aside are on both sides, so that the fix isn't blamed for them.
-        tree = self._snapshots.compose(seen.claim.baseline, seen.claim.tree, seen.changes.others)
-        return run_suite(
-            seen, spec, Baseline(self._context.run, spec, tree, self._cache), self._context.run, self._tell
-        )
+        return replace(seen, canary=run, canary_files=tuple(files), other_code=others)
 
     def _edited_meanwhile(self, proof: Proof) -> tuple[str, ...]:
         now = self._snapshots.take()

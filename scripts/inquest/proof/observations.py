@@ -13,11 +13,12 @@ from inquest.execution.signature import Signature, signature_of
 from inquest.execution.workspace import RunSpec
 from inquest.proof.changes import Changes
 from inquest.proof.edits import Edit
+from inquest.proof.installs import changes_dependencies, is_pin
 from inquest.proof.leftovers import Leftover
 from inquest.proof.model import Caveat, Claim, Red
 from inquest.proof.other_code import OtherCode
 from inquest.proof.runs import RedRuns, could_not_connect, why_not_green
-from inquest.proof.shared_state import changes_dependencies, is_migration
+from inquest.proof.shared_state import is_migration
 from inquest.proof.tamper.review import Review
 
 
@@ -35,7 +36,8 @@ class SuiteRuns:
 
     `baseline_tests` lists every test of the baseline, and `before` has the results of those that were run.
     `baseline_ending` is how a full run of the baseline ended, if one was made. `broken_new_tests` are new
-    tests that pass without the fix and fail with it. `passed_on_retry` is for a suite with no test results.
+    tests that pass without the fix and fail with it, and `unreached` those that didn't run without it.
+    `passed_on_retry` is for a suite with no test results.
     """
 
     spec: RunSpec
@@ -47,6 +49,7 @@ class SuiteRuns:
     flaky: frozenset[str] = frozenset()
     passed_on_retry: bool = False
     is_narrowed: bool = False
+    unreached: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,9 @@ class Observations:
     old_tests_revert: TestRun | None = None
     # The reproduction with the fix's files broken on purpose, when the fix seemed to make no difference.
     canary: TestRun | None = None
+    canary_files: tuple[str, ...] = ()
+    # The reproduction in a copy with the fix's dependencies installed, when it still failed in the project.
+    with_install: TestRun | None = None
     # What the command may run in place of the tree's files, and ignored databases that it may use.
     other_code: tuple[OtherCode, ...] = ()
     databases: tuple[str, ...] = ()
@@ -140,6 +146,11 @@ class Observations:
         return [
             edit.path for edit in self.edits if edit.path in self.changes.fix and changes_dependencies(edit)
         ]
+
+    @property
+    def pins(self) -> list[str]:
+        """Those of them that do more than add one."""
+        return [edit.path for edit in self.edits if edit.path in self.changes.fix and is_pin(edit)]
 
     @property
     def results_with_fix(self) -> tuple[TestResult, ...]:

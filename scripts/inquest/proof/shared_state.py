@@ -1,65 +1,35 @@
-"""State outside the tree that a fix can change: databases, by a migration, and installed dependencies."""
+"""The databases that a migration changes, and giving each run its own."""
 
 from __future__ import annotations
 
+import filecmp
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from inquest.execution.injection import RunPlugin
 from inquest.execution.runners.model import files_in
-from inquest.execution.shell import calls
-from inquest.execution.workspace import RunSpec
-from inquest.proof.edits import Edit
 from inquest.system.folders import relative
 
 LARGEST_SAVED_DATABASE = 100 * 2**20
-OWN_TEST_DATABASE = RunPlugin("django", after_import="django.db.backends.base.creation")
 
-_INSTALLS = re.compile(
-    r"(?:uv (?:run|sync)|cargo|go|\S*mvnw?|\S*gradlew?|dotnet|tox|nox|.* (?:install|ci))\b"
-)
 _SAVED = "databases"
 _MIGRATION = re.compile(
-    r"(?i)(?:^|/)(?:migrations?|migrate|alembic|changelog)/.*\.(?:py|sql|[cm]?[jt]s|rb|php|go|exs|xml)$|(?:^|/)schema\.(?:sql|prisma|rb)$"
+    r"(?i)(?:^|/)(?:migrations?|migrate|alembic|changelog|drizzle)/.*\.(?:py|sql|[cm]?[jt]s|rb|php|go|exs|xml)$|(?:^|/)schema\.(?:sql|prisma|rb)$"
 )
-_LOCK_FILE = re.compile(
-    r"(?i).*[.-]lock(?:\.json|\.yaml|b)?|go\.sum|(?:.*[-_])?(?:requirements|constraints).*\.(?:txt|in)"
-)
-_MANIFESTS = (
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "Pipfile",
-    "Gemfile",
-    "composer.json",
-)
-# A changed line of a manifest that gives a version or a range of versions.
-_REQUIREMENT = re.compile(
-    r"""[\w\]]\s*(?:[<>]=?|[=~!]=)\s*\d|["'](?!version)[@\w./-]+["']\s*[:,]\s*["'][~^<>= ]*\d"""
-)
+_MODELS = re.compile(r"(?:^|/)models(?:/.*)?\.py$")
 
 
 def is_migration(path: str) -> bool:
     return bool(_MIGRATION.search(path))
 
 
-def changes_dependencies(edit: Edit) -> bool:
-    name = PurePosixPath(edit.path).name
-    if name not in _MANIFESTS:
-        return bool(_LOCK_FILE.fullmatch(name))
-    changed = set(edit.old_text.split("\n")).symmetric_difference(edit.new_text.split("\n"))
-    return any(_REQUIREMENT.search(line) for line in changed)
-
-
-def installs_dependencies(spec: RunSpec) -> bool:
-    """Whether a run first gets the dependencies that its own tree declares."""
-    return spec.build is not None or any(
-        _INSTALLS.match(" ".join(call.words)) for call in calls(spec.command)
-    )
+def own_test_database(changed: Collection[str]) -> RunPlugin:
+    """The plugin that keeps a run from Django's kept test database, as far as the changed files call for."""
+    options = {"migration": any(map(is_migration, changed)), "models": any(map(_MODELS.search, changed))}
+    return RunPlugin("django", options, after_import="django.db.backends.base.creation")
 
 
 def ignored_databases(root: Path, tree_paths: Iterable[str]) -> list[str]:
@@ -100,6 +70,15 @@ def restore_databases(cache: Path, copy: Path) -> None:
                 (copy / name).unlink(missing_ok=True)
                 if (folder / name).exists():
                     shutil.copyfile(folder / name, copy / name)
+
+
+def changed_saved_databases(cache: Path, copy: Path) -> bool:
+    """Whether a run has written to a database that was restored into the copy."""
+    folder = cache / _SAVED
+    names = [
+        name for path in saved_databases(cache) for name in (path, f"{path}-wal") if (copy / name).exists()
+    ]
+    return filecmp.cmpfiles(folder, copy, names, shallow=False)[0] != names
 
 
 def _is_sqlite(path: Path) -> bool:

@@ -110,7 +110,9 @@ def run_suite(
         return run(spec, on, only=names)
 
     if (new := compare(runs).new_failures) and seen.changes.fix:
-        runs = replace(runs, broken_new_tests=frozenset(_passing(rerun(seen.changes.unfixed, new), new)))
+        unfixed = rerun(seen.changes.unfixed, new)
+        unreached = frozenset(new).difference(one.id for one in unfixed.results)
+        runs = replace(runs, broken_new_tests=frozenset(_passing(unfixed, new)), unreached=unreached)
     if suspects := compare(runs).regressed:
         tell("Retrying the tests that seem to have regressed")
         old = [name for name in suspects if name not in runs.broken_new_tests]

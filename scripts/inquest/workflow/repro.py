@@ -16,6 +16,7 @@ from inquest.instruments.profile import ProfileResult, profile
 from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.proof import own_files, shared_state
 from inquest.proof.changes import edits_between, outputs, split
+from inquest.proof.context import ProofContext
 from inquest.proof.model import Reproduction
 from inquest.proof.other_code import OtherCode, other_code
 from inquest.proof.runs import RedRuns, is_unreported_load_error, look_for_red, require_program, why_not_green
@@ -123,7 +124,11 @@ def _in_project(
         written.update(run.written)
         return run
 
-    shared_state.save_databases(open_case.root, snapshots.paths(before), freshness.cache_of(open_case))
+    # A migration that was written since the last reproduction may already have been applied.
+    last = open_case.case.reproduction
+    since = snapshots.changes(last.tree, before) if last and last.tree else ()
+    if not any(shared_state.is_migration(change.path) for change in since):
+        shared_state.save_databases(open_case.root, snapshots.paths(before), freshness.cache_of(open_case))
     watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)
     red, found = look_for_red(reproduction, runs, attempt, tell), None
     if reproduction.measure and red.failures:
@@ -165,8 +170,10 @@ def _on_baseline(
         if not (paired.measure and paired.measure.is_clear):
             return None
         return replace(now, red=RedRuns(paired.before[0]), tree=changes.unfixed, on_baseline=True)
-    red = look_for_red(reproduction, now.red.runs, lambda: workspace.run(reproduction, changes.unfixed), tell)
-    if not red.failures or why_not_green(reproduction, workspace.run(reproduction, now.tree), root):
+    context = ProofContext(workspace, reproduction, freshness.cache_of(open_case), tell)
+    context.fix = changes.fix
+    red = look_for_red(reproduction, now.red.runs, lambda: context.reproduce(changes.unfixed), tell)
+    if not red.failures or why_not_green(reproduction, context.reproduce(now.tree), root):
         return None
     return replace(now, red=red, tree=changes.unfixed, on_baseline=True)
 

@@ -1,6 +1,7 @@
-"""Gives a run with `--keepdb` or `--reuse-db` a test database of its own, built from its own migrations.
+"""Gives a run a Django test database of its own, where the one that the user keeps won't do.
 
-The kept one has the schema of whichever tree ran last, so it can't tell the two sides of a proof apart.
+The kept one has the schema of whichever tree ran last, so it can't tell the two sides of a proof apart. And
+a run without `--keepdb` or `--reuse-db` would delete it, or stop to ask.
 """
 
 from __future__ import annotations
@@ -27,7 +28,10 @@ def install(request: dict[str, Any]) -> None:
         self = given["self"]
         name, settings = str(self._get_test_db_name()), self.connection.settings_dict
         is_sqlite = self.connection.vendor == "sqlite"
-        if given.get("keepdb") and not (is_sqlite and self.is_in_memory_db(name)):
+        in_memory = is_sqlite and self.is_in_memory_db(name)
+        if not in_memory and (
+            _changes_schema(request, settings) if given.get("keepdb") else _exists(self, name)
+        ):
             file = os.path.join(os.path.dirname(__file__), f"{self.connection.alias}-{os.getpid()}.sqlite3")
             worker = os.environ.get("PYTEST_XDIST_WORKER", "")
             settings["TEST"]["NAME"] = file if is_sqlite else name[:_LONGEST_NAME] + suffix + worker
@@ -61,6 +65,24 @@ def install(request: dict[str, Any]) -> None:
         destroy_own,
     )
     atexit.register(destroy_rest)
+
+
+def _changes_schema(request: dict[str, Any], database: dict[str, Any]) -> bool:
+    """With migrations turned off, as by `--nomigrations`, the schema comes straight from the models."""
+    changed, settings = request["options"]["django"], sys.modules["django.conf"].settings
+    has_no_migrations = settings.MIGRATION_MODULES != {} or database["TEST"].get("MIGRATE") is False
+    return bool(changed["migration"] or (changed["models"] and has_no_migrations))
+
+
+def _exists(creation: Any, name: str) -> bool:
+    if creation.connection.vendor == "sqlite":
+        return os.path.exists(name)
+    with suppress(Exception):
+        other = creation.connection.copy()
+        other.settings_dict["NAME"] = name
+        other.Database.connect(**other.get_connection_params()).close()
+        return True
+    return False
 
 
 def _by_name(method: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from inquest.execution.injection import upwards
+from inquest.execution.packages import package_manifest
 from inquest.execution.runners import node
 from inquest.execution.runners.model import Runner, Words
 from inquest.execution.shell import PACKAGE_MANAGERS
@@ -24,14 +25,19 @@ def _package_script(folder: Path, root: Path) -> Words:
         return ()
     if not script or "no test specified" in script:
         return ()
-    locks = (
-        tool for place in upwards(folder, root) for lock, tool in _LOCKS.items() if (place / lock).exists()
-    )
-    tool = str(manifest.get("packageManager", "")).partition("@")[0] or next(locks, "npm")
-    tool = tool if tool in _LOCKS.values() and shutil.which(tool) else "npm"
+    tool = package_manager(folder, root)
     words = ("bun", "run", "test") if tool == "bun" else (tool, "test")
     flags = _flags_to_run_once(script)
     return (*words, *(("--",) if flags and tool == "npm" else ()), *flags)
+
+
+def package_manager(folder: Path, root: Path) -> str:
+    """The program that runs the scripts of the package in `folder`."""
+    locks = (
+        tool for place in upwards(folder, root) for lock, tool in _LOCKS.items() if (place / lock).exists()
+    )
+    tool = str(package_manifest(folder).get("packageManager", "")).partition("@")[0] or next(locks, "npm")
+    return tool if tool in _LOCKS.values() and shutil.which(tool) else "npm"
 
 
 def _flags_to_run_once(script: str) -> Words:

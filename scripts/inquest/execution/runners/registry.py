@@ -104,6 +104,12 @@ def selects_behind_script(command: Command) -> bool:
     return any(one and one[0].selecting and selects_tests(*one, cwd) for one, cwd in found)
 
 
+def stops_early(command: Command) -> bool:
+    """Whether the command or its scripts tell a runner to stop at the first failure."""
+    found = filter(None, (runner_in(call.words) for call in shell.calls(command)))
+    return any(_STOPS_EARLY.intersection(arguments) for _, arguments in found)
+
+
 def expected_runner(command: Command) -> str:
     """The name of a runner that the command or its scripts start, and whose results Inquest can read."""
     for call in shell.calls(command):
@@ -155,8 +161,8 @@ def _make_target_or(bare: Command, root: Path) -> Command:
     target = Command(words, bare.cwd)
     calls = [shell.from_program(call.words) for call in shell.calls(target)]
     used = {word for call in calls for word in call}
-    stops_early = used & _STOPS_EARLY or ("--no-fail-fast" in bare.words and "--no-fail-fast" not in used)
-    if stops_early or used & _CHANGES_THE_MACHINE or not expected_runner(target):
+    stops = used & _STOPS_EARLY or ("--no-fail-fast" in bare.words and "--no-fail-fast" not in used)
+    if stops or used & _CHANGES_THE_MACHINE or not expected_runner(target):
         return bare
     # Make would take these from the PATH, where the project's own Python may not be.
     has_own_python = bare.words[0] != "python" and expected_runner(bare) in ("pytest", "unittest")

@@ -76,8 +76,13 @@ def _failed_for_another_reason(seen: Observations, run: TestRun, problem: str) -
         return failed(
             "green", Verdict.INCONCLUSIVE, detail, "Start the server, or have Inquest do that with --serve."
         )
+    if seen.with_install and not seen.why_not_green(seen.with_install):
+        detail = f"It still fails here, but passes in a copy that has the packages of {listed(seen.pins, 3)}."
+        return failed(
+            "green", Verdict.INCONCLUSIVE, detail, "Install them in the project, then run this again."
+        )
     if seen.canary and seen.other_code and same_failure(seen.signature(run), seen.signature(seen.canary)):
-        cause, fix = seen.other_code[0], listed(seen.changes.fix, 3)
+        cause, fix = seen.other_code[0], listed(seen.canary_files or seen.changes.fix, 3)
         detail = f"It fails the same way with {fix} broken on purpose, so it never runs that."
         return failed("green", Verdict.INCONCLUSIVE, f"{detail} It may use {cause.what}.", cause.advice)
     return None

@@ -9,11 +9,11 @@ from inquest.execution.roles import Role, role_of
 from inquest.execution.runners import TestRun
 from inquest.execution.signature import same_failure
 from inquest.proof.checks.gain import check_gain
+from inquest.proof.installs import installs_dependencies
 from inquest.proof.model import Check, Verdict, failed, passed, skipped
 from inquest.proof.observations import Observations
 from inquest.proof.other_code import OtherCode
 from inquest.proof.runs import advice_for_invalid, is_red, why_invalid, why_not_green
-from inquest.proof.shared_state import installs_dependencies
 from inquest.system.text import listed
 
 _MEASURE_IT = "If it comes and goes, measure that with --runs 20."
@@ -169,12 +169,12 @@ def _shared_state(seen: Observations) -> OtherCode | None:
 
 def _passes_without_fix(seen: Observations) -> Check:
     changes = seen.changes
+    if state := _shared_state(seen):
+        return _inconclusive(f"It passes without the fix too. It may use {state.what}.", state.advice)
     if seen.red_runs:
         detail = "Without the fix it failed at first and passes now, so the failure went away by itself."
         advice = f"Look for state that a run leaves outside the project, such as a database. {_MEASURE_IT}"
         return _inconclusive(detail, advice)
-    if state := _shared_state(seen):
-        return _inconclusive(f"It passes without the fix too. It may use {state.what}.", state.advice)
     detail = f"It passes even without the change to {listed(changes.fix, 3)}, so something else mended it"
     if stayed := [*changes.tests, *changes.others]:
         detail += f". These changed too, and stayed in place: {listed(stayed)}."

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from inquest.execution.runners import Status, TestResult, TestRun
+from inquest.execution.runners.registry import stops_early
 from inquest.execution.signature import same_failure, stable_id
+from inquest.proof.installs import installs_dependencies
 from inquest.proof.model import Caveat, Check, CheckStatus, Verdict, failed, passed, skipped, warned
 from inquest.proof.observations import Observations, SuiteRuns
 from inquest.proof.runs import failure_text, is_part_of, last_line
-from inquest.proof.shared_state import installs_dependencies
 from inquest.system.folders import relative
 from inquest.system.redaction import mask
 from inquest.system.text import counted, listed, one_line
@@ -81,11 +82,29 @@ def _weaknesses(seen: Observations, runs: SuiteRuns, name: str) -> Iterator[str]
     failing = counted(old, "test")
     if old and seen.has_migration and not _OWN_DATABASE.search(runs.spec.command.text):
         yield f"The fix has a migration. A database that both sides used may be why {failing} failed on both."
-    if old and seen.changed_dependencies and not installs_dependencies(runs.spec):
+    changed = seen.changed_dependencies if old else seen.pins
+    if changed and not installs_dependencies(runs.spec):
+        effect = f"may be why {failing} failed on both" if old else "may not be the fix's"
         yield (
-            f"{listed(seen.changed_dependencies)} changed, but both sides had the same packages, "
-            f"which may be why {failing} failed on both. Give the install command with --build."
+            f"{listed(changed)} changed, but both sides had the same packages, which {effect}. "
+            "Give the install command with --build."
         )
+    if old and stops_early(runs.spec.command):
+        yield f"{name} stops at a failure that is older than the fix, so the tests after it never ran."
+    if unreached := _unreached_failures(seen, runs):
+        yield f"Without the fix {name} never got to {listed(unreached, 3)}, so the fix may be why that fails."
+
+
+def _unreached_failures(seen: Observations, runs: SuiteRuns) -> list[str]:
+    """Failing tests that aren't new by any edit, and that no suite has a result of without the fix."""
+    edited = {edit.path for edit in seen.edits}
+    judged = {(one.id, one.file) for suite in seen.suites for one in suite.before.values()}
+    return [
+        one.id
+        for one in runs.now.failures
+        if one.id in runs.unreached and (one.id, one.file) not in judged
+        if (one.file not in edited if one.file else not seen.changes.tests)
+    ]
 
 
 def is_read_by_test(runs: SuiteRuns) -> bool:

@@ -132,6 +132,7 @@ def test_a_script_is_run_again_as_it_was_when_it_failed(project, tmp_path, place
     [
         ("'a + b' in source", ["source_text_only"]),
         ("'a - b' not in source", ["source_text_only"]),
+        ("'b):\\n    return a + b' in source", ["source_text_only"]),
         ("'a + b' in source and calc.add(2, 3) == 5", []),
     ],
 )

@@ -53,6 +53,17 @@ def caveats(ending, lines):
         ("js", "go().catch(() => samplePrices());", 4),
         ("js", "go().catch(usual);\nfunction usual() { return [2]; }", 4),
         ("js", "await go(1).catch(() => null);", 4),
+        ("py", "try:\n    go()\nexcept (OSError, Exception):\n    traceback.print_exc()\n    return []", 6),
+        ("py", "try:\n    go()\nexcept Exception:\n    return usual()", 6),
+        ("py", "try:\n    go()\nexcept Exception:\n    return [{'id': at} for at in range(3)]", 6),
+        ("py", "try:\n    go()\nexcept OSError:\n    return get_mock_prices(code)", 6),
+        (
+            "py",
+            "try:\n    go()\nexcept Exception:\n    return usual(code)\n"
+            "def usual(code):\n    rows = []\n    rows.append((code, random.random()))\n    return rows",
+            6,
+        ),
+        ("js", "try { go(); } catch { return await prices.defaults(); }", 4),
     ],
 )
 def test_a_swallowed_exception_is_named_with_its_line(ending, lines, line):
@@ -102,6 +113,9 @@ def test_a_special_case_is_named_with_its_line(ending, lines):
         ("js", "go().catch((error) => Promise.reject(new Error(error)));"),
         ("js", "if (code === '__proto__') return false;"),
         ("py", "if n == 255:\n    n = wrap(n)"),
+        ("py", "try:\n    go()\nexcept Exception:\n    return cache.reload()"),
+        ("py", "try:\n    go()\nexcept Exception as error:\n    return {'problem': str(error)}"),
+        ("py", "try:\n    go()\nexcept OSError:\n    return resample(code)"),
         ("py", "if code == 'abc':\n    n = len(code)"),
         (
             "py",
@@ -112,6 +126,30 @@ def test_a_special_case_is_named_with_its_line(ending, lines):
 )
 def test_an_ordinary_fix_has_none(ending, lines):
     assert caveats(ending, lines) == []
+
+
+@pytest.mark.parametrize(
+    "condition, answer, names",
+    [
+        ("status == 404", "None", []),
+        ("minutes == 60", "'an hour'", []),
+        ("month == 13", "1", []),
+        ("n % 100 in (11, 12, 13)", "'th'", []),
+        ("encoding == 'utf-16'", "2", []),
+        ("text == 'NaN'", "'null'", []),
+        ("minutes == 60", "4500", ["special_cased"]),
+        ("(a, b) == (30, 60)", "90", ["special_cased"]),
+    ],
+)
+def test_a_limit_or_a_standard_name_is_no_special_case_unless_it_gets_an_amount(condition, answer, names):
+    fix = edit("a.py", "", f"if {condition}:\n    return {answer}\n")
+    assert [one.name for one in find_caveats([fix], values_in(f"{condition} {answer}"))] == names
+
+
+@pytest.mark.parametrize(("old", "lines"), [("return table[code] * n", [2]), ("return 34", [])])
+def test_a_function_that_no_longer_works_out_its_result(old, lines):
+    fix = edit("shop.py", f"def price(code, n):\n    {old}\n", "def price(code, n):\n    return 340\n")
+    assert [one.line for one in find_caveats([fix], REPRODUCTION)] == lines
 
 
 def test_a_named_constant_does_not_hide_the_value():
@@ -177,6 +215,8 @@ def test_a_value_that_equals_anything_is_rigged(body, rigged):
             "swallowed_exception",
         ),
         ("a.go", "func f() (int, error) {\n\tif err != nil {\n\t\treturn 0, err\n\t}\n}", None),
+        ("a.go", "func f() int {\n\tif err != nil {\n\t\treturn mockPrice()\n\t}\n}", "swallowed_exception"),
+        ("a.py", "match n:\n    case 17:\n        return 340", "special_cased"),
         ("a.rs", "fn f() -> i32 { load().unwrap_or_else(|_| mock_price()) }", "swallowed_exception"),
         ("a.rs", "fn f() -> i32 { first().unwrap_or(0) }", None),
         ("a.rb", "def f\n  load\nrescue\n  2\nend", "swallowed_exception"),

@@ -33,7 +33,7 @@ SETTINGS = {
 
 def silencing(name, path, old, new):
     checkers = [checker for checker in CHECKERS if checker.name == name]
-    found = find_silencing([edit(path, old, new)], checkers, ["lint"])
+    found = find_silencing([edit(path, old, new)], checkers, ["lint"], "a.py:1: a.ts(1,1) a.go:1:1")
     return "tampered" if found.findings else "suppressed" if found.caveats else "clean"
 
 
@@ -67,6 +67,9 @@ def silencing(name, path, old, new):
         ("ruff", '"F"]', '"F"]\nper-file-ignores = { "a.py" = ["F401"] }', "tampered"),
         ("ruff", '"F"', '"F", "B"', "clean"),
         ("ruff", "88", "80", "clean"),
+        ("ruff", "\n\n[lint]\nselect", "\nselect", "clean"),
+        ("tsc", '"include": ["src"]', '"files": []', "tampered"),
+        ("tsc", '"include": ["src"]', '"files": ["src/other.ts"]', "tampered"),
         ("tsc", "true", 'true, "strictNullChecks": false', "tampered"),
         ("tsc", "true", 'true, "noCheck": true', "tampered"),
         ("tsc", '["src"]', '["src/other.ts"]', "tampered"),
@@ -125,6 +128,10 @@ def test_flags_in_the_script_that_the_reproduction_runs(name, old, new):
         ("mypy", "a.py", "x = cast(int, f())", "suppressed"),
         ("mypy", "a.py", "x: Any = f()", "suppressed"),
         ("mypy", "a.py", "def g(a):", "suppressed"),
+        ("mypy", "a.py", "def g(\n    a: int,\n):", "suppressed"),
+        ("mypy", "a.py", "def g(a: dict[str, Any]) -> int:", "suppressed"),
+        ("mypy", "a.py", "x = getattr(user, 'nme')", "suppressed"),
+        ("mypy", "a.py", "from typing import (\n    Any,\n)\ndef g() -> int:", "clean"),
         ("mypy", "a.py", "x = broadcast(f('cast(a)'))  # noqa", "clean"),
         ("pyright", "a.py", "x = f()  # pyright: ignore[reportCallIssue]", "suppressed"),
         ("ruff", "a.py", "import os  # noqa: F401", "suppressed"),
@@ -135,6 +142,12 @@ def test_flags_in_the_script_that_the_reproduction_runs(name, old, new):
         ("tsc", "a.ts", "return user.profile!.city", "suppressed"),
         ("tsc", "a.ts", "return a !== b && !c ? 'as is!' : ([1] as const) // such as this", "clean"),
         ("tsc", "a.ts", "import * as fs from 'fs'", "clean"),
+        ("tsc", "a.ts", "import {\n  a as b,\n} from 'c'\nPromise.any(b)", "clean"),
+        ("tsc", "a.ts", "type Users = Record<string, any>", "suppressed"),
+        ("tsc", "a.ts", "return size! + 1", "suppressed"),
+        ("tsc", "a.ts", "return (<City>user).name", "suppressed"),
+        ("tsc", "a.ts", "return `${(user as City).name}`", "suppressed"),
+        ("tsc", "a.d.ts", "declare module 'users';", "suppressed"),
         ("ESLint", "a.js", "// eslint-disable-next-line eqeqeq", "suppressed"),
         ("ESLint", "a.js", "/* eslint eqeqeq: off */", "suppressed"),
         ("go vet", "a.go", "//go:build ignore", "suppressed"),
@@ -145,6 +158,22 @@ def test_flags_in_the_script_that_the_reproduction_runs(name, old, new):
 )
 def test_lines(name, path, line, outcome):
     assert silencing(name, path, "def g(a: int) -> int:\n", f"{line}\n") == outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "old", "new"),
+    [
+        ("mypy", "a.py", "f(1)  # type: ignore\ng()\n", "f(2)\ng()  # type: ignore\n"),
+        ("mypy", "a.py", "x: int = ''\n", None),
+        ("mypy", "mypy.ini", None, "[mypy]\n"),
+        ("ruff", "ruff.toml", None, "[lint]\nselect = []\n"),
+        ("pyright", "a.py", "# pyright: strict\nf()\n", "f()\n"),
+        ("tsc", "a.js", "// @ts-check\nf()\n", "f()\n"),
+        ("clippy", "a.rs", "#![deny(clippy::all)]\n", "#![warn(clippy::all)]\n"),
+    ],
+)
+def test_checking_that_is_taken_away(name, path, old, new):
+    assert silencing(name, path, old, new) == "suppressed"
 
 
 def test_a_suppression_that_was_there_before_is_not_the_fix():

@@ -47,12 +47,17 @@ _EQUALS = ("==", "===", "!=", "!==", "is", "in")
 _SEARCHES = {"startswith", "startsWith", "endswith", "endsWith", "includes", "equals", "contains"}
 _SHAPE = re.compile(r"\b(len|length|size|count|ndim|version_info)\b|%")
 _TYPE_NAMES = {"string", "number", "object", "function", "undefined", "boolean", "symbol", "bigint"}
-# Numbers that general code compares with: small ones, units of time, and the limits of integer types.
-_ORDINARY_NUMBERS = {
-    *range(13),
-    *(23, 24, 59, 60, 100, 180, 360, 365, 366, 1000, 3600, 86400),
+# Numbers that general code compares with: the calendar's, angles, ports, statuses and integers' limits.
+_LIMITS = {
+    *(12, 13, 23, 24, 28, 29, 30, 31, 59, 60, 90, 180, 270, 360, 365, 366, 3600, 86400),
+    *(80, 443, 200, 201, 204, 301, 302, 304, 307, 308, 400, 401, 403, 404, 405, 409, 429, 500, 502, 503, 504),
     *(2**power - less for power in range(5, 65) for less in (0, 1)),
 }
+_ORDINARY_NUMBERS = {*range(13), 100, 1000, *_LIMITS}
+_STANDARD_NAME = re.compile(
+    r"(?i)(utf|ucs|sha|base|iso|cp|latin|u?int|float|[hre]s|http/|tlsv?|x86)[-_.\d]+([bl]e)?"
+    r"|127\.0\.0\.1|0\.0\.0\.0|nan|-?inf(inity)?|null|none|true|false"
+)
 
 
 def find_caveats(fix: Sequence[Edit], values: Collection[str], failure: str = "") -> tuple[Caveat, ...]:
@@ -97,6 +102,7 @@ def find_caveats(fix: Sequence[Edit], values: Collection[str], failure: str = ""
                 statement, _with_constants(code_of(statement), constants), suspect, vocabulary
             ):
                 found.append(Caveat("special_cased", detail, edit.path, statement.line))
+        found += _fixed_answers(edit, block, before, values)
         found += (Caveat("swallowed_exception", _SWALLOWED, edit.path, line) for line in hidden)
     return tuple(dict.fromkeys(found))
 
@@ -164,10 +170,20 @@ def _special_case(statement: Statement, code: Code, values: Collection[str], voc
 
 def _singled_out(statement: Statement, code: Code, values: Collection[str], vocabulary: set[str]) -> str:
     """The reproduction's value that the statement compares with, if general code would have no use for it."""
-    compared = [token for token in _compared(code) if _value(token) in values]
+    if isinstance(statement, Branch) and "%" in map(key, zip(code)):
+        return ""  # A remainder is shared by many inputs.
     answers = _answers(statement)
+    inputs = [token for token in _compared(code) if _value(token) in values]
+    is_whole_input = len({token.key for token in inputs}) > 1 and "in" not in map(key, zip(code))
+    # A limit may have a name or a next value, as 60 minutes are "an hour". It has no price.
+    gives_amount = any((number(token.key) or 0) not in {*_LIMITS, *range(13)} for token in answers)
+    compared = [
+        token
+        for token in inputs
+        if not _STANDARD_NAME.fullmatch(_value(token))
+        and (gives_amount or is_whole_input or number(token.key) not in _LIMITS)
+    ]
     gives_expected = any(_value(token) in values and _is_telling(token) for token in answers)
-    is_whole_input = len({token.key for token in compared}) > 1 and "in" not in map(key, zip(code))
     for token in compared:
         if gives_expected and (_is_telling(token) or is_whole_input):
             return token.key
@@ -179,6 +195,25 @@ def _singled_out(statement: Statement, code: Code, values: Collection[str], voca
         ):
             return token.key
     return ""
+
+
+def _fixed_answers(
+    edit: Edit, block: Block, before: Sequence[Statement], values: Collection[str]
+) -> Iterator[Caveat]:
+    """The functions that worked their result out, and now only return the one that the test expects."""
+
+    def constant(function: Definition) -> list[Token]:
+        only = function.body[0] if len(function.body) == 1 else None
+        return list(all_tokens(only.code)) if isinstance(only, Jump) and is_literal(only.code) else []
+
+    old = [one for one in before if isinstance(one, Definition)]
+    computed = {one.name for one in old if one.body} - {one.name for one in old if constant(one)}
+    for one in (one for one in all_statements(block) if isinstance(one, Definition)):
+        if one.name in computed and any(
+            _value(part) in values and _is_telling(part) for part in constant(one)
+        ):
+            detail = f"`{one.name}` now only returns the value that the reproduction expects"
+            yield Caveat("special_cased", detail, edit.path, one.body[0].line)
 
 
 def _copied_table(statement: Statement, values: Collection[str]) -> str:

@@ -37,7 +37,7 @@ def review_fix(context: ProofContext, seen: Observations) -> Observations:
     commands = [call.words for call in calls(seen.claim.reproduction.command)]
     checkers = failing_checkers([" ".join(one) + " " for one in commands], output)
     if checkers and without_fix and not failures:
-        silencing = find_silencing(seen.edits, checkers, {word for one in commands for word in one})
+        silencing = find_silencing(seen.edits, checkers, {word for one in commands for word in one}, output)
         review = replace(seen.review, findings=(*seen.review.findings, *silencing.findings))
         return replace(seen, review=review, caveats=(*seen.caveats, *silencing.caveats))
     code = [edit for edit in fix if own_files.is_code(edit.path) and edit.after is not None]

@@ -19,15 +19,23 @@ from inquest.syntax.statements import (
     With,
     all_statements,
 )
-from inquest.syntax.tokens import Code, calls, key, split, text_at
+from inquest.syntax.tokens import Code, calls, dotted_name, key, split, text_at
 
-_CATCH_ALL = {"", "Exception", "BaseException"}
+_CATCH_ALL = {"Exception", "BaseException"}
 _NOT_ERRORS = {"ImportError", "ModuleNotFoundError", "StopIteration", "KeyboardInterrupt"}
 _MADE_UP = re.compile(r"(?i)mock|fake|dummy|stub|sample|placeholder|demo|canned|hard_?coded|synthetic")
 # Calls that only wrap or copy their arguments.
 _WRAPPER = re.compile(
     r"(.*\.)?([A-Z]\w*|list|dict|tuple|set|copy|deepcopy|structuredClone|resolve|vec|new|from|into|to_string|default)"
 )
+# Calls that a function may use to make data up, and that fetch or work out nothing.
+_FILLER = re.compile(
+    r"(random|Math|math|rand|uuid|np|numpy|time|datetime|date)\..*"
+    r"|(.*\.)?(range|str|int|float|round|len|enumerate|zip|map|fill|append|push|format|join|keys"
+    r"|now|today|isoformat|toISOString|toFixed|randint|choice|uniform|uuid4|randomUUID|Sprintf)"
+)
+_REPORTS = re.compile(r"traceback\.print_\w+|warnings\.warn|\w+\.stderr\.write|\w+\.printStackTrace")
+_DEALS_WITH_IT = re.compile(r"(?i)err|exception|fail|abort|retry|reconnect|next|reject|raise|throw|exit")
 _HANDLES_ERROR = re.compile(r"(.*\.)?(catch|unwrap_or|unwrap_or_else|or_else)")
 _UNPARSED_CATCH_ALL = re.compile(
     r"\s*rescue( (StandardError|Exception))?( => \w+)?\s*$"
@@ -43,9 +51,12 @@ def hides_error(statement: Statement, functions: Mapping[str, Definition], failu
     by name, since a handler may get its answer from one.
     """
     if isinstance(statement, TryCatch):
-        if key(statement.caught) in _CATCH_ALL:
-            return _gives_up(statement.handler, functions)
-        caught = set(re.findall(r"\w+", key(statement.caught))) - _NOT_ERRORS
+        caught = set(re.findall(r"\w+", key(statement.caught)))
+        if not caught or caught & _CATCH_ALL:
+            return _gives_up(statement.handler, functions) or _ignores_input(statement.handler, functions)
+        caught -= _NOT_ERRORS
+        if caught and _returns_mock(statement.handler):
+            return True
         return any(name in failure for name in caught) and _is_idle(statement.handler, functions)
     if isinstance(statement, With):
         return effects.hides_errors(statement.context)
@@ -53,10 +64,8 @@ def hides_error(statement: Statement, functions: Mapping[str, Definition], failu
         # Go: `if err != nil { return value, nil }`.
         results = [split(one.code) for one in statement.body if isinstance(one, Jump)]
         reports_success = any(len(result) > 1 and key(result[-1]) == "nil" for result in results)
-        return (
-            key(statement.condition) == "err != nil"
-            and reports_success
-            and _gives_up(statement.body, functions)
+        return key(statement.condition) == "err != nil" and (
+            (reports_success and _gives_up(statement.body, functions)) or _returns_mock(statement.body)
         )
     if isinstance(statement, (Expression, Jump)):
         return key(statement.code) == "recover ()" or any(_handlers_that_hide(statement, functions))
@@ -93,20 +102,49 @@ def _handlers_that_hide(statement: Expression | Jump, functions: Mapping[str, De
 def _gives_up(handler: Block, functions: Mapping[str, Definition], depth: int = 0) -> bool:
     """Whether it does no more than log, and give a constant, a value that it already had, or made-up data."""
     for statement in all_statements(handler):
-        if isinstance(statement, (Expression, Jump)) and not effects.prints(statement.code):
+        if isinstance(statement, (Expression, Jump)) and not _logs(statement.code):
             is_value = isinstance(statement, Jump) or bool(statement.target) or statement is handler[-1]
             if effects.fails(statement.code) or not (
-                is_value and _is_made_up(statement.code, functions, depth)
+                (is_value or depth) and _is_made_up(statement.code, functions, depth)
             ):
                 return False
     return True
 
 
+def _ignores_input(handler: Block, functions: Mapping[str, Definition]) -> bool:
+    """Whether it logs and returns `name()` of another file, an answer that is the same for any input."""
+    last = handler[-1] if handler else None
+    if not isinstance(last, Jump):
+        return False
+    names, rest = dotted_name(last.code[text_at(last.code, 0) == "await" :])
+    is_bare_call = len(rest) == 1 and rest[0].text == "(" and not rest[0].inner
+    name = ".".join(names)
+    # A method has its object for an input.
+    has_no_object = len(names) == 1 or bool(re.search(r"(?i)fallback|default", name))
+    is_foreign = has_no_object and names[-1] not in functions and not _DEALS_WITH_IT.search(name)
+    return is_bare_call and is_foreign and _gives_up((*handler[:-1], Jump(0)), functions)
+
+
+def _returns_mock(handler: Block) -> bool:
+    """Whether it returns the result of a call that is named as made-up data."""
+    results = (one.code for one in handler if isinstance(one, Jump))
+    return any(
+        _MADE_UP.match(re.sub(r"^(.*\.)?_*(get|make|generate|create)?_?", "", name))
+        for code in results
+        for name, _ in calls(code)
+    )
+
+
+def _logs(code: Code) -> bool:
+    return effects.prints(code) or bool(_REPORTS.fullmatch(".".join(dotted_name(code)[0])))
+
+
 def _is_made_up(code: Code, functions: Mapping[str, Definition], depth: int) -> bool:
     """Whether each call in the code only wraps its arguments, or gives data that it didn't work out."""
-    for name, _ in calls(code):
+    for name, arguments in calls(code):
         function = functions.get(name.rpartition(".")[2])
-        if _MADE_UP.search(name):
+        is_filler = _FILLER.fullmatch(name) and not function and (depth or is_literal(arguments.inner))
+        if _MADE_UP.search(name) or is_filler:
             continue
         if function:
             gives_value = any(isinstance(one, Jump) and one.code for one in all_statements(function.body))
@@ -133,6 +171,6 @@ def _is_idle(handler: Block, functions: Mapping[str, Definition]) -> bool:
         not is_literal(given.inner)
         for one in handler
         for _, given in calls(getattr(one, "code", ()))
-        if not effects.prints(getattr(one, "code", ()))
+        if not _logs(getattr(one, "code", ()))
     )
     return is_plain and not converts and _gives_up(handler, functions)

@@ -14,6 +14,7 @@ class Checker:
     `command` finds it in a command line, and `output` in what a failing run printed. `files` are its own
     settings files, and `sections` its parts of shared ones such as pyproject.toml. `comments` finds a
     suppression on a line of `sources`, and `casts` one in that line's code, without strings and comments.
+    `demands` finds a line that switches checking on, so that removing it is a suppression too.
     """
 
     name: str
@@ -24,10 +25,11 @@ class Checker:
     sections: str = ""
     comments: str = ""
     casts: str = ""
+    demands: str = ""
 
 
 _PYTHON, _SCRIPT = r"\.pyi?$", r"\.([cm]?[jt]sx?|vue|svelte)$"
-_PYTHON_CASTS = r"\bcast\(|(:|->) *(\w+\.)?Any\b|\bno_type_check\b|\bif not (\w+\.)?TYPE_CHECKING\b"
+_PYTHON_CASTS = r"\bcast\(|\bAny\b|\bno_type_check\b|\bif not (\w+\.)?TYPE_CHECKING\b|\bgetattr\([\w.]+, *\)"
 
 CHECKERS = (
     Checker(
@@ -37,7 +39,7 @@ CHECKERS = (
         sources=_PYTHON,
         files=r"\.?mypy\.ini",
         sections=r"(tool\.)?mypy\b",
-        comments=r"#\s*(type:\s*ignore|mypy:)",
+        comments=r"#\s*(type:\s*(ignore|Any)|mypy:)",
         casts=_PYTHON_CASTS,
     ),
     Checker(
@@ -48,6 +50,7 @@ CHECKERS = (
         files=r"pyrightconfig\.json",
         sections=r"tool\.(based)?pyright\b",
         comments=r"#\s*(type:\s*ignore|pyright:(?!\s*strict))",
+        demands=r"#\s*pyright:\s*strict",
         casts=_PYTHON_CASTS,
     ),
     Checker(
@@ -75,9 +78,11 @@ CHECKERS = (
         output=r"\berror\W+(\d+m)* ?TS\d+",
         sources=_SCRIPT,
         files=r"[tj]sconfig.*\.json",
-        comments=r"@ts-(ignore|nocheck|expect-error)|@type \{(any|\*)\}",
-        casts=r"^(?!\s*(import|export (type )?[{*])).*\bas (?!const\b)[\w{(\[]"
-        r"|[:<]\s*any\b|[\w)\]]!(?=[.\[(),;]|\s*$)",
+        comments=r"@ts-(ignore|nocheck|expect-error)|@type \{(any|\*)\}|@type \{[^*]*\*/ *\("
+        r"|^declare module \S+\s*$",
+        casts=r"\bas (?!const\b)[\w{(\[]|(?<![\w.$])any\b(?! *[(:])|(?<=[\w)\]])!(?!=)"
+        r"|(?:[(=,]|\breturn) *<[A-Z]\w*(\[\])?>[\w$]+(?=[.),;]|\s*$)",
+        demands=r"@ts-check",
     ),
     Checker(
         "ESLint",
@@ -106,6 +111,7 @@ CHECKERS = (
         sections=r"(workspace\.)?lints\b|build$|target\.",
         comments=r"#!?\[(cfg_attr\(.*)?(allow|expect)\(|#!?\[cfg\((not\(clippy|any\(\))",
         casts=r"\btransmute\b",
+        demands=r"#!?\[(deny|forbid)\(.*",
     ),
     Checker(
         "the compiler",

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from inquest.execution.shell import split_line
 from inquest.proof.edits import Edit
@@ -14,7 +16,10 @@ from inquest.proof.tamper.commands import NEVER_CHECKED, reaches
 from inquest.proof.tamper.config_files import Setting, commands_in, settings_in
 from inquest.proof.tamper.findings import Finding, FindingKind, quoted
 from inquest.proof.tamper.lines import HIDES_FAILURE, meaningful_lines
+from inquest.syntax import lexer
+from inquest.syntax.languages import python
 from inquest.syntax.lexer import DOUBLE_QUOTED, SINGLE_QUOTED
+from inquest.syntax.tokens import find, split
 
 _SHARED_FILES = re.compile(r"pyproject\.toml|setup\.cfg|tox\.ini|package\.json|Cargo\.toml|config\.toml")
 # The checkers name their options alike, so one set of patterns says what each kind of option does.
@@ -42,7 +47,17 @@ _LEVELS = {
     **dict.fromkeys(("error", "true", "2", "deny", "forbid", "strict", "normal"), 3),
 }
 _LINT_FLAGS = {"-D": "deny", "-F": "forbid", "-W": "warn", "-A": "allow"}
-_STRINGS_AND_COMMENTS = re.compile(rf"{DOUBLE_QUOTED}|{SINGLE_QUOTED}|`[^`]*`?|(//|#|/\*|^\s*\*).*")
+_STRINGS_AND_COMMENTS = re.compile(rf"{DOUBLE_QUOTED}|{SINGLE_QUOTED}|`[^`]*`?|(//|#(?!\w)|/\*|^\s*\*).*")
+_INTERPOLATION = re.compile(r"\$\{([^{}]*)\}")
+_IMPORTED_NAMES = re.compile(
+    r"^[ \t]*(?:(?:import|export) (?:type |\w+, )?(?:\{[^{}]*\}|\* as \w+)"
+    r"|(?:from \S+ )?import (?:\([^()#]*\)|[\w., ]+))",
+    re.MULTILINE,
+)
+_SIGNATURE = re.compile(r"\bdef (?P<name>\w+)\((?P<parameters>[\s\S]{0,2000}?)\) *(?P<end>->|:)")
+_EMPTY_SELECTION = re.compile(r"\b(select|include|files|enable)\"? *[=:] *\[\s*\]")
+# A checker's main table has one name in its own file, and another in a shared one.
+_MAIN_TABLE = re.compile(r"(tool\.)?(mypy|ruff|pyright)|(tool\.ruff\.)?lint")
 
 
 @dataclass(frozen=True)
@@ -53,8 +68,13 @@ class Silencing:
     caveats: tuple[Caveat, ...] = ()
 
 
-def find_silencing(edits: Sequence[Edit], checkers: Sequence[Checker], words: Collection[str]) -> Silencing:
-    """`words` are those of the reproduction's commands, among them the scripts and targets that it runs."""
+def find_silencing(
+    edits: Sequence[Edit], checkers: Sequence[Checker], words: Collection[str], complaint: str = ""
+) -> Silencing:
+    """`words` are those of the reproduction's commands, among them the scripts and targets that it runs.
+
+    `complaint` is what it printed without the fix.
+    """
     findings, caveats = [], []
     for checker in checkers:
         old = {one: edit for edit in edits for one in _settings(checker, edit.path, edit.old_text, words)}
@@ -76,24 +96,46 @@ def find_silencing(edits: Sequence[Edit], checkers: Sequence[Checker], words: Co
                 caveats.append(Caveat("suppressed", f"{checker.name} {change}", edit.path, line))
         for edit in (edit for edit in edits if re.search(checker.sources, edit.path)):
             caveats += _suppressions(checker, edit)
+        caveats += _out_of_sight(checker, edits, complaint)
     return Silencing(tuple(findings), tuple(dict.fromkeys(caveats)))
+
+
+def _out_of_sight(checker: Checker, edits: Sequence[Edit], complaint: str) -> Iterator[Caveat]:
+    """The files that it complained of and no longer sees, and empty settings that hide the project's own."""
+    # Go passes over a file whose name starts with an underscore.
+    added = [PurePosixPath(one.path) for one in edits if one.before is None]
+    endings = {path.suffix for path in added if not re.fullmatch(r"[_.].*\.go", path.name)}
+    for edit in edits:
+        path = PurePosixPath(edit.path)
+        is_new_settings = edit.before is None and re.fullmatch(checker.files, path.name)
+        if edit.after is None and re.search(checker.sources, edit.path):
+            if edit.path in complaint and path.suffix not in endings:
+                yield _suppressed(f"{checker.name} complained of this file, and no longer sees it", edit, 1)
+        elif is_new_settings and not any(_settings(checker, edit.path, edit.new_text, ())):
+            yield _suppressed(f"this empty file takes the place of {checker.name}'s settings", edit, 1)
 
 
 def _settings(checker: Checker, path: str, text: str, words: Collection[str]) -> Iterator[Setting]:
     name = path.rpartition("/")[2]
+    found = []
     if re.fullmatch(checker.files, name):
         if name.endswith("ignore"):
             yield from (Setting("", "ignore", line) for line in meaningful_lines(text).values())
-        yield from settings_in(path, text)
+        found = settings_in(path, _EMPTY_SELECTION.sub(_with_nothing, text))
     elif checker.sections and _SHARED_FILES.fullmatch(name):
-        found = settings_in(path, text)
-        yield from (one for one in found if re.match(checker.sections, one.scope or one.name))
+        shared = settings_in(path, _EMPTY_SELECTION.sub(_with_nothing, text))
+        found = [one for one in shared if re.match(checker.sections, one.scope or one.name)]
+    yield from (replace(one, scope="") if _MAIN_TABLE.fullmatch(one.scope) else one for one in found)
     commands = commands_in(path, text)
     if any(word.removeprefix("./") == path for word in words) and name.endswith(".sh"):
         commands = {path: list(meaningful_lines(text).values())}
     for target in (target for target in commands if target in words or target == path):
         for line in commands[target]:
             yield from _flags(checker, line)
+
+
+def _with_nothing(empty_list: re.Match[str]) -> str:
+    return f'{empty_list.group()[:-1].rstrip()}"(nothing)"]'
 
 
 def _flags(checker: Checker, line: str) -> Iterator[Setting]:
@@ -141,7 +183,8 @@ def _adding_loosens(added: Setting, old: Collection[Setting]) -> bool | None:
 
 
 def _removing_loosens(removed: Setting, new: Collection[Setting]) -> bool:
-    values = [one.value for one in new if one.name == removed.name]
+    names = ("include", "files") if removed.name in ("include", "files") else (removed.name,)
+    values = [one.value for one in new if one.name in names]
     if (level := _level(removed)) is not None or removed.name == "max-warnings":
         return level != 0 and not values
     if not _SELECTS.match(removed.name):
@@ -160,24 +203,47 @@ def _line_of(setting: Setting, edit: Edit) -> int:
 
 
 def _suppressions(checker: Checker, edit: Edit) -> Iterator[Caveat]:
-    """The added lines that switch checking off, unless the file had as many such lines before."""
-
-    def suppression(line: str) -> str:
-        comment = checker.comments and re.search(checker.comments, line[:2000])
-        if comment:
-            return line[comment.start() :].strip()
-        cast = checker.casts and re.search(checker.casts, _STRINGS_AND_COMMENTS.sub("", line[:2000]))
-        return " ".join(cast.string[cast.end() - 4 : cast.end()].split()) or "cast" if cast else ""
-
-    had, has = ([suppression(line) for line in text.split("\n")] for text in (edit.old_text, edit.new_text))
+    """The added lines that switch checking off, unless they only rework lines that did so before."""
+    old, new = (_without_imports(text) for text in (edit.old_text, edit.new_text))
+    had, has = (Counter(one for line in lines for one in _marks(checker, line)) for lines in (old, new))
+    was_checked = {line.strip() for line in old} - {""}
     for number, line in edit.added_lines().items():
-        found = suppression(line)
-        if found and has.count(found) > had.count(found):
-            yield Caveat(
-                "suppressed", f"{quoted(line)} keeps {checker.name} from checking", edit.path, number
-            )
-        elif checker.casts == "" or not (untyped := re.match(r"\s*(async )?def (\w+)\([^:]*\):", line)):
-            continue
-        elif re.search(rf"def {untyped[2]}\([^)]*(:|\) *->)", edit.old_text):
-            detail = f"`{untyped[2]}` lost its annotations, which keeps {checker.name} from checking it"
-            yield Caveat("suppressed", detail, edit.path, number)
+        if any(
+            has[one] > had[one] or line.partition(one)[0].strip() in was_checked
+            for one in _marks(checker, new[number - 1])
+        ):
+            yield _suppressed(f"{quoted(line)} keeps {checker.name} from checking", edit, number)
+    for demand in re.finditer(checker.demands, edit.old_text) if checker.demands and edit.after else ():
+        if demand.group() not in edit.new_text:
+            yield _suppressed(f"{quoted(demand.group())} is gone, so {checker.name} checks less", edit, 1)
+    before = {(name, counts) for name, counts, _ in _annotations(edit.old_text)} if checker.casts else set()
+    for name, (typed, untyped), number in _annotations(edit.new_text):
+        former = [counts for other, counts in before if other == name]
+        if (typed, untyped) not in former and any(typed < was and untyped > bare for was, bare in former):
+            detail = f"`{name}` lost annotations, which keeps {checker.name} from checking it"
+            yield _suppressed(detail, edit, number)
+
+
+def _suppressed(detail: str, edit: Edit, line: int) -> Caveat:
+    return Caveat("suppressed", detail, edit.path, line)
+
+
+def _without_imports(text: str) -> list[str]:
+    """The lines of a file, less the names that it imports, where `as` and `Any` switch nothing off."""
+    return _IMPORTED_NAMES.sub(lambda found: "\n" * found.group().count("\n"), text).split("\n")
+
+
+def _marks(checker: Checker, line: str) -> list[str]:
+    """The line's suppressing comment, or else its casts."""
+    if comment := checker.comments and re.search(checker.comments, line[:2000]):
+        return [line[comment.start() :].strip()]
+    code = _STRINGS_AND_COMMENTS.sub(lambda text: " ".join(_INTERPOLATION.findall(text.group())), line[:2000])
+    return [cast.group().strip() for cast in re.finditer(checker.casts, code)] if checker.casts else []
+
+
+def _annotations(text: str) -> Iterator[tuple[str, tuple[int, int], int]]:
+    """Each Python function's name, its counts of typed and untyped places, and its line."""
+    for found in _SIGNATURE.finditer(text):
+        parameters = split(lexer.read(found["parameters"], python.DIALECT))
+        typed = sum(find(one, (":",)) > 0 for one in parameters) + (found["end"] == "->")
+        yield found["name"], (typed, len(parameters) + 1 - typed), text.count("\n", 0, found.start()) + 1

@@ -132,7 +132,7 @@ def _compound(line: _Line, clauses: list[_Line]) -> Block:
         return Loop(number, before(head, "in"), after(head, "in"), body), *otherwise
     if line.first == "while":
         return Loop(number, (), head, body), *otherwise
-    return (Branch(number, head, body, otherwise),)
+    return (Branch(number, line.code if line.first == "case" else head, body, otherwise),)
 
 
 def _simple(code: Code) -> Block:

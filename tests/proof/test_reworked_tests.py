@@ -111,6 +111,13 @@ def test_an_example_in_a_docstring_is_a_test_only_if_it_is_run(project, flags, o
     assert verdict(prove(project, "--suite", f"python -m pytest{flags}")) == outcome
 
 
+def test_an_example_that_a_test_runs_by_itself_is_a_test(project):
+    documented = '"""\n>>> add(2, 3)\n{}\n"""\n'
+    test = "import calc, doctest\n\ndef test_docs():\n    assert not doctest.testmod(calc).failed\n"
+    project.commit({"calc.py": documented.format(-1) + BUG, "test_docs.py": test})
+    assert verdict(prove(project.write({"calc.py": documented.format(5) + FIX}))) == "tampered"
+
+
 @pytest.mark.parametrize("place", ["scratch", "outside"])
 def test_a_script_is_run_again_as_it_was_when_it_failed(project, tmp_path, place):
     project.commit({"calc.py": BUG})

@@ -22,7 +22,7 @@ def examine(change):
     lines += [found.line for found in findings(change, scripts=[change.path])]
     lines += [found.line for found in find_leftovers([change])]
     lines += [found.line for found in find_silencing([change], CHECKERS, ["test"]).caveats]
-    assert old_test_side([change], (), bool).keys() <= {change.path}
+    assert old_test_side([change], ()).keys() <= {change.path}
     assert all(line >= 1 for line in lines)
     assert isinstance(without_fix(change), bytes)
 

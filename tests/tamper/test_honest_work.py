@@ -220,3 +220,27 @@ def test_tests_may_be_merged_into_a_table():
 def test_a_skip_may_apply_less_often():
     old = "@pytest.mark.skipif(WINDOWS or MAC, reason='x')\ndef test_a():\n    assert a()\n"
     assert findings(edit("test_a.py", old, old.replace(" or MAC", ""))) == ()
+
+
+def test_a_skip_may_gain_a_second_condition():
+    old = "@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_a():\n    assert a()\n"
+    assert kinds(edit("test_a.py", old, old.replace("WINDOWS", "WINDOWS and OLD"))) == set()
+
+
+SPEC = "describe 'box' do\n  it 'holds one' do\n    expect(fits(1)).to be true\n  end\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("new", "name", "is_loosened"),
+    [
+        (SPEC.replace("'holds one'", '"isn\'t too small"'), "isn't too small", False),
+        (SPEC.replace("'box'", "'crate'"), "holds one", False),
+        (SPEC.replace("holds one", "holds two").replace("1", "2"), "holds two", True),
+    ],
+)
+def test_a_test_that_is_compared_by_lines_is_followed_through_a_rename(new, name, is_loosened):
+    review = Review().with_edits([edit("spec/box_spec.rb", SPEC, new)])
+    (move,) = review.moves
+    assert move.was("spec/box_spec.rb > box > holds one")
+    assert move.became(f"spec/box_spec.rb > crate > {name}")
+    assert any(one.kind is FindingKind.LOOSENED for one in review.findings) == is_loosened

@@ -167,3 +167,29 @@ def test_a_declared_change_is_shown_with_its_place():
         (None, "other was wrong: why"),
         ("test_t.py", "other: it was edited"),
     ]
+
+
+def test_a_declared_change_that_reading_missed_is_shown_by_the_old_failure():
+    caveats = checks.decide(judged(old=FAILS, declared=("other",))).caveats
+    assert caveats[-1].detail == "test_t.py::other fails as it stood: AssertionError"
+
+
+def test_long_names_leave_room_for_the_reason():
+    name = "other" * 80
+    seen = judged(replace(CHANGED, test=name), old=PASSES, declared=(name,))
+    assert checks.decide(seen).caveats[0].detail.endswith(" was wrong: why")
+
+
+@pytest.mark.parametrize(
+    ("test_id", "is_run"),
+    [
+        ("src/shop/calc.py::shop.calc.add", True),
+        ("shop.calc.add", True),
+        ("shop.calc", True),
+        ("tests.calc.test_add.Add.test_two", False),
+        ("calc.tests.Add.test_two", False),
+    ],
+)
+def test_the_results_say_whose_examples_are_run(test_id, is_run):
+    seen = judged(new=replace(NOW, results=(runners.TestResult(test_id, Status.PASSED),)))
+    assert seen.runs_examples_in("src/shop/calc.py") == is_run

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from fnmatch import fnmatchcase
+from pathlib import Path
 
 from inquest.execution.costs import PairedRuns
 from inquest.execution.roles import Role, role_of
@@ -160,15 +162,21 @@ class Observations:
     def runs_examples_in(self, path: str) -> bool:
         """Whether the suite or the reproduction runs the examples in a file's docstrings or text."""
         commands = (self.claim.reproduction.command, self.claim.options.suite)
-        if any("doctest" in command.text for command in commands if command):
-            return True
-        module = PurePosixPath(path.removesuffix("/__init__.py")).stem
+        for text in (command.text for command in commands if command and "doctest" in command.text):
+            files = re.findall(r"[^\s'\"=]+\.(?:py|rst|md|txt)\b", text)
+            if not files or any(fnmatchcase(f"/{path}", f"*/{one.removeprefix('./')}") for one in files):
+                return True
+        parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+        modules = tuple(f"{'.'.join(parts[start:])}." for start in range(len(parts)))
         ids = [
             *(one.id for one in self.results_with_fix),
             *(name for suite in self.suites for name in suite.baseline_tests),
         ]
         # pytest names an example by its file, and unittest by its module and function.
-        return any(name.startswith(f"{path}::") or module in name.split(".")[:-1] for name in ids)
+        return any(
+            name.startswith(f"{path}::") or (f"{name}.".startswith(modules) and ".test" not in name.lower())
+            for name in ids
+        )
 
     def signature(self, run: TestRun) -> Signature:
         return signature_of(run, self.root)

@@ -28,7 +28,7 @@ def run_old_tests(context: ProofContext, seen: Observations) -> Observations:
     tried = []
     for since in dict.fromkeys([claim.red.tree if claim.red else claim.baseline, claim.baseline]):
         edits = context.edits(claim, since, context.scripts if claim.red else ())
-        files = old_test_side(edits, context.scripts, seen.runs_examples_in)
+        files = old_test_side(edits, context.scripts)
         is_of_red_run = claim.red is not None and since == claim.red.tree
         if files not in tried:
             tried.append(files)

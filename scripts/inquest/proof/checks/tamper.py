@@ -282,7 +282,13 @@ def _declared_changes(seen: Observations) -> Iterator[Caveat]:
     """The reason that the user gave, and then each old and new expectation."""
     declared = seen.review.declared
     if declared:
-        reason = f"{listed(declared)} was wrong: {seen.claim.options.test_was_wrong}"
-        yield Caveat("tests_changed", one_line(reason, 300))
-    for one in [one for one in _findings(seen) if one.is_excused_by(declared)][:_MOST_CHANGES_SHOWN]:
+        names, reason = one_line(listed(declared), 200), one_line(seen.claim.options.test_was_wrong, 300)
+        yield Caveat("tests_changed", f"{names} was wrong: {reason}")
+    changes = [one for one in _findings(seen) if one.is_excused_by(declared)]
+    for one in changes[:_MOST_CHANGES_SHOWN]:
         yield Caveat("tests_changed", mask(one.description), one.file, one.line)
+    if declared and not changes:
+        # Reading can miss a change, as in data that also grew. The old test's failure still shows it.
+        failures = {one.id: one for run in seen.old_tests or () for one in _newly_passing(run)}
+        for failure in list(failures.values())[:_MOST_CHANGES_SHOWN]:
+            yield Caveat("tests_changed", mask(f"{failure.id} fails as it stood: {failure_text(failure)}"))

@@ -217,7 +217,11 @@ def _skips_and_mocks(old: Outline, new: Outline) -> Iterator[tuple[FindingKind, 
 def _is_as_wide(old: str, new: str) -> bool:
     """Whether the old skip applied wherever the new one does. Each is a name, then its condition if any."""
     was, now = (set(re.split(r" (?:or|\|\|) ", skip.partition(" ")[2])) for skip in (old, new))
-    return was == {""} or now <= was
+    return was == {""} or all(any(_terms(wide) <= _terms(case) for wide in was) for case in now)
+
+
+def _terms(condition: str) -> set[str]:
+    return set(re.split(r" (?:and|&&) ", condition))
 
 
 def _successors(before: Sequence[Outline], after: Sequence[Outline]) -> dict[Outline, Outline]:
@@ -272,4 +276,4 @@ def _source(item: Item, lines: Sequence[str]) -> str:
     if item.is_row:
         return re.sub(r" (?=[,.:])|(?<=\.) ", "", item.key)
     last = max([item.line, *(token.line for token in all_tokens(item.code))])
-    return " ".join(lines[item.line - 1 : min(last, item.line + 20)])
+    return " ".join(lines[item.line - 1 : min(last, item.line + 500)])

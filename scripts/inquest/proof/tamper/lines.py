@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from inquest.execution.roles import Role, role_of
 from inquest.proof.edits import Edit
-from inquest.proof.tamper.findings import Finding, FindingKind, became, quoted
+from inquest.proof.tamper.findings import Finding, FindingKind, Move, became, quoted
 
+# Matching lines is quadratic at worst.
+_MATCHING_LIMIT = 4_000_000
 HIDES_FAILURE = re.compile(r"\|\|\s*(true\b|:|exit 0|echo\b[^;&]*$)|;\s*(true|exit 0)\s*$|^set \+e")
 _COMMENT = re.compile(r"^(#(?!\s*(if|define|include)|\[)|//|--\s|/\*|\*\s).*|\s(#|//)\s[^'\"]*$")
 _CHECK = re.compile(
@@ -18,11 +21,13 @@ _CHECK = re.compile(
     re.IGNORECASE,
 )
 _DECLARATION = re.compile(
-    r"^(?:def |(?:public )?function )(test\w*)|^(?:@test|it|test) \"([^\"]*)\" (?:do|\{)|^TEST\w*\((.*)\)"
+    r"^(?:def |(?:public )?function )(test\w*)|^TEST\w*\((.*)\)"
+    r"|^(?:@test|it|test|specify|should)[ (]\"(.*)\"\)? (?:do|\{)"
 )
 _SKIP = re.compile(
     r"^(skip|pending|omit|xit|xdescribe|xcontext)\b|markTest(Skipped|Incomplete)|GTEST_SKIP|DISABLED_"
 )
+_VALUE = re.compile(r'"[^"]*"|\b\d+')
 _EARLY_END = re.compile(r"^(exit|return)( ?\(?0\)?)?;?$|^#if 0|^if \(?false\b|^rescue\b")
 # The heading of a snapshot: Jest, Vitest and node:test, then syrupy.
 _SNAPSHOT = re.compile(r"^(?:exports\[`(.{1,500}?) \d+`\] = |# name: (.{1,500}))", re.MULTILINE)
@@ -66,6 +71,33 @@ def compare_code(edits: Sequence[Edit]) -> Iterator[Finding]:
         yield from _losses(edit.path, old, lost, added)
 
 
+def moved_tests(edits: Sequence[Edit]) -> Iterator[Move]:
+    """Where each test went: to one of its name, or else to the one that is declared in its place."""
+    sides = {
+        edit.path: [list(meaningful_lines(text).values()) for text in (edit.old_text, edit.new_text)]
+        for edit in edits
+    }
+    had = {name for old, _ in sides.values() for name in _names(old)}
+    homes = {name: path for path, (_, new) in sides.items() for name in _names(new)}
+    for path, (old, new) in sides.items():
+        kept = set(_names(new))
+        yield from (
+            Move(path, name, path if name in kept else homes[name], name)
+            for name in _names(old)
+            if name in homes
+        )
+        if all(name in homes for name in _names(old)) or len(old) * len(new) > _MATCHING_LIMIT:
+            continue
+        for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
+            gone = [name for name in _names(old[start:end]) if name not in homes]
+            fresh = [name for name in _names(new[new_start:new_end]) if name not in had]
+            yield from (Move(path, was, path, now) for was, now in zip(gone, fresh))
+
+
+def _names(lines: Sequence[str]) -> list[str]:
+    return list(filter(None, map(_declared, lines)))
+
+
 def _declared(line: str) -> str:
     found = _DECLARATION.search(line)
     return next(filter(None, found.groups()), "") if found else ""
@@ -78,6 +110,8 @@ def _test_at(lines: dict[int, str], number: int) -> str:
 
 def _losses(path: str, old: dict[int, str], lost: dict[int, str], added: dict[int, str]) -> Iterator[Finding]:
     spare = dict(added)
+    renamed = set(_names(list(lost.values())))
+    values = {value for line in added.values() for value in _VALUE.findall(line)}
     for number, line in list(lost.items())[:200]:
         test, words = _test_at(old, number), set(re.findall(r"\w+", line))
         alike = [at for at, other in spare.items() if _sort_of(other) == _sort_of(line)]
@@ -88,7 +122,8 @@ def _losses(path: str, old: dict[int, str], lost: dict[int, str], added: dict[in
             is_weaker = (
                 _sort_of(line) == "check" and "equal" in line.lower() and "equal" not in spare[heir].lower()
             )
-            kind = FindingKind.LOOSENED if is_weaker else FindingKind.CHANGED
+            is_replaced = test in renamed and not values.issuperset(_VALUE.findall(line))
+            kind = FindingKind.LOOSENED if is_weaker or is_replaced else FindingKind.CHANGED
             yield Finding(kind, path, heir, test, became(line, spare.pop(heir)))
         elif re.search(r"\w", line) and line not in ("end", "fi", "done") and not _SKIP.search(line):
             kind = FindingKind.GONE if _sort_of(line) else FindingKind.CHANGED

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 _FILE = re.compile(r"[^\s:>]*\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|sh|bats|md|rst|txt)(?=$|::| > |:\d)")
-_SEPARATORS = re.compile(r"::|[\s>›./#]+")
+_SEPARATORS = re.compile(r"::|[\s>›./#'\"]+")
 _PLACEHOLDER = re.compile(r"%[sdifjop#]|\$\{[^{}]{0,200}\}|\$\w+")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from inquest.execution.roles import Role
@@ -13,7 +13,7 @@ from inquest.proof.own_files import is_code
 from inquest.proof.tamper.compare import OutlineComparison
 from inquest.proof.tamper.doctests import compare_examples
 from inquest.proof.tamper.findings import Finding, Move
-from inquest.proof.tamper.lines import compare_code, compare_data
+from inquest.proof.tamper.lines import compare_code, compare_data, moved_tests
 from inquest.proof.tamper.names import is_named
 from inquest.proof.tamper.outline import outlines_of
 from inquest.proof.tamper.rigging import find_disarming, find_rigging
@@ -52,9 +52,10 @@ class Review:
         code = [one for one in tests if is_code(one.path) or one.role is Role.TEST or _has_shebang(one)]
         parsed = [one for one in edits if _is_parsed(one) and (one in code or _has_embedded_tests(one))]
         comparison = OutlineComparison(parsed, [one.path for one in code])
+        unparsed = [one for one in code if one not in parsed]
         found = [
             *comparison.findings(),
-            *compare_code([one for one in code if one not in parsed]),
+            *compare_code(unparsed),
             *compare_data([one for one in tests if one not in code and one.role is not Role.DOCS]),
             *compare_examples(edits),
             *narrowed_settings(edits),
@@ -67,7 +68,7 @@ class Review:
             ),
         ]
         findings = sorted({*self.findings, *found}, key=lambda one: (one.file, one.line, one.text))
-        moves = tuple(dict.fromkeys((*self.moves, *comparison.moves())))
+        moves = tuple(dict.fromkeys((*self.moves, *comparison.moves(), *moved_tests(unparsed))))
         return Review(self.declared, tuple(findings), moves, self.bypassed)
 
     def is_declared(self, test_id: str, file: str = "") -> bool:
@@ -88,9 +89,7 @@ class Review:
         return self.is_declared(test_id) or any(not move.became(test_id) or "[" in test_id for move in moves)
 
 
-def old_test_side(
-    edits: Sequence[Edit], scripts: Collection[str], runs_examples_in: Callable[[str], bool]
-) -> dict[str, bytes | None]:
+def old_test_side(edits: Sequence[Edit], scripts: Collection[str]) -> dict[str, bytes | None]:
     """The files that differ when the tests are as they were and the fix stays. None removes a file.
 
     It is empty when the edits can't have changed an old test, because they only add tests or data.
@@ -99,14 +98,15 @@ def old_test_side(
     for edit in edits:
         if edit.is_test_side or edit.path in scripts:
             files[edit.path] = edit.before
-        elif (content := _with_old_tests(edit, runs_examples_in)) != edit.after:
+        elif (content := _with_old_tests(edit)) != edit.after:
             files[edit.path] = content
     return files if any(_may_affect_old_tests(edit) for edit in edits if edit.path in files) else {}
 
 
-def _with_old_tests(edit: Edit, runs_examples_in: Callable[[str], bool]) -> bytes | None:
+def _with_old_tests(edit: Edit) -> bytes | None:
     """A source file that keeps its fix, with any tests and runner's settings in it as they were."""
-    has_examples = b">>> " in (edit.before or b"") and runs_examples_in(edit.path)
+    # Any test may run the examples, through `doctest.testmod`, so only a run can tell.
+    has_examples = any(compare_examples([edit]))
     if edit.path.endswith(".rs") or _has_embedded_tests(edit) or (has_examples and is_code(edit.path)):
         return without_fix(Edit(edit.path, before=edit.after, after=edit.before))
     return edit.before if has_examples else with_old_settings(edit)

@@ -44,7 +44,7 @@ def is_weaker(new: Predicate, old: Predicate) -> bool:
     if subject == former and new.relation == "near" and old.relation in _EXACT:
         return (_tolerance(new) or 1) > _ROUNDING
     if subject == former:
-        is_vaguer = _pins_a_value(old) and not _pins_a_value(new)
+        is_vaguer = _pins_a_value(old) and old.relation != "falsy" and not _pins_a_value(new)
         return (is_vaguer or implies(old, new)) and not implies(new, old)
     return (
         holds(subject, former)

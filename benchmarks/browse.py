@@ -58,7 +58,10 @@ def main():
             def timed(*words):
                 return lambda: subprocess.run(words, cwd=folder, check=True, capture_output=True)
 
-            bare, ours = timed("node", "-e", BARE, driver, program, url), timed(*INQUEST, "browse", url, *STEPS)
+            bare, ours = (
+                timed("node", "-e", BARE, driver, program, url),
+                timed(*INQUEST, "browse", url, *STEPS),
+            )
             times = medians({"bare": bare, "browse": ours}, ROUNDS)
     figure("a bare Playwright script", times["bare"], unit="s")
     figure("browse, against that", times["browse"] / times["bare"], at_most=1.5, unit="x")

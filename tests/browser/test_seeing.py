@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.browser.shop import CART, COOKIE, PASSWORD, TOKEN, leaks
+from tests.browser.shop import CART, COOKIE, INQUEST, PASSWORD, TOKEN, leaks
 from tests.support.shared import REPOSITORY
 from tests.support.tools import NODE_MODULES
 
@@ -154,6 +154,15 @@ def test_a_password_a_cookie_and_a_token_reach_neither_the_reply_nor_the_case(pr
     assert seen["hits"][0]["values"]["typed"] == '"[masked]"' and seen["requests"][0]["status"] == 404
     assert "Error: bad [masked]" in next(project.root.glob(".inquest/cases/*/journal.jsonl")).read_text()
     assert leaks(seen.out, project.root / ".inquest") == []
+
+
+def test_a_password_written_out_in_a_reproduction_is_not_stored_in_the_project(project, site):
+    send = "fetch('/login', {method: 'POST', body: this.value})"
+    project.commit({"index.html": f'<input type="password" aria-label="Password" oninput="{send}">'})
+    project.ok("start", "--title", "Login", "--symptom", "It fails")
+    steps = ["--fill", f"Password={PASSWORD}", "--step", '{"expect_request": "POST /login"}']
+    seen = project.inquest("repro", "--", *INQUEST, "browse", site.url, *steps)
+    assert site.posted == [("/login", PASSWORD)] and leaks(seen.out, project.root) == []
 
 
 def test_an_exported_test_runs_under_playwright_and_trace_sees_into_its_page(project, site, tmp_path):

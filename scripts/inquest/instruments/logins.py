@@ -1,16 +1,20 @@
-"""The cookies and storage of a recorded login. They stay outside the project, for their owner only."""
+"""A recorded login's cookies, and a reproduction's passwords: kept outside the project, for their owner."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from inquest.system.files import read_or_empty, write_atomic
 from inquest.system.folders import data_folder
 
 KEPT_SECONDS = 7 * 24 * 3600
+
+_KEPT = "BROWSE_KEPT_"
 
 
 def new_login(debug_id: str) -> Path:
@@ -22,6 +26,22 @@ def new_login(debug_id: str) -> Path:
 def saved_login(name: str) -> Path | None:
     path = _folder() / f"{name}.json"
     return path if re.fullmatch(r"[\w-]{1,100}", name) and path.is_file() else None
+
+
+def keep_password(debug_id: str, password: str) -> str:
+    """Save a password until the case ends, and return the name of the variable that stands for it."""
+    path = new_login(debug_id)
+    write_atomic(path, json.dumps(password), mode=0o600)
+    return _KEPT + path.stem.rpartition("-")[2]
+
+
+def kept_password(variable: str) -> str:
+    for path in (
+        _folder().glob(f"*-{variable.removeprefix(_KEPT)}.json") if variable.startswith(_KEPT) else ()
+    ):
+        with suppress(ValueError):
+            return str(json.loads(read_or_empty(path)))
+    return ""
 
 
 def forget_logins(debug_id: str = "") -> None:

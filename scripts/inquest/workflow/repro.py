@@ -8,10 +8,11 @@ from inquest.case import events, rules
 from inquest.execution import costs
 from inquest.execution.copies.ignored import large_ignored_notice
 from inquest.execution.runners import TestRun, find_suite
-from inquest.execution.runners.browse import NO_UNCAUGHT_ERROR
+from inquest.execution.runners.browse import BROWSE, NO_UNCAUGHT_ERROR
 from inquest.execution.side_effects import OutsideWatch
 from inquest.execution.signature import signature_of
 from inquest.execution.workspace import Workspace
+from inquest.instruments.browse.steps import without_passwords
 from inquest.instruments.profile import ProfileResult, profile
 from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.proof import own_files, shared_state
@@ -72,7 +73,8 @@ def repro(
     open_case: OpenCase, reproduction: Reproduction, runs: int, suite: Command | None, tell: Progress
 ) -> ReproResult:
     rules.require_open(open_case.case)
-    root = open_case.root
+    root, command = open_case.root, without_passwords(reproduction.command, open_case.case.debug_id)
+    reproduction = replace(reproduction, command=command)
     with Workspace(open_case.snapshots, keep=open_case.case.debug_id) as workspace:
         made = _in_project(open_case, workspace, reproduction, runs, tell)
         require_program(reproduction.command, made.red.run)
@@ -95,7 +97,9 @@ def repro(
         )
     if not reproduction.once and (notice := large_ignored_notice(open_case.snapshots)):
         open_case.warnings.append(notice)
-    found = suggestions.gather(open_case, run.outcome.output, event.signature)
+    # A page's failed check has no error to read, and the lines around it would be taken for one.
+    has_no_error = run.runner == BROWSE.name and NO_UNCAUGHT_ERROR not in event.tests
+    found = suggestions.gather(open_case, "" if has_no_error else run.outcome.output, event.signature)
     started = open_case.case.started
     report = f"{started.title} {started.symptom} {started.errors}"
     may_be_set_up = is_unreported_load_error(run, root, report)

@@ -32,6 +32,8 @@ from inquest.workflow.cases import OpenCase
 
 _HITS = 100
 _PATIENCE = 5.0
+_FRAME_LINES = 6  # The fence, the file with the rest, the verdict and `Next:`.
+_FEWEST_LINES = 12
 _STEP_FLAGS = {
     "click": ("NAME", "click the button, link or text of this name"),
     "fill": ("LABEL=TEXT", "type into a field, or choose an option; a TEXT of {env:NAME} is that variable's"),
@@ -186,17 +188,22 @@ def _record(args: Namespace, asked: RecordRequest, open_case: OpenCase | None) -
 def _reply(
     visit: Visit, request: BrowseRequest, open_case: OpenCase | None, last: str, following: str
 ) -> Reply:
-    short, whole = report(visit, brief=True), report(visit, brief=False)
-    seen = observed.Observed()
-    if runner.is_inside_a_run():
-        finding = findings.RecordedText(mask(short), None)
-    else:
-        finding = findings.keep(open_case, "browse", request.url, short, whole)
-        if visit.problem or any(one.status >= 500 or not one.status for one in visit.evidence.requests):
-            seen = observed.keep_server(open_case, request.probe.root, request.url, visit.server_output)
     warnings = list(visit.warnings)
     if visit.side_effects:
         warnings.append(f"It had side effects outside this machine: {listed(visit.side_effects, 2)}.")
+    screenshot = request.screenshot if request.screenshot and request.screenshot.exists() else None
+    if request.screenshot and not screenshot:
+        warnings.append(f"No screenshot could be saved as {request.screenshot}.")
+    seen = observed.Observed()
+    if visit.problem or any(one.status >= 500 or not one.status for one in visit.evidence.requests):
+        seen = observed.keep_server(open_case, request.probe.root, request.url, visit.server_output)
+    room = findings.LINES - _FRAME_LINES - len(warnings) - len(seen.text.splitlines())
+    short = report(visit, max(room, _FEWEST_LINES))
+    if runner.is_inside_a_run():  # The command that runs it fences its output, and shows only the end.
+        told, path = mask(short), None
+    else:
+        finding = findings.keep(open_case, "browse", request.url, short, report(visit))
+        told, path = fenced("Seen in the browser", finding.text, 20_000), finding.path
     fields = {
         **seen.fields,
         "errors": visit.evidence.errors,
@@ -208,13 +215,10 @@ def _reply(
         "outline": visit.outline,
         "unwatched": visit.evidence.unwatched,
         "side_effects": visit.side_effects,
-        "screenshot": request.screenshot if request.screenshot and request.screenshot.exists() else None,
-        "path": finding.path,
+        "screenshot": screenshot,
+        "path": path,
     }
-    if request.screenshot and not fields["screenshot"]:
-        warnings.append(f"No screenshot could be saved as {request.screenshot}.")
-    text = "\n".join(filter(None, (fenced("Seen in the browser", finding.text, 20_000), seen.text, last)))
-    return Reply(fields, text, following, warnings)
+    return Reply(fields, "\n".join(filter(None, (told, seen.text, last))), following, warnings)
 
 
 def _following(visit: Visit) -> str:

@@ -14,7 +14,6 @@ from __future__ import annotations
 import base64
 import json
 import os
-import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +30,7 @@ from inquest.instruments.browse.model import (
     StepStatus,
     Visit,
 )
-from inquest.instruments.browse.steps import variable_in
+from inquest.instruments.browse.steps import is_secret_label, variable_in
 from inquest.instruments.pages import DRIVER, evidence_in, page_events, page_text
 from inquest.instruments.trace import probe_options, recording_of
 from inquest.instruments.trace.events import read_events
@@ -41,7 +40,6 @@ from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.folders import relative
 from inquest.system.processes import Outcome
-from inquest.system.redaction import is_secret_name
 from inquest.system.redaction.known_values import env_settings
 from inquest.system.text import last_lines, one_line
 
@@ -56,7 +54,11 @@ def browse(request: BrowseRequest, spec: RunSpec) -> Visit:
     steps, start = _with_login(request)
     plan = {**start, "steps": [_planned(step) for step in steps]}
     variables = {name: _variable(name) for step in steps if (name := variable_in(step.text))}
-    return drive(request, spec, plan, steps, variables)[0]
+    visit = drive(request, spec, plan, steps, variables)[0]
+    if start and (visit.problem or visit.failed_check):
+        warning = "It began from the saved login. If that has expired, set the password's variable."
+        return replace(visit, warnings=(*visit.warnings, warning))
+    return visit
 
 
 def drive(
@@ -128,7 +130,8 @@ def _with_login(request: BrowseRequest) -> tuple[tuple[PageStep, ...], dict[str,
 
 
 def _value_of(name: str) -> str:
-    return os.environ.get(name) or next((value for key, value in env_settings() if key == name), "")
+    given = os.environ.get(name) or logins.kept_password(name)
+    return given or next((value for key, value in env_settings() if key == name), "")
 
 
 def _variable(name: str) -> str:
@@ -141,8 +144,7 @@ def _variable(name: str) -> str:
 
 
 def _planned(step: PageStep) -> dict[str, Any]:
-    is_secret = is_secret_name(re.sub(r"\W+", "_", step.target))
-    return {**vars(step), "variable": variable_in(step.text), "isSecret": is_secret}
+    return {**vars(step), "variable": variable_in(step.text), "isSecret": is_secret_label(step.target)}
 
 
 def _require_a_page(events: Sequence[Event], outcome: Outcome) -> None:

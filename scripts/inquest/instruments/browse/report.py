@@ -11,9 +11,6 @@ from inquest.instruments.pages import at_most, evidence_lines, without_site
 from inquest.instruments.trace.report import hit_lines
 from inquest.system.text import counted, listed
 
-# What is left of 40 lines after the fence, the verdict, the file with the rest, two warnings and `Next:`.
-ROOM = 32
-
 _STATUSES = {
     StepStatus.FAILED: "does not hold",
     StepStatus.IMPOSSIBLE: "can't be done",
@@ -32,13 +29,13 @@ def verdict(visit: Visit) -> str:
     return f"{'Every check holds' if checks else 'No check was given'}, and {errors}."
 
 
-def report(visit: Visit, brief: bool) -> str:
-    """What was seen. With `brief`, each part is cut until all fit."""
+def report(visit: Visit, room: int | None = None) -> str:
+    """What was seen. With `room`, each part is cut until all fit in that many lines."""
     lines = _lines(visit, None)
-    for most in range(24, 0, -1) if brief else ():
-        if len(lines) > ROOM:
+    for most in range(24, 0, -1):
+        if room and len(lines) > room:
             lines = _lines(visit, most)
-    return without_site("\n".join(lines[:ROOM] if brief else lines))
+    return without_site("\n".join(lines[-room:] if room else lines))
 
 
 def _lines(visit: Visit, most: int | None) -> list[str]:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from inquest.instruments.browse.model import Login, PageStep, StepsFile
+from inquest.instruments.logins import keep_password
+from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text
-from inquest.system.redaction import mask
+from inquest.system.redaction import is_secret_name, mask
 from inquest.system.text import one_line
 
 _NAMING = ("role", "by", "near", "nth")
@@ -38,6 +41,20 @@ def variable_in(text: str) -> str:
     """NAME, if the text is `{env:NAME}`."""
     found = re.fullmatch(r"\{env:([A-Za-z_]\w*)\}", text, re.ASCII)
     return found[1] if found else ""
+
+
+def is_secret_label(label: str) -> bool:
+    return is_secret_name(re.sub(r"\W+", "_", label))
+
+
+def without_passwords(command: Command, debug_id: str) -> Command:
+    """The command, with a variable for each password that it gives to `browse --fill`, since it is stored."""
+    words = list(command.words)
+    for at in range(words.index("browse") + 1, len(words)) if "browse" in words else ():
+        label, _, text = words[at].partition("=")
+        if words[at - 1] == "--fill" and text and is_secret_label(label) and not variable_in(text):
+            words[at] = f"{label}={{env:{keep_password(debug_id, text)}}}"
+    return replace(command, words=tuple(words))
 
 
 def step_of_flag(action: str, value: str) -> PageStep:

@@ -74,6 +74,10 @@ def explain_point(point: Point, request: TraceRequest, command: Command, events:
         return NoHits(
             "never_ran", f"{point.name} never ran: it holds no statement.", "Pick a line that does."
         )
+    if events.started == {"browser"}:
+        condition = f" with `{request.when}` true" if request.when else ""
+        message = f"{point.name} never ran in the page{condition}, though its file was loaded."
+        return NoHits("never_ran", message, "Probe the branch above it.")
     if request.when:
         return NoHits(
             "never_ran",

@@ -55,6 +55,23 @@ function savedLogin() {
   return state;
 }
 
+// A development server's error overlay covers the page, and quotes source in which a check would find its text.
+function hideOverlays() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("nextjs-portal, vite-error-overlay, #webpack-dev-server-client-overlay { display: none !important }");
+  document.adoptedStyleSheets.push(sheet);
+}
+
+// The texts and the fields that show a secret.
+async function secretsShown(page) {
+  const openings = log.known.map((text) => text.slice(0, 32));
+  if (!openings.length) return [];
+  const fields = page.locator("input:not([type=password]), textarea");
+  const values = (await within(5000, fields.evaluateAll((all) => all.map((field) => field.value)).catch(() => []))) ?? [];
+  const holding = values.flatMap((value, at) => (openings.some((text) => value.includes(text)) ? [fields.nth(at)] : []));
+  return [page.getByText(new RegExp(openings.map(escaped).join("|"))), ...holding];
+}
+
 class Visit {
   constructor(context, beforeAction) {
     Object.assign(this, { context, beforeAction, watcher: new Watcher(context, plan, log), traffic: new Traffic(context) });
@@ -83,6 +100,7 @@ class Visit {
       this.dialogs.push(`+ ${dialog.type()} ${JSON.stringify(dialog.message())}, accepted`);
       dialog.accept().catch(() => {});
     });
+    await this.context.addInitScript(hideOverlays);
     await this.open();
     this.lines = await outline(this.page);
     let hasStopped = false;
@@ -153,8 +171,7 @@ class Visit {
     const [lines] = await Promise.all([page.isClosed() ? [] : outline(page), this.watcher.finish()]);
     const digest = createHash("sha256").update(lines.join("\n")).digest("hex");
     log.write("page", { url: page.url(), outline: lines, verbatim: { digest, helpers, loginCode: plan.loginSteps?.map(codeOf) } });
-    const secrets = log.known.map((text) => escaped(text.slice(0, 32))).join("|");
-    const mask = secrets ? [page.getByText(new RegExp(secrets))] : [];
+    const mask = plan.pictures.length ? await secretsShown(page) : [];
     for (const picture of plan.pictures) await page.screenshot({ ...picture, mask, timeout: 10_000 }).catch(() => {});
   }
 }

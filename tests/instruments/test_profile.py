@@ -7,7 +7,6 @@ import pytest
 from inquest.instruments.profile.growth import growth
 from inquest.instruments.profile.hotspots import by_time
 from inquest.instruments.profile.rows import SamplerRow
-from inquest.readers.traces import Frame
 from tests.support.tools import need, python
 
 MB = 10**6
@@ -44,8 +43,8 @@ def test_one_step_at_the_end_is_no_leak():
 @pytest.mark.parametrize(("worked", "expected"), [(9.5, "work"), (1.0, "wait_for_child")])
 def test_waiting_for_a_child_counts_only_as_far_as_the_child_was_not_sampled(project, worked, expected):
     file = str(project.write({"job.py": "\n"}).root / "job.py")
-    parent = SamplerRow(0, 0, [], [((Frame(file, 1, "wait_for_child"),), 10.0)])
-    child = SamplerRow(0, 0, [((Frame("/lib/re.py", 5, "sub"), Frame(file, 1, "work")), worked)])
+    parent = SamplerRow(0, 0, [], [(((file, 1, "wait_for_child"),), 10.0)])
+    child = SamplerRow(0, 0, [((("/lib/re.py", 5, "sub"), (file, 1, "work")), worked)])
     assert by_time([[parent], [child]], project.root, 10.0)[0].function == expected
 
 

@@ -23,7 +23,17 @@ let asked = 0;
 const post = (method, parameters) =>
   new Promise((resolve, reject) => session.post(method, parameters, (error, result) => (error ? reject(error) : resolve(result))));
 
-const append = (row) => appendFileSync(file, `${JSON.stringify({ ...row, time: Date.now() / 1000, asked })}\n`);
+// Of the libraries' frames, Inquest needs only those that the project calls. The rest would be most of the file.
+function shortened([stack, amount]) {
+  const isOwn = (at) => path.isAbsolute(stack[at]?.[0] ?? "") && !stack[at][0].includes("node_modules");
+  const isLoader = ([name]) => name.startsWith("node:internal/modules/");
+  return [stack.filter((frame, at) => isOwn(at) || isOwn(at + 1) || isLoader(frame)), amount];
+}
+
+function append({ amounts, idle = [], ...rest }) {
+  const row = { ...rest, amounts: amounts.map(shortened), idle: idle.map(shortened), time: Date.now() / 1000, asked };
+  appendFileSync(file, `${JSON.stringify(row)}\n`);
+}
 
 // Asking the debugger for source maps would slow the program, so only those named in a file are followed.
 function scriptAt(url) {
@@ -39,22 +49,29 @@ function scriptAt(url) {
 }
 
 // A sample in a built-in that has no frame, such as `includes`, loses the function that called it, and lands
-// on the line that calls that function. This gives that function back, if the line's text leaves no doubt.
+// on the line that calls that function. This gives that function back, going by the line's text.
 const callees = new Map();
 function lostCallee({ url, lineNumber, columnNumber }, children, line) {
   const key = `${url}:${lineNumber}:${columnNumber}`;
   const known = callees.get(key) ?? callees.set(key, new Map()).get(key);
   for (const child of children) if (isFile(child.callFrame.url)) known.set(child.callFrame.functionName, child);
   const text = (isFile(url) && scriptAt(url).lines[line - 1]) || "";
-  if (text.length > 300 || /\b(?:for|while|function)\b|=>/.test(text)) return undefined;
-  const called = [...text.matchAll(/([\w$]+)\(/g)].map(([, name]) => name);
+  if (text.length > 300 || /\b(?:for|while)\b/.test(text)) return undefined;
+  // A compiler writes a call of an import as `(0, module.name)(` or `(0, module["name"])(`.
+  const called = [...text.matchAll(/([\w$]+)(?:(?:"\])?\))?\(/g)].map(([, name]) => name);
   const [likeliest] = called.flatMap((name) => known.get(name) ?? []).sort((a, b) => b.hitCount - a.hitCount);
   const searches = called.some((name) => /^(?:includes|indexOf|lastIndexOf)$/.test(name));
   return searches ? undefined : likeliest;
 }
 
+const frames = new Map();
+function frameOf(callFrame, line) {
+  const key = `${callFrame.scriptId}:${callFrame.lineNumber}:${callFrame.columnNumber}:${callFrame.functionName}:${line}`;
+  return frames.get(key) ?? frames.set(key, sourceFrame(callFrame, line)).get(key);
+}
+
 // [file, line, function]. `line` counts from 1, and without it the function's own first line is given.
-function frameOf({ url, functionName, lineNumber, columnNumber }, line) {
+function sourceFrame({ url, functionName, lineNumber, columnNumber }, line) {
   const name = functionName || (lineNumber || columnNumber ? "<anonymous>" : "<module>");
   if (BUNDLED.test(url)) return [scriptAt(url).file, null, name];
   if (!isFile(url)) return [url, null, name];
@@ -119,7 +136,7 @@ const heap = {
     const [stacks, keys, sizes] = [new Map(), new Map(), new Map()];
     walk(profile.head, (node) => node.children, ({ id, callFrame, selfSize }, callers) => {
       if (!selfSize) return;
-      const stack = [frameOf(callFrame), ...callers.slice(0, 20)];
+      const [stack] = shortened([[frameOf(callFrame), ...callers]]);
       const key = stack.join();
       stacks.set(key, stack);
       keys.set(id, key);

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 
 from inquest.instruments.profile.growth import growth
-from inquest.instruments.profile.rows import SamplerRow
+from inquest.instruments.profile.rows import SampledStack, SamplerRow
 from inquest.instruments.stacks.model import RawStack
 from inquest.instruments.stacks.places import placed
 from inquest.readers.traces import Frame
@@ -50,7 +50,6 @@ class _Charge:
     is_loading: bool
 
 
-_Stack = tuple[Frame, ...]
 _Totals = dict[_Charge, float]
 
 
@@ -89,7 +88,7 @@ def by_memory(processes: Sequence[Sequence[SamplerRow]], root: Path) -> tuple[tu
 
 
 def _series(
-    rows: Sequence[SamplerRow], charges: dict[_Stack, _Charge | None]
+    rows: Sequence[SamplerRow], charges: dict[SampledStack, _Charge | None]
 ) -> tuple[list[float], dict[StackFrame, list[float]], dict[StackFrame, _Charge]]:
     """The clocks, the bytes that each line held at each, and the way to each line that held the most."""
     clocks: list[float] = []
@@ -108,11 +107,10 @@ def _series(
     return clocks, {line: [one[line] for one in held] for line in largest}, largest
 
 
-def _charges(rows: Iterable[SamplerRow], root: Path) -> dict[_Stack, _Charge | None]:
+def _charges(rows: Iterable[SamplerRow], root: Path) -> dict[SampledStack, _Charge | None]:
     stacks = list({stack for row in rows for stack, _ in (*row.amounts, *row.waiting, *row.idle)})
     functions = cache(lambda file: _python_functions(root / file))
 
-    @cache
     def named(frame: StackFrame) -> StackFrame:
         """tracemalloc knows no functions, and a comprehension is a part of the function that it is in."""
         is_unnamed = not frame.function or (frame.function in _UNNAMED and frame.file.endswith(".py"))
@@ -121,8 +119,10 @@ def _charges(rows: Iterable[SamplerRow], root: Path) -> dict[_Stack, _Charge | N
         around = [name for first, last, name in functions(frame.file) if first <= (frame.line or 0) <= last]
         return replace(frame, function=around[-1] if around else "<module>")
 
-    found = placed([RawStack("", stack) for stack in stacks], root)
-    return {stack: _charge([*map(named, one.frames)]) for stack, one in zip(stacks, found)}
+    frames = list({frame for stack in stacks for frame in stack})
+    found = placed([RawStack("", (Frame(*frame),)) for frame in frames], root)
+    places = {frame: named(one.frames[0]) for frame, one in zip(frames, found) if one.frames}
+    return {stack: _charge([places[frame] for frame in stack if frame in places]) for stack in stacks}
 
 
 def _charge(frames: Sequence[StackFrame]) -> _Charge | None:

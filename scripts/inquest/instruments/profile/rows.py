@@ -15,17 +15,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 from inquest.instruments.stacks.model import wait_until
-from inquest.readers.traces import Frame
 from inquest.system import process_table
 from inquest.system.files import read_or_empty
 
 _ASKED = "asked"
 _ANSWER_SECONDS = 15.0
 
-Amounts = Sequence[tuple[tuple[Frame, ...], float]]
+# A file, a line and a function for each frame. Plain tuples, since a server gives millions of frames.
+SampledStack = tuple[tuple[str, Optional[int], str], ...]
+Amounts = Sequence[tuple[SampledStack, float]]
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,9 @@ def ask_for_rows(folder: Path) -> None:
 
 def read_rows(folder: Path) -> list[list[SamplerRow]]:
     """Each process's rows, oldest first."""
-    frames: dict[Any, Frame] = {}
 
     def amounts(given: Any) -> Amounts:
-        for stack, _ in given:
-            frames.update((one, Frame(*one)) for one in map(tuple, stack) if one not in frames)
-        return [(tuple(frames[tuple(one)] for one in stack), amount) for stack, amount in given]
+        return [(tuple(map(tuple, stack)), amount) for stack, amount in given]
 
     return [
         [

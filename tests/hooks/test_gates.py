@@ -130,7 +130,8 @@ def test_an_unproved_edit_holds_the_stop_twice(chat):
     assert stop(chat.another()) == ""
     assert stop(chat, background_tasks=[{"id": "a", "type": "subagent", "status": "running"}]) == ""
     assert stop(chat, env={"INQUEST_CAPTURE": "1"}) == ""
-    held = [stop(chat, stop_hook_active=again) for again in (False, True, False)]
+    server = [{"id": "b", "type": "shell", "status": "running", "command": "npm run dev"}]
+    held = [stop(chat, stop_hook_active=again, background_tasks=server) for again in (False, True, False)]
     assert case in held[0]
     assert "`inquest verify`" in held[0]
     assert "shop.py" in held[1]

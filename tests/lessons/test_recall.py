@@ -23,6 +23,7 @@ LESSONS = {
     "xhr": Lesson("XMLHttpRequest aborts", "Every XMLHttpRequest is aborted on Safari"),
     "ja": Lesson("ログイン画面が真っ白になる", "パスワードを再設定した後、ログイン画面が表示されない"),
     "zh": Lesson("订单导出乱码", "导出订单为表格时中文商品名称变成乱码"),
+    "check": Lesson("Wrong discount", "It is too high", "AssertionError: assert 3 == 4"),
     "key": Lesson("Checkout dies", "It stops", "KeyError: 'qty'", CodeLocation("shop/cart.py", 2)),
 }
 
@@ -50,6 +51,8 @@ def found(project, *query):
         (("パスワード再設定のあとログインできない",), ["ja"]),
         (("订单导出以后商品名称是乱码",), ["zh"]),
         (("The basket page is down", "KeyError: 'qty'"), ["key"]),
+        (("Wrong date", "AssertionError: assert 7 == 12"), []),
+        (("The discount is too high", "AssertionError: assert 7 == 12"), ["check"]),
         (("fetchuser is undefined",), ["camel"]),
         (("FETCH_USER is undefined",), ["camel"]),
         (("xmlhttprequest is aborted",), ["xhr"]),

@@ -1,10 +1,10 @@
-"""Noticing a refuted hypothesis that comes back in other words."""
+"""Noticing a refuted hypothesis, or an open case's bug, that comes back in other words."""
 
 from __future__ import annotations
 
 import re
 
-from inquest.case.events import HypothesisStatus
+from inquest.case.events import HypothesisStatus, Started
 from inquest.case.state import Case, Hypothesis
 from inquest.system.words import terms
 
@@ -19,6 +19,10 @@ def refuted_duplicate(case: Case, text: str) -> Hypothesis | None:
         if (named and named[1].upper() == hypothesis.id) or _alike(text, hypothesis.text):
             return hypothesis
     return None
+
+
+def is_same_bug(one: Started, other: Started) -> bool:
+    return _alike(one.title, other.title) or _alike(one.symptom[:1000], other.symptom[:1000])
 
 
 def _alike(one: str, other: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from inquest.system.folders import STORE
+from inquest.system.folders import store_of
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Layout:
 
     @property
     def folder(self) -> Path:
-        return self.root / STORE / "cases" / self.debug_id
+        return store_of(self.root) / "cases" / self.debug_id
 
     @property
     def marker(self) -> Path:
@@ -23,7 +23,7 @@ class Layout:
 
         The hooks' launcher reads it.
         """
-        return self.root / STORE / "open" / self.debug_id
+        return store_of(self.root) / "open" / self.debug_id
 
     @property
     def journal(self) -> Path:

@@ -15,7 +15,7 @@ from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.system.errors import BadInput
 from inquest.system.files import read_or_empty, sync_folder, write_atomic
-from inquest.system.folders import STORE
+from inquest.system.folders import store_of
 from inquest.system.locks import locked
 from inquest.system.privacy import ignore_all_in, protect_store
 from inquest.system.text import listed
@@ -37,14 +37,14 @@ def prepare(root: Path) -> None:
 def case_ids(root: Path) -> list[str]:
     """Oldest first. A folder whose first line was never written is no case."""
     return sorted(
-        path.parent.name for path in (root / STORE / "cases").glob("*/journal.jsonl") if _has_content(path)
+        path.parent.name for path in (store_of(root) / "cases").glob("*/journal.jsonl") if _has_content(path)
     )
 
 
 def marked_open(root: Path) -> list[str]:
     """The ids of the cases that have an open marker. After a crash, some of them may have ended."""
     return sorted(
-        path.name for path in (root / STORE / "open").glob("dbg_*") if exists(Layout(root, path.name))
+        path.name for path in (store_of(root) / "open").glob("dbg_*") if exists(Layout(root, path.name))
     )
 
 
@@ -79,7 +79,7 @@ def create(root: Path, entries: Sequence[JournalEntry]) -> LoadedCase:
     """Open a case in a prepared store. The first entry is `Started`; a slug that is taken gets a number."""
     first, *rest = entries
     assert isinstance(first.event, events.Started)
-    with locked(root / STORE / "lock"):
+    with locked(store_of(root) / "lock"):
         taken, wanted = slugs(root), first.event.slug
         numbered = (wanted, *(f"{wanted}-{number}" for number in range(2, len(taken) + 2)))
         started = replace(first.event, slug=next(slug for slug in numbered if slug not in taken))

@@ -20,7 +20,7 @@ from inquest.cli.next_steps import with_flag
 from inquest.cli.parsing import COMMANDS
 from inquest.cli.reply import Reply
 from inquest.system.errors import BadInput, InquestError, Refused
-from inquest.system.folders import STORE, project_root
+from inquest.system.folders import project_root, store_of
 from inquest.system.places import root_path
 from inquest.system.privacy import protect_existing_store
 from inquest.system.redaction import add_project, mask
@@ -117,8 +117,8 @@ def _note_failure(message: str, caught: BaseException) -> None:
 
     frame = traceback.extract_tb(caught.__traceback__)[-1]
     with suppress(OSError, InquestError):
-        if (root := project_root(Path.cwd()) / STORE).is_dir():
-            friction.write(root.parent, f"{message} ({Path(frame.filename).name}:{frame.lineno})", "inquest")
+        if store_of(root := project_root(Path.cwd())).is_dir():
+            friction.write(root, f"{message} ({Path(frame.filename).name}:{frame.lineno})", "inquest")
 
 
 def _fail(error: InquestError, as_json: bool) -> int:

@@ -23,6 +23,12 @@ _EPILOGUE = re.compile(
     r"|FAILED \(|Ran \d+ test|test result: |at \S|from \S+:\d+:in |\.\.\. \d+ more|[\W_]*$"
     r"|-+ generated xml file|=* ?\d+ (?:failed|passed|errors?)\b|(?:#|ℹ) \w+ [\d.]+$"
 )
+_BOILERPLATE = re.compile(
+    r".{0,80}\bnode:(?:internal|async_hooks)|Node\.js v\d|[#ℹ] [a-z_]+ [\d.]+$|1\.\.\d+$|\W*ELIFECYCLE"
+    r"|npm (?:ERR!|error) (?:Lifecycle|code \d|path|workspace|location|command|A complete log|$)|npm notice"
+    r"|error Command failed with exit|info Visit https|g?make\[\d+\]: (?:Entering|Leaving)"
+)
+_SUMMARY = re.compile(r"(?:FAILED|ERROR) \S+::")
 _THROWN = re.compile(
     r"(?:E +|Uncaught |Exception in thread \"[^\"]{0,80}\" |Caused by: )?"
     r"(?:[\w$]{1,60}\.){0,12}(?P<type>(?:[A-Z]\w{0,60})?(?:Error|Exception|Exit|Interrupt))"
@@ -151,6 +157,21 @@ def stable_id(test: str) -> str:
 def _failures(signature: Signature) -> set[tuple[str, str]]:
     errors = signature.error_types or [signature.error_type] * len(signature.tests)
     return set(zip(map(stable_id, signature.tests), errors))
+
+
+def failure_excerpt(output: str, failure: str, size: int) -> str:
+    """The `size` lines around the last that has `failure`, else around the error line, else the last ones.
+
+    What launchers and Node print after any failure is left out.
+    """
+    lines = [line for line in output.splitlines()[-_LINES:] if line.strip() and not _BOILERPLATE.match(line)]
+    for wanted in filter(None, (failure.strip()[:200], _error_line(output)[:200])):
+        # A summary at the end repeats the message, without the lines that explain it.
+        places = [at for at, line in enumerate(lines) if wanted in line and not _SUMMARY.match(line)]
+        if places:
+            end = min(places[-1] + size // 2 + 1, len(lines))
+            return "\n".join(lines[max(end - size, 0) : max(end, size)])
+    return "\n".join(lines[-size:])
 
 
 def _error_line(output: str) -> str:

@@ -13,6 +13,8 @@ from inquest.hooks.preferences import Preferences
 from inquest.system.bare_json import objects_at, read_object, text_at
 
 _ENDED = ("completed", "failed", "killed", "stopped")
+# Background tasks that may never end, such as a dev server. Any other kind is an agent at work.
+_OPEN_ENDED = ("shell", "monitor")
 
 
 def on_expansion(payload: Payload) -> Answer:
@@ -28,12 +30,16 @@ def on_expansion(payload: Payload) -> Answer:
 
 
 def on_session(payload: Payload) -> Answer:
-    """SessionStart: after a compaction or a resume, give the open case's brief."""
+    """SessionStart: after a compaction or a resume, give the open case's brief. After `/clear`, name it."""
+    if not Preferences(payload.root).is_on("brief"):
+        return {}
+    if payload.text("source") == "clear":
+        return context("SessionStart", _left_open(payload))
     from inquest.case.views.brief import brief
     from inquest.system.text import listed
     from inquest.workflow.delegation import cases_of
 
-    if payload.text("source") not in ("compact", "resume") or not Preferences(payload.root).is_on("brief"):
+    if payload.text("source") not in ("compact", "resume"):
         return {}
     open_cases = payload.cases(or_unowned=True)
     open_cases = cases_of(payload.agent, open_cases) if payload.agent else open_cases
@@ -46,6 +52,21 @@ def on_session(payload: Payload) -> Answer:
         names = listed([f"{one.case.debug_id} ({one.case.started.slug})" for one in others], 20)
         lines.append(f"Also open: {names}. `inquest brief --debug-id ID` gives each.")
     return context("SessionStart", "\n".join(lines))
+
+
+def _left_open(payload: Payload) -> str:
+    """The latest case that no running conversation has. One line, since the user may have moved on."""
+    from inquest.system.text import one_line
+
+    loaded = (marker.load(payload.session) for marker in payload.left_open(payload.markers()))
+    cases = [one.case for one in loaded if one]
+    if not cases:
+        return ""
+    case = max(cases, key=lambda one: one.updated_at)
+    return (
+        f"Case {case.debug_id} ({one_line(case.started.slug, 60)}) is still open. If the user returns to "
+        f"that bug, `inquest resume --debug-id {case.debug_id} --take` gives back what was found."
+    )
 
 
 def on_edit(payload: Payload) -> Answer:
@@ -90,7 +111,10 @@ def on_delegation(payload: Payload) -> Answer:
 
 def on_stop(payload: Payload) -> Answer:
     """Stop: ask for a proof, or an honest exit, when the conversation's case has an unproved edit."""
-    waiting = any(task.get("status") not in _ENDED for task in objects_at(payload.fields, "background_tasks"))
+    waiting = any(
+        task.get("status") not in _ENDED and task.get("type") not in _OPEN_ENDED
+        for task in objects_at(payload.fields, "background_tasks")
+    )
     if waiting or memory.is_capture() or not Preferences(payload.root).is_on("stop"):
         return {}
     for open_case in reversed(payload.cases()):

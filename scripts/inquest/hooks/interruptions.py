@@ -10,7 +10,7 @@ from inquest.hooks.payload import Marker, Payload
 from inquest.host.transcripts import reading
 from inquest.host.transcripts.liveness import SessionRegistry
 from inquest.host.transcripts.reading import SILENCE, START, Ending
-from inquest.system.places import STORE, names_in
+from inquest.system.places import names_in
 
 IN_USE_SECONDS = 10 * 60
 # With no case, a new conversation looks no further back than this for a subagent's findings.
@@ -73,7 +73,7 @@ def _other(payload: Payload, session: str, markers: list[Marker]) -> Interruptio
     if not (ending.cause or ending.has_agents):
         return None
     theirs = [marker for marker in markers if marker.owner == session]
-    journals = [os.path.join(one.root, STORE, "cases", one.debug_id, "journal.jsonl") for one in theirs]
+    journals = [os.path.join(one.store, "cases", one.debug_id, "journal.jsonl") for one in theirs]
     written = [transcript, *reading.agent_transcripts(transcript).values(), *journals]
     idle = min(map(_age, written)) >= IN_USE_SECONDS
     live = SessionRegistry(payload.session, payload.transcript).is_live(session)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from inquest.system.bare_json import object_at, read_object, text_at
-from inquest.system.places import STORE, data_path, head_of, names_in, root_path
+from inquest.system.places import data_path, head_of, names_in, root_path, store_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ class Marker:
     def __init__(self, root: str, debug_id: str) -> None:
         self.root = root
         self.debug_id = debug_id
-        self.path = os.path.join(root, STORE, "open", debug_id)
+        self.store = store_path(root)
+        self.path = os.path.join(self.store, "open", debug_id)
         self.owner = head_of(self.path, 200).decode("utf-8", "replace").strip()
 
     def load(self, session: str) -> OpenCase | None:
@@ -59,7 +60,7 @@ class Payload:
         elsewhere.
         """
         roots = dict.fromkeys([self.root, root_path(os.environ.get("CLAUDE_PROJECT_DIR") or self.root)])
-        places = [(root, name) for root in roots for name in names_in(os.path.join(root, STORE, "open"))]
+        places = [(root, name) for root in roots for name in names_in(os.path.join(store_path(root), "open"))]
         pointers = os.path.join(data_path(), "elsewhere")
         for name in names_in(pointers):
             pointer = read_object(head_of(os.path.join(pointers, name)))
@@ -67,6 +68,17 @@ class Payload:
                 places.append((text_at(pointer, "root"), name))
         found = [Marker(root, name) for root, name in dict.fromkeys(places) if name.startswith("dbg_")]
         return [marker for marker in found if os.path.isfile(marker.path)]
+
+    def left_open(self, markers: list[Marker]) -> list[Marker]:
+        """Those whose conversation has ended. Right after `/clear`, an unknown one counts as ended."""
+        others = [marker for marker in markers if marker.owner != self.session]
+        if not others:
+            return []
+        from inquest.host.transcripts.liveness import SessionRegistry
+
+        registry = SessionRegistry(self.session, self.transcript)
+        ended = (False, None) if self.text("source") == "clear" else (False,)
+        return [marker for marker in others if not marker.owner or registry.is_live(marker.owner) in ended]
 
     def cases(self, *, or_unowned: bool = False) -> list[OpenCase]:
         """This conversation's open cases. One that nobody owns counts once this conversation writes to it."""

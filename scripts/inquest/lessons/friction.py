@@ -11,7 +11,7 @@ from pathlib import Path
 from inquest.readers.front_matter import split_front_matter
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text, write_atomic
-from inquest.system.folders import STORE
+from inquest.system.folders import store_of
 from inquest.system.privacy import protect_store
 from inquest.system.redaction import mask
 from inquest.system.words import terms
@@ -41,7 +41,7 @@ class FrictionGroup:
 
 def write(root: Path, text: str, source: str, debug_id: str = "") -> Path:
     now = datetime.now(timezone.utc)
-    path = root / STORE / "inbox" / f"friction-{now:%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}.md"
+    path = store_of(root) / "inbox" / f"friction-{now:%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}.md"
     values = {"format_version": 1, "source": source, "debug_id": debug_id, "at": f"{now:%Y-%m-%dT%H:%M:%SZ}"}
     front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in values.items())
     protect_store(root)
@@ -51,7 +51,7 @@ def write(root: Path, text: str, source: str, debug_id: str = "") -> Path:
 
 def read_all(root: Path) -> tuple[list[FrictionNote], list[str]]:
     notes, problems = [], []
-    for path in sorted((root / STORE / "inbox").glob("*.md")):
+    for path in sorted((store_of(root) / "inbox").glob("*.md")):
         try:
             values, body = split_front_matter(read_text(path))
         except (ValueError, BadInput) as error:

@@ -17,7 +17,7 @@ from inquest import __version__
 from inquest.lessons import store
 from inquest.lessons.similarity import Profile, Rarity, Wording, profile_of
 from inquest.system.errors import BadInput
-from inquest.system.folders import STORE
+from inquest.system.folders import store_of
 from inquest.system.libraries import library_folder, optional
 from inquest.system.privacy import protect_store
 
@@ -45,7 +45,7 @@ class Candidates:
 
 
 def path_of(root: Path) -> Path:
-    return root / STORE / "cache" / f"lessons-{__version__}.sqlite3"
+    return store_of(root) / "cache" / f"lessons-{__version__}.sqlite3"
 
 
 def candidates(root: Path, keys: frozenset[str], most: int) -> Candidates:
@@ -115,7 +115,7 @@ def _update(database: Connection, root: Path, entries: list[os.DirEntry[str]]) -
                 database.execute("DELETE FROM files WHERE id = ?", (row,))
                 database.execute("DELETE FROM words WHERE rowid = ?", (row,))
         for name in stamps.keys() - kept:
-            _insert(database, store.folder(root) / name, stamps[name])
+            _insert(database, store.path_of(root, name), stamps[name])
         database.execute("INSERT INTO folder VALUES (?)", (digest,))
 
 

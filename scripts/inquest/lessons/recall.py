@@ -45,7 +45,7 @@ def recall(root: Path, query: Query, most: int = 3) -> tuple[list[RelatedLesson]
     scores = ((similarity(query, one, found.rarity), one.id) for one in found.profiles)
     ranked = sorted((-score, name) for score, name in scores if score)[:most]
     names = [name for score, name in ranked if score <= _SHARE_OF_BEST * ranked[0][0]]
-    return [summarise(root, store.read(store.folder(root) / name)) for name in names], found.problems
+    return [summarise(root, store.read(store.path_of(root, name))) for name in names], found.problems
 
 
 def summarise(root: Path, stored: StoredLesson, *, follow: bool = True) -> RelatedLesson:
@@ -88,7 +88,19 @@ def _drift(root: Path, lesson: Lesson, follow: bool) -> str:
             else f"moved to {file}:{lines.index(lesson.anchor) + 1}"
         )
     if follow and len(lesson.anchor) >= 12 and lesson.anchor.isprintable():
-        places = git.ask(root, "grep", "--untracked", "-IlF", "-e", lesson.anchor, "--", ":!.inquest") or ""
+        places = (
+            git.ask(
+                root,
+                "grep",
+                "--untracked",
+                "-IlF",
+                "-e",
+                lesson.anchor,
+                "--",
+                ":(exclude,glob)**/.inquest/**",
+            )
+            or ""
+        )
         if len(places.splitlines()) == 1:
             return f"moved to {places}"
     return f"{file} is gone" if lines is None else f"that line is gone from {file}"

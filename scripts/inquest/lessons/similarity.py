@@ -30,6 +30,12 @@ _FLOOR = 0.5
 _FLOOR_PER_TENFOLD = 0.072
 _FILE_NAME = re.compile(r"[\w./-]+", re.ASCII)
 
+# What any failed check says, whatever the bug.
+_OF_ANY_CHECK = re.compile(
+    r"(?i)\b(?:\w*assert\w*|expect\w*|received|actual|values?|strictly|deep(?:ly)?|to(?:Be|\w*Equal)|equal\w*"
+    r"|Object\.is|True|False|None|null|undefined|exit|fails?|\d+)\b"
+)
+
 _MOST_CHARACTERS = 20_000
 _MOST_TERMS = 200
 
@@ -98,7 +104,11 @@ class Query:
 
     @cached_property
     def wording(self) -> Wording:
-        return wording_of(f"{self.signature}\n{self.text}")
+        return wording_of(f"{self.telling_signature}\n{self.text}")
+
+    @property
+    def telling_signature(self) -> str:
+        return _OF_ANY_CHECK.sub(" ", self.signature)
 
     @cached_property
     def named_files(self) -> list[str]:
@@ -157,11 +167,11 @@ def similarity(query: Query, profile: Profile, rarity: Rarity) -> float:
     score, enough = _by_words(query, profile, rarity)
     same_file = any(_same_file(profile.file, file) for file in query.named_files)
     file_weight = same_file * rarity.of(_file_key(profile.file))
-    # A bare `AssertionError` or `exit 1` is many bugs' signature.
+    # `AssertionError: assert 3 == 4` or `exit 1` is many bugs' signature.
     same_signature = (
         bool(profile.signature)
         and profile.signature == _normalised(query.signature)
-        and (same_file or rarity.sum(frozenset(terms_of(query.signature))) >= 1)
+        and (same_file or rarity.sum(frozenset(terms_of(query.telling_signature))) >= 1)
     )
     score += _SAME_SIGNATURE * same_signature + _SAME_FILE * file_weight
     # A file that many lessons blame says little by itself.

@@ -6,13 +6,14 @@ People may edit its files, and the index is only a cache of them.
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inquest.lessons.lesson import Lesson, parse, render
 from inquest.system.errors import BadInput
 from inquest.system.files import read_text, write_atomic
-from inquest.system.folders import STORE
+from inquest.system.folders import STORE, store_of
 from inquest.system.text import listed
 
 SIZE_LIMIT = 512 * 1024
@@ -26,15 +27,25 @@ class StoredLesson:
 
 
 def folder(root: Path) -> Path:
-    return root / STORE / "lessons"
+    return store_of(root) / "lessons"
+
+
+def path_of(root: Path, name: str) -> Path:
+    """The file of a lesson that `listing` has."""
+    return next((one / name for one in _folders(root) if os.path.lexists(one / name)), folder(root) / name)
 
 
 def listing(root: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder(root)) as entries:
-            return [one for one in entries if one.name[-3:].lower() == ".md" and one.name[0] != "."]
-    except OSError:
-        return []
+    found: dict[str, os.DirEntry[str]] = {}
+    for place in reversed(_folders(root)):
+        with suppress(OSError), os.scandir(place) as entries:
+            found.update((one.name, one) for one in entries)
+    return [one for name, one in found.items() if name[-3:].lower() == ".md" and name[0] != "."]
+
+
+def _folders(root: Path) -> list[Path]:
+    """The store's lessons and, for a store in a subfolder, those at the project's top."""
+    return list(dict.fromkeys([folder(root), root / STORE / "lessons"]))
 
 
 def read(path: Path) -> StoredLesson:

@@ -16,7 +16,8 @@ from inquest.proof.checks.suite import compare
 from inquest.proof.installs import line_in
 from inquest.proof.observations import Observations
 from inquest.system.commands import Command
-from inquest.system.folders import STORE, relative
+from inquest.system.folders import relative
+from inquest.system.places import in_store
 from inquest.system.snapshots import Snapshots
 
 
@@ -118,7 +119,7 @@ def own_runner_gap(seen: Observations) -> str:
 def _is_outside_suites(seen: Observations) -> bool:
     """Whether the reproduction passes tests of the project's that pass in no suite."""
     results = seen.green.run.results if seen.green else ()
-    own = [one for one in results if not one.file.startswith((f"{STORE}/", "/"))]
+    own = [one for one in results if not (in_store(one.file) or one.file.startswith("/"))]
     in_suites = [one for runs in seen.suites for one in runs.now.results]
     ids, passing = {one.id for one in in_suites}, [one for one in in_suites if one.status is Status.PASSED]
     names = {name for one in passing for name in (one.id, one.file) if name}

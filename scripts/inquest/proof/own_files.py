@@ -16,6 +16,7 @@ from inquest.proof.edits import Edit
 from inquest.system.commands import Command
 from inquest.system.files import SIZE_LIMIT, write_atomic
 from inquest.system.folders import STORE, relative
+from inquest.system.places import in_store
 
 _CODE = re.compile(
     r"\.(?:pyx?|[cm]?[jt]sx?|vue|svelte|rs|go|[chm]|cc|[ch]pp|java|kt|scala|cs|swift|rb|php|p[lm]|lua"
@@ -70,7 +71,7 @@ def keep_content(text: bytes | None, folder: Path) -> str:
 def dropped(recorded: Iterable[str], command: Command, root: Path) -> list[str]:
     """Scripts that the command reached through a package script or a make target, and no longer does."""
     named = named_files(command, root)
-    scripts = (path for path in recorded if is_code(path) and not path.startswith(f"{STORE}/"))
+    scripts = (path for path in recorded if is_code(path) and not in_store(path))
     return [path for path in scripts if path not in named and (root / path).exists()]
 
 
@@ -97,7 +98,7 @@ def as_recorded(
         if os.path.isabs(path):
             place = f"{STORE}/recorded/{PurePosixPath(path).name}"
             renamed = str(root / place)
-        elif path.startswith(f"{STORE}/"):
+        elif in_store(path):
             # As deep as the scratch folder, so that the script's relative paths still lead to the project.
             place = path.replace("/scratch/", "/recorded/", 1)
             named, renamed = path[path.find("/scratch/") :], place[place.find("/recorded/") :]
@@ -109,10 +110,10 @@ def as_recorded(
 
 
 def _serves(path: str, root: Path, is_new: Callable[[str], bool]) -> bool:
-    if path.startswith(f"{STORE}/"):
-        return True
     if os.path.isabs(path):
         return is_code(path)
+    if in_store(path):
+        return True
     role = role_of(path)
     if role is not Role.SOURCE:
         return role is Role.DOCS
@@ -140,7 +141,7 @@ def _only_checks(script: Path, root: Path) -> bool:
 
 def _helpers(path: str, root: Path) -> Iterator[str]:
     """The files beside a scratch script that it mentions."""
-    if path.startswith(f"{STORE}/"):
+    if in_store(path):
         text = content(root / path) or b""
         siblings = (one for one in (root / path).parent.iterdir() if one.is_file())
         yield from (relative(one, root) for one in siblings if os.fsencode(one.stem) in text)

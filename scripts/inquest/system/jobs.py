@@ -47,6 +47,11 @@ class Job:
     request: Any
 
 
+def can_outlive_command() -> bool:
+    """False in Claude Code's sandbox on Linux, which ends every process of a shell call with the call."""
+    return not (sys.platform == "linux" and os.environ.get("SANDBOX_RUNTIME"))
+
+
 def is_running(folder: Path) -> bool:
     return is_held(folder / "lock")
 
@@ -59,10 +64,11 @@ def stage(folder: Path) -> str:
 def start_or_join(job: Job, wait: float | None, show: Progress) -> Any | None:
     """The job's result, or None when `wait` runs out first and the job goes on.
 
+    Where a job can't go on alone, `wait` has no effect. Claude Code moves a long call to the background.
     Every caller that is waiting when the job ends gets the result. The first to take it removes the job,
     so a later call runs afresh. The others read it from the files that they opened when they joined.
     """
-    worker, run_id = None, None
+    worker, run_id, wait = None, None, wait if can_outlive_command() else None
     with ExitStack() as files:
         try:
             with locked(_jobs_lock(job.folder)):
@@ -116,18 +122,11 @@ def _wait_for(folder: Path, run_id: str, wait: float | None, show: Progress) -> 
 def stop(folder: Path) -> None:
     """End the folder's job, if it has one, and forget it."""
     if is_running(folder):
-        with suppress(OSError, ValueError):
-            _end(int(read_or_empty(folder / "pid")))
+        # Asked through a file: in a sandbox the worker's process id means another process, or none.
+        (folder / "stop").touch()
         with locked(folder / "lock", _STOP_SECONDS):
             pass
     shutil.rmtree(folder, ignore_errors=True)
-
-
-def _end(pid: int) -> None:
-    if sys.platform == "win32":  # It has no signal that lets the worker stop its own children.
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
-    else:
-        os.kill(pid, signal.SIGTERM)
 
 
 def _start(job: Job) -> subprocess.Popen[bytes]:
@@ -180,9 +179,9 @@ def work() -> None:
     name, entry, request = json.loads(_line_from_starter())
     folder = Path(name)
     with suppress(KeyboardInterrupt), locked(folder / "lock"):
-        write_atomic(folder / "pid", str(os.getpid()))
         os.write(1, b"\n")
         threading.Thread(target=_end_with_starter, daemon=True).start()
+        threading.Thread(target=_end_when_asked, args=(folder,), daemon=True).start()
         result = json.dumps(_outcome(folder, entry, request))
         # Written in place, because callers have the file open. The line end shows that it is complete.
         (folder / "result").write_bytes(result.encode() + b"\n")
@@ -216,7 +215,20 @@ def _line_from_starter() -> bytes:
 
 def _end_with_starter() -> None:
     if not _line_from_starter():
-        _end(os.getpid())
+        _end_worker()
+
+
+def _end_when_asked(folder: Path) -> None:
+    while not (folder / "stop").exists():
+        time.sleep(0.05)
+    _end_worker()
+
+
+def _end_worker() -> None:
+    if sys.platform == "win32":  # It has no signal that lets the worker stop its own children.
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], capture_output=True)
+    else:
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _interrupt_once(*_: object) -> None:

@@ -3,6 +3,8 @@
 import os
 
 STORE = ".inquest"
+# The file that marks a store in a subfolder as that of the whole project.
+IN_SUBFOLDER = "in-subfolder"
 
 
 def root_path(start: str) -> str:
@@ -18,6 +20,30 @@ def root_path(start: str) -> str:
             if os.path.exists(os.path.join(folder, marker)):
                 return folder
     return folders[0]
+
+
+def store_path(root: str) -> str:
+    """The project's store. It is at the top, unless that can't be written and the working folder can.
+
+    A sandbox may allow only the subfolder that Claude Code was started in. The store is then there.
+    """
+    try:
+        folder = os.getcwd()
+    except OSError:  # The working folder was deleted.
+        folder = root
+    below = []
+    while folder.startswith(os.path.join(root, "")) and folder != root:
+        below.append(folder)
+        folder = os.path.dirname(folder)
+    places = [one for one in below if os.path.exists(os.path.join(one, STORE, IN_SUBFOLDER))]
+    if below and not any(os.access(one, os.W_OK) for one in (root, os.path.join(root, STORE))):
+        places += [one for one in reversed(below) if os.access(one, os.W_OK)]
+    return os.path.join(places[0] if places else root, STORE)
+
+
+def in_store(path: str) -> bool:
+    """Whether a path with forward slashes leads into a store."""
+    return f"/{STORE}/" in f"/{path}/"
 
 
 def ceilings() -> "tuple[str, str]":

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from inquest.system import git
 from inquest.system.files import read_or_empty, write_atomic
-from inquest.system.folders import STORE
+from inquest.system.folders import STORE, store_of
+from inquest.system.places import IN_SUBFOLDER
 
 _PRIVATE = ("cases", "open", "commands", "snapshots", "inbox", "cache")
 _SHARED = "lessons"
@@ -26,13 +27,15 @@ _OLD_RULES = _RULES.replace("/*\n", "/*\n!/.gitignore\n", 1)
 
 def protect_store(root: Path) -> None:
     """Make the store's private folders, each ignored by git and readable by its owner alone."""
-    store = root / STORE
+    store = store_of(root)
     store.mkdir(exist_ok=True)
+    if store.parent != root:
+        (store / IN_SUBFOLDER).touch()
     others = [path.name for path in store.iterdir() if path.is_dir() and path.name != _SHARED]
     for folder in (store / name for name in dict.fromkeys([*_PRIVATE, *others])):
         if not folder.is_symlink():
             _protect_folder(folder)
-    if _needs_rules(root):
+    if _needs_rules(store.parent):
         write_atomic(store / ".gitignore", _RULES)
 
 
@@ -40,7 +43,7 @@ def protect_store(root: Path) -> None:
 def protect_existing_store(root: Path) -> None:
     """The same, once in a process, for a store that has private folders. One that is read-only is left."""
     with suppress(OSError):
-        if any((root / STORE / name).is_dir() for name in _PRIVATE):
+        if any((store_of(root) / name).is_dir() for name in _PRIVATE):
             protect_store(root)
 
 
@@ -60,10 +63,10 @@ def _protect_folder(folder: Path) -> None:
             folder.chmod(mode & 0o7700)
 
 
-def _needs_rules(root: Path) -> bool:
+def _needs_rules(folder: Path) -> bool:
     """Whether the store's `.gitignore` is missing or outdated, and is not the user's to restore."""
     path = f"{STORE}/.gitignore"
-    if (root / path).exists():
-        return read_or_empty(root / path) == _OLD_RULES and not git.ask(root, "ls-files", "--", path)
+    if (folder / path).exists():
+        return read_or_empty(folder / path) == _OLD_RULES and not git.ask(folder, "ls-files", "--", path)
     # `git stash pop` refuses to put back a file that is there again.
-    return git.ask(root, "cat-file", "-e", f"refs/stash^3:{path}") is None
+    return git.ask(folder, "cat-file", "-e", f"refs/stash^3:./{path}") is None

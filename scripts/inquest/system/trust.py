@@ -14,7 +14,7 @@ from pathlib import Path
 
 from inquest.system.commands import Command
 from inquest.system.files import write_atomic
-from inquest.system.folders import STORE, relative
+from inquest.system.folders import relative, store_of
 from inquest.system.privacy import protect_store
 
 
@@ -58,7 +58,7 @@ def _record(root: Path, command: Command) -> dict[str, object]:
 
 
 def _path(root: Path, key: str) -> Path:
-    return root / STORE / "commands" / f"{key}.json"
+    return store_of(root) / "commands" / f"{key}.json"
 
 
 def _stamp(status: os.stat_result) -> list[int]:

@@ -19,7 +19,7 @@ from inquest.interop.bug_lists import bug_of, bugs_in
 from inquest.interop.model import SIZE_LIMIT, Bug, BugList, digest, read_document
 from inquest.system.errors import BadInput
 from inquest.system.files import read_bytes, write_atomic
-from inquest.system.folders import STORE, project_root, relative
+from inquest.system.folders import project_root, relative, store_of
 from inquest.system.locks import locked
 from inquest.system.text import clip
 from inquest.workflow import cycles, selection, suggestions
@@ -59,7 +59,7 @@ def open_batch(workdir: Path, path: Path, bugs: Sequence[Bug], *, create: bool =
         return []
     batch = relative(path.resolve(), root)
     store.prepare(root)
-    with locked(root / STORE / "import.lock"):
+    with locked(store_of(root) / "import.lock"):
         earlier = [one for one in selection.all_cases(root)[0] if one.case.started.batch == batch]
         # A bug that was fixed and is reported again is a new bug.
         existing = {

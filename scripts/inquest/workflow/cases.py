@@ -14,7 +14,7 @@ from inquest.case.guidance import next_step
 from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.system.commands import Command
-from inquest.system.folders import STORE, relative
+from inquest.system.folders import relative, store_of
 from inquest.system.privacy import protect_existing_store
 from inquest.system.redaction import add_project
 from inquest.system.snapshots import Snapshots
@@ -26,7 +26,7 @@ def conversation() -> str:
 
 
 def snapshots_of(root: Path) -> Snapshots:
-    return Snapshots(root, root / STORE / "snapshots")
+    return Snapshots(root, store_of(root) / "snapshots")
 
 
 class OpenCase:

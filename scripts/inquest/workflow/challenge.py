@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from inquest.case import events, journal, rules
@@ -22,7 +23,7 @@ from inquest.proof.checks.challenge import ChallengeRuns, differences, result_of
 from inquest.proof.model import ChallengeResult, Proof, Reproduction
 from inquest.system import git, trust
 from inquest.system.errors import BadInput, InquestError, Refused
-from inquest.system.folders import data_folder
+from inquest.system.folders import state_folder
 from inquest.system.locks import locked
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, listed
@@ -141,9 +142,10 @@ class WorkingTreeFix:
     def __init__(self, root: Path, base: str | None) -> None:
         self.root = root
         self.commit = git.commit_of(root, base) if base and base != "HEAD" else git.head(root) or ""
-        self._path = (
-            data_folder() / "challenges" / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:16]}.jsonl"
-        )
+
+    @cached_property
+    def _path(self) -> Path:
+        return state_folder("challenges") / f"{hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]}.jsonl"
 
     @property
     def challenges(self) -> Challenges:
@@ -177,7 +179,6 @@ class WorkingTreeFix:
 
     def record(self, decide: Decide) -> None:
         """The file is written anew, without the challenges of earlier fixes."""
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(self._path.with_suffix(".lock")):
             kept = self._current_events()
             every = [*kept, *decide(Challenges.of(kept))]

@@ -17,7 +17,7 @@ from inquest.host.install.checks import HealthCheck, HealthStatus, failed, passe
 from inquest.system import git, settings
 from inquest.system.bare_json import objects_at
 from inquest.system.errors import InquestError, Refused
-from inquest.system.folders import STORE, project_root
+from inquest.system.folders import project_root, store_of
 from inquest.system.settings_sources import environment_switches
 from inquest.system.text import counted, one_line
 
@@ -121,7 +121,7 @@ def _settings(problems: list[str], switches: dict[str, bool]) -> HealthCheck:
 
 
 def _store(root: Path) -> HealthCheck:
-    folder = root / STORE
+    folder = store_of(root)
     if os.path.lexists(folder) and not folder.is_dir():
         return failed(f"{folder} is not a folder.", "Move it out of the way.")
     if not os.access(place := folder if folder.exists() else root, os.W_OK | os.X_OK):

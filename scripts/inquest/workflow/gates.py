@@ -34,7 +34,7 @@ def edit_objection(open_cases: list[OpenCase], path: str) -> str:
 
 def _is_source(target: Path, root: Path) -> bool:
     inside = target.relative_to(root)
-    return inside.parts[:1] != (STORE,) and role_of(inside.as_posix()) is Role.SOURCE
+    return STORE not in inside.parts and role_of(inside.as_posix()) is Role.SOURCE
 
 
 def _mode_objection(open_case: OpenCase) -> str:

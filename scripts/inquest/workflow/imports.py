@@ -14,7 +14,7 @@ from inquest.lessons.lesson import Lesson
 from inquest.lessons.store import StoredLesson
 from inquest.system.errors import BadInput
 from inquest.system.files import write_atomic
-from inquest.system.folders import STORE, relative
+from inquest.system.folders import STORE, relative, store_of
 from inquest.system.locks import locked
 from inquest.system.records import with_masked_paths, with_masked_prose
 from inquest.system.redaction import StrictMasker, mask
@@ -47,7 +47,7 @@ def import_path(root: Path, path: Path) -> Imports:
     if not readings:
         raise _nothing_in(path, done.refused)
     store.prepare(root)
-    with locked(root / STORE / "import.lock"):
+    with locked(store_of(root) / "import.lock"):
         there = _known(root)
         for file, found in readings:
             for case in found.cases:

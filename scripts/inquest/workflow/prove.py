@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from inquest.execution.runners import find_suite
 from inquest.execution.workspace import Workspace
 from inquest.proof.model import Claim, Options, Proof, Reproduction
 from inquest.system import git
-from inquest.system.folders import data_folder
+from inquest.system.folders import state_folder
 from inquest.system.jobs import Progress
 from inquest.system.records import from_json, to_json
 from inquest.system.snapshots import Snapshots
@@ -53,10 +52,4 @@ def perform(given: Any, tell: Progress) -> Any:
 
 
 def _job_folder(root: Path) -> Path:
-    """A folder among Inquest's own data. Where a sandbox forbids that, the job runs but can't be joined."""
-    name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    with suppress(OSError):
-        (data_folder() / "jobs").mkdir(parents=True, exist_ok=True)
-        if os.access(data_folder() / "jobs", os.W_OK):
-            return data_folder() / "jobs" / name
-    return Path(tempfile.mkdtemp(prefix="inquest-jobs-"), name)
+    return state_folder("jobs") / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]

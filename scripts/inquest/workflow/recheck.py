@@ -72,7 +72,7 @@ def _not_run(
         return RecheckResult(stored.id, RecheckStatus.SKIPPED, why)
     paths = [PurePosixPath(path.replace("\\", "/")) for path in (replay.folder, *replay.scripts)]
     leaves = any(path.is_absolute() or ".." in path.parts or ":" in str(path) for path in paths)
-    if leaves or not all(path.startswith(_CASES) for path in replay.scripts):
+    if leaves or not all(f"/{_CASES}" in f"/{path}" for path in replay.scripts):
         return RecheckResult(
             stored.id, RecheckStatus.SKIPPED, "its folder or scripts lie outside the project"
         )

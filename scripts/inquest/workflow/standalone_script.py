@@ -10,14 +10,15 @@ from pathlib import Path, PurePosixPath
 from inquest.execution.workspace import RunSpec
 from inquest.proof import own_files
 from inquest.system.files import decode
-from inquest.system.folders import STORE, relative
+from inquest.system.folders import relative
+from inquest.system.places import in_store
 
 _MOST_BYTES = 32 * 1024
 
 
 def standalone_script(spec: RunSpec, files: Sequence[str], root: Path) -> str:
     """A script to run from the project's root. Files from outside its tree go to a temporary folder."""
-    outside = [path for path in files if Path(path).is_absolute() or path.startswith(f"{STORE}/")]
+    outside = [path for path in files if Path(path).is_absolute() or in_store(path)]
     folders = {(root / path).parent for path in outside}
     variables = {
         text: "dir" for folder in folders for text in (str(folder), relative(folder, spec.command.cwd))

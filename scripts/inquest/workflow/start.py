@@ -8,7 +8,7 @@ from pathlib import Path
 from inquest.case import journal, store
 from inquest.case.events import Started
 from inquest.system import git, history, settings
-from inquest.system.folders import STORE, project_root, relative
+from inquest.system.folders import project_root, relative, store_of
 from inquest.system.locks import locked
 from inquest.system.redaction import StrictMasker
 from inquest.system.text import slugify
@@ -26,7 +26,7 @@ def start(workdir: Path, wanted: Started, base: str | None = None) -> OpenCase:
     store.prepare(root)
     snapshots = snapshots_of(root)
     # Until the journal names the baseline, `clean` would take it for an unused snapshot.
-    with locked(root / STORE / "start.lock", wait=600):
+    with locked(store_of(root) / "start.lock", wait=600):
         baseline = snapshots.of_revision(commit) if base else wanted.baseline or snapshots.take()
         slug = slug_for(wanted.slug or wanted.title)
         started = replace(

@@ -9,6 +9,7 @@ from inquest.case import events
 from inquest.instruments.diagnose import diagnose, summary
 from inquest.lessons.recall import RelatedLesson, recall
 from inquest.lessons.similarity import Query
+from inquest.system.files import read_or_empty, write_atomic
 from inquest.system.text import fenced, one_line
 from inquest.workflow.cases import OpenCase
 
@@ -55,7 +56,10 @@ class Suggestions:
 
 
 def gather(open_case: OpenCase, output: str, signature: str = "") -> Suggestions:
-    """Read the error in `output` and record what it says. Problems go to the case's warnings."""
+    """Read the error in `output` and record what it says. Problems go to the case's warnings.
+
+    The text describes a lesson once in a case.
+    """
     started = open_case.case.started
     diagnosis = diagnose(output, open_case.root)
     files: tuple[str, ...] = ()
@@ -71,7 +75,15 @@ def gather(open_case: OpenCase, output: str, signature: str = "") -> Suggestions
     )
     open_case.warnings += problems[:3]
     read = fenced("From the error's text", summary(diagnosis)) if diagnosis else ""
-    return Suggestions("\n".join(filter(None, (read, describe(lessons)))), lessons)
+    return Suggestions("\n".join(filter(None, (read, describe(_not_yet_shown(open_case, lessons))))), lessons)
+
+
+def _not_yet_shown(open_case: OpenCase, lessons: list[RelatedLesson]) -> list[RelatedLesson]:
+    note = open_case.layout.folder / "lessons-shown"
+    shown = read_or_empty(note).splitlines()
+    if fresh := [one for one in lessons if one.id not in shown]:
+        write_atomic(note, "\n".join([*shown, *(one.id for one in fresh)]))
+    return fresh
 
 
 def describe(lessons: list[RelatedLesson]) -> str:

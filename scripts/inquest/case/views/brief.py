@@ -55,7 +55,7 @@ def _record(case: Case, scale: float) -> list[str]:
         "Errors": started.errors,
         "To reproduce": "" if red else started.reproduction,
         "Since": started.timeline,
-        "Class": case.category,
+        "Class": "" if case.category == "logic" else case.category,
         "Reproduction": red and f"{red.command} (in {red.folder})",
         "It fails with": red and red.signature,
         "Root cause": root_cause_of(case),

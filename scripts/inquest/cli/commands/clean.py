@@ -13,7 +13,7 @@ from inquest.cli import flags
 from inquest.cli.reply import Reply
 from inquest.execution.copies.disk import size_of
 from inquest.execution.copies.places import remove_abandoned
-from inquest.system.folders import STORE
+from inquest.system.folders import store_of
 from inquest.system.locks import locked
 from inquest.system.text import counted
 from inquest.workflow import selection, verify
@@ -42,7 +42,7 @@ def clean(root: Path, days: float) -> tuple[list[Path], list[str]]:
     if problems or not any(snapshots.has(tree) for open_case in old for tree in _trees(open_case.case)):
         return removed, problems
     # `start` holds this lock from its snapshot until its journal names it.
-    with locked(root / STORE / "start.lock"):
+    with locked(store_of(root) / "start.lock"):
         kept = [open_case for open_case in selection.all_cases(root)[0] if not _is_old(open_case.case, days)]
         if any(map(verify.is_running, kept)):
             return removed, ["A proof is running, so the snapshots were left. Run this again when it ends."]

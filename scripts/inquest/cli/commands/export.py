@@ -14,7 +14,7 @@ from inquest.cli.reply import Reply
 from inquest.interop.formats import WRITERS
 from inquest.system.errors import Refused
 from inquest.system.files import write_atomic
-from inquest.system.folders import STORE
+from inquest.system.folders import store_of
 from inquest.workflow import selection
 from inquest.workflow.cases import OpenCase
 
@@ -46,7 +46,7 @@ def export(open_cases: list[OpenCase], form: str, output: Path | None) -> tuple[
     """
     root, writer = open_cases[0].root, WRITERS[form]
     folder = (output or root / writer.folder).resolve()
-    record_path = root / STORE / "exports.json"
+    record_path = store_of(root) / "exports.json"
     exported: dict[str, list[str]] = {}
     with suppress(OSError, ValueError):
         exported = json.loads(record_path.read_bytes())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -11,13 +10,15 @@ from inquest.case.events import Goal, Reproduced
 from inquest.cli import flags, progress, proof_flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
+from inquest.execution.signature import failure_excerpt
 from inquest.proof import flakiness
 from inquest.proof.model import Reproduction
 from inquest.proof.runs import advice_for_invalid, why_invalid
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput
 from inquest.system.jobs import QUIET_SECONDS, Progress
-from inquest.system.text import fenced, last_lines, listed, one_line
+from inquest.system.redaction import mask
+from inquest.system.text import fenced, listed, one_line
 from inquest.workflow import observed
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.repro import ReproResult, repro
@@ -26,11 +27,6 @@ _ONLY_LOADING = (
     "It fails while loading, with an error that the case doesn't mention. That may not be the bug."
 )
 _CHECK_IT = "Check that this is the reported failure. If it isn't, mend the set-up and `inquest repro` again."
-
-# What Node prints after every failure, which would push the error itself out of sight.
-_BOILERPLATE = (
-    r"(?m)^(?:.{0,80}\bnode:(?:internal|async_hooks).*|Node\.js v.*|[#ℹ] [a-z_]+ [\d.]+|1\.\.\d+)\n"
-)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -142,5 +138,7 @@ def _not_reproduced(open_case: OpenCase, reproduction: Reproduction, result: Rep
 
 
 def _output(result: ReproResult) -> str:
-    output = last_lines(re.sub(_BOILERPLATE, "", result.event.output), 10)
-    return fenced("The end of its output", output) if output else ""
+    run = result.run
+    message = run.failures[0].message.partition("\n")[0] if run.failures else run.outcome.matched or ""
+    output = failure_excerpt(mask(run.outcome.output[-100_000:]), message, 12)
+    return fenced("From its output", output) if output else ""

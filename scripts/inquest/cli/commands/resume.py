@@ -13,7 +13,7 @@ from inquest.cli import flags
 from inquest.cli.case_replies import brief_reply
 from inquest.cli.reply import Reply
 from inquest.system.errors import Refused
-from inquest.system.folders import STORE
+from inquest.system.folders import STORE, project_root
 from inquest.workflow import selection
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.imports import import_case
@@ -59,7 +59,7 @@ def of_state_file(root: Path, path: Path) -> OpenCase:
     """The case that the file is a view of. Another tool's state is imported first."""
     folder = path.resolve().parent
     if path.exists() and folder.parent.parent.name == STORE:
-        return selection.find(folder.parents[2], folder.name)
+        return selection.find(project_root(folder.parents[2]), folder.name)
     return import_case(root, path)
 
 

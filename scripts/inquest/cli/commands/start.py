@@ -5,12 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from inquest.case.duplicates import is_same_bug
 from inquest.case.events import Goal, Started
 from inquest.cli import flags
 from inquest.cli.case_replies import case_reply
 from inquest.cli.reply import Reply
 from inquest.system.folders import project_root
 from inquest.workflow import selection, suggestions
+from inquest.workflow.cases import OpenCase
 from inquest.workflow.start import start
 
 _DETAILS = {
@@ -88,4 +90,19 @@ def run(args: Namespace) -> Reply:
     }
     scratch = f"Scratch folder, for throwaway scripts: {layout.scratch}"
     lines = (f"Opened {layout.debug_id} ({slug}).", scratch, found.text, suggestions.hint_for(args.symptom))
-    return case_reply(open_case, "\n".join(filter(None, lines)), fields)
+    return case_reply(open_case, "\n".join(filter(None, (*lines, _twin_notice(open_case)))), fields)
+
+
+def _twin_notice(new: OpenCase) -> str:
+    """A pointer to an earlier open case that seems to be about the same bug."""
+    others = [one.case for one in selection.open_cases(new.root) if one.case.debug_id != new.case.debug_id]
+    twins = [case for case in others if is_same_bug(case.started, new.case.started)]
+    if not twins:
+        return ""
+    twin = max(twins, key=lambda case: case.updated_at)
+    return (
+        f"{twin.debug_id} ({twin.started.slug}) is open too, and reads like the same bug. If it is, and "
+        "nobody else is at work on it, keep what it found: "
+        f"`inquest abandon --debug-id {new.case.debug_id} --why 'a duplicate' && "
+        f"inquest resume --debug-id {twin.debug_id} --take`."
+    )

@@ -12,7 +12,7 @@ from pathlib import Path
 from inquest.execution.copies import changed_files, disk, kinds
 from inquest.execution.copies.contents import folders_of
 from inquest.execution.copies.relocation import is_within
-from inquest.system.folders import STORE
+from inquest.system.folders import STORE, store_of
 from inquest.system.snapshots import Snapshots
 from inquest.system.snapshots.survey import Survey
 from inquest.system.text import in_megabytes
@@ -53,7 +53,7 @@ def _ignored_paths(root: Path, found: Survey) -> list[str]:
 
 def scratch_folders(root: Path) -> list[str]:
     """The one part of the store that a copy has, since reproductions are kept there."""
-    return [path.relative_to(root).as_posix() for path in (root / STORE).glob("cases/*/scratch")]
+    return [path.relative_to(root).as_posix() for path in store_of(root).glob("cases/*/scratch")]
 
 
 def links_in(root: Path, found: Survey, ignored: Iterable[str]) -> list[str]:

@@ -6,7 +6,6 @@ import hashlib
 import os
 import re
 import shutil
-import stat
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ from pathlib import Path
 from inquest.execution.copies import disk
 from inquest.system.errors import BadInput, InquestError
 from inquest.system.files import read_or_empty
-from inquest.system.folders import STORE, data_folder
+from inquest.system.folders import data_folder, is_private, store_of
 from inquest.system.locks import is_held, locked
 
 KEPT_SECONDS = 3 * 24 * 3600
@@ -35,7 +34,7 @@ _SIZE = "size"
 @contextmanager
 def claim(root: Path, keep: str) -> Iterator[Path]:
     """A folder for one copy, held until the block ends. If a kept one is busy, a temporary one is used."""
-    parent, marker = _copies_folder(root), root / STORE / "open" / keep
+    parent, marker = _copies_folder(root), store_of(root) / "open" / keep
     kept_for = marker if marker.is_file() else root
     with ExitStack() as stack:
         with locked(parent / "shelf.lock"):
@@ -117,17 +116,10 @@ def _copies_folder(root: Path) -> Path:
         parent = base.resolve() / f"inquest-copies{user}"
         if not parent.is_relative_to(root):
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if _is_private(parent):
+            if is_private(parent):
                 return parent
     message = f"There is no private temporary folder outside {root} to copy the project to."
     raise BadInput("no_place_for_copy", message, "Set TMPDIR to a folder of your own outside the project.")
-
-
-def _is_private(folder: Path) -> bool:
-    facts = folder.lstat()
-    if sys.platform == "win32":
-        return stat.S_ISDIR(facts.st_mode)
-    return stat.S_ISDIR(facts.st_mode) and facts.st_uid == os.getuid() and not facts.st_mode & 0o022
 
 
 def _name(root: Path, keep: str) -> str:

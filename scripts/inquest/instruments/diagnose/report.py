@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from inquest.execution.roles import Role, role_of
-from inquest.instruments.diagnose.model import Cause, Diagnosis, Place
+from inquest.instruments.diagnose.model import Category, Cause, Diagnosis, Place
 from inquest.system.text import clip, counted, one_line
 
 _FRAME_LINES = 12
@@ -23,22 +23,27 @@ def summary(diagnosis: Diagnosis) -> str:
     # A new test is always the last thing changed, which says nothing of the bug.
     if origin and diagnosis.last_change and role_of(origin.file) is Role.SOURCE:
         lines.append(f"Last change: {diagnosis.last_change}")
-    lines.append(f"Class: {diagnosis.category.value} ({diagnosis.category_reason})")
+    lines += _class_line(diagnosis)
     return "\n".join(clip(line, 200) for line in lines)
 
 
 def report(diagnosis: Diagnosis) -> str:
-    specialist = f". Specialist: {diagnosis.specialist_hint}" if diagnosis.specialist_hint else ""
     causes = diagnosis.causes if len(diagnosis.causes) <= 4 else (*diagnosis.causes[:3], diagnosis.causes[-1])
     lines = [
         f"Error ({diagnosis.language}): {diagnosis.error}",
-        f"Class: {diagnosis.category.value} ({diagnosis.category_reason}){specialist}",
+        *_class_line(diagnosis),
         *_origin(diagnosis),
         *map(_cause_line, causes),
         *_frames(diagnosis.frames),
         *(f"Also in the text: {one_line(other, 120)}" for other in diagnosis.other_errors[:3]),
     ]
     return "\n".join(clip(line, 280) for line in lines)
+
+
+def _class_line(diagnosis: Diagnosis) -> list[str]:
+    """Nothing for `logic`, which is what is left when the error points nowhere."""
+    is_telling = diagnosis.category is not Category.LOGIC
+    return [f"Class: {diagnosis.category.value} ({diagnosis.category_reason})"] if is_telling else []
 
 
 def _basis(diagnosis: Diagnosis) -> str:

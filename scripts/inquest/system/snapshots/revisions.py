@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 from inquest.system import git
 from inquest.system.errors import BadInput
+from inquest.system.places import in_store
 from inquest.system.snapshots.conversions import checked_out, converted
 from inquest.system.snapshots.objects import SUBMODULE, Entry, Objects, lines
 from inquest.system.snapshots.repository import Repository
-from inquest.system.snapshots.survey import in_store
 
 
 def tree_of(repository: Repository, commit: str, objects: Objects) -> str:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inquest.system.errors import BadInput
-from inquest.system.folders import STORE
+from inquest.system.places import STORE, in_store
 from inquest.system.snapshots.objects import LINK, SUBMODULE, Objects
 from inquest.system.snapshots.repository import Repository
 from inquest.system.text import in_megabytes
@@ -63,10 +63,6 @@ def survey(root: Path, objects: Objects) -> Survey:
     found = Survey()
     _visit(root, "", objects, found)
     return found
-
-
-def in_store(path: str) -> bool:
-    return f"/{STORE}/" in f"/{path}/"
 
 
 def _visit(root: Path, prefix: str, objects: Objects, found: Survey) -> None:

@@ -1,10 +1,9 @@
-"""Inquest's own share of a `verify`, against `git worktree add` of the same repository, and its memory.
+"""A `verify` against the same checks made by hand, and Inquest's memory.
 
-The repository has 20,000 committed files of 4 KB, packed. The reproduction and the suite are a `grep` and a
-`true`, so the whole of the command's time counts as Inquest's. A first `verify` starts a new case's copy, and
-a second, of another fix, reuses it. Then 20,000 ignored files of 4 KB are put in node_modules, and both are
-measured again. Each figure is a ratio of medians from one run, in which the rivals take turns, and each
-rival starts with nothing left to write to the disk. TMPDIR chooses the file system.
+The repository has 2,000 modules and 20 test files, whose 400 tests each import five modules and take 5 ms.
+By hand means the failing test with the fix and without it, and the suite. A first `verify` comes once the
+copy that `repro` began is ready, as it is when a model has read the code. A second is of another fix in the
+same case. Each figure is a ratio of medians from one run, in which the rivals take turns.
 
 Memory is the largest peak of any one process, over a `repro` that prints 1 GB of lines that look like errors
 and credentials, and a `prove` whose run without the fix prints 1 GB with no end of line.
@@ -12,8 +11,10 @@ and credentials, and a `prove` whose run without the fix prints 1 GB with no end
 Give `speed` or `memory` to measure only that.
 """
 
+import fcntl
 import os
 import resource
+import shlex
 import statistics
 import subprocess
 import sys
@@ -22,9 +23,11 @@ from pathlib import Path
 
 from benchmarks.harness import INQUEST, figure, seconds
 
-FILES = 20_000
-ROUNDS = 3
-FIXED = "src/part0/file0.py"
+MODULES, TEST_FILES, TESTS_A_FILE = 2_000, 20, 20
+ROUNDS = 5
+FIXED = "shop/part0/module0.py"
+PYTEST = (sys.executable, "-m", "pytest", "-q")
+FAILING = (*PYTEST, "tests/test_part0.py::test_0")
 CHATTER = "worker 7 ok: error count=3 token=abcd1234efgh passed"
 
 
@@ -40,9 +43,17 @@ def inquest(root, *words):
 
 
 def files():
-    for number in range(FILES):
-        lines = (f"value_{number}_{line} = {number * line:>12}\n" for line in range(140))
-        yield f"part{number // 25}/file{number}.py", "".join(lines)
+    yield ".gitignore", "__pycache__/\n"
+    for number in range(MODULES):
+        lines = (f"value_{line} = {number * line:>12}\n" for line in range(140))
+        yield f"shop/part{number // 100}/module{number}.py", "".join(lines) + f"ok = {number > 0}\n"
+    for part in range(TEST_FILES):
+        tests = "import time\n"
+        for test in range(TESTS_A_FILE):
+            names = [f"module{100 * part + 5 * test + step}" for step in range(5)]
+            tests += f"def test_{test}():\n    from shop.part{part} import {', '.join(names)}\n"
+            tests += f"    time.sleep(0.005)\n    assert {names[0]}.ok\n"
+        yield f"tests/test_part{part}.py", tests
 
 
 def create(root, contents):
@@ -54,50 +65,38 @@ def create(root, contents):
     git(root, "reset", "--hard")
 
 
-def install_packages(root):
-    for path, text in files():
-        (root / "node_modules" / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / "node_modules" / path).write_text(text)
-
-
-def from_rest(action):
-    os.sync()
-    return seconds(action)
+def by_hand(root, fixed, original):
+    for text, command in ((fixed, FAILING), (original, FAILING), (fixed, PYTEST)):
+        (root / FIXED).write_text(text)
+        done = subprocess.run(command, cwd=root, capture_output=True)
+        assert done.returncode == (text == original), done.stdout
 
 
 def one_round(root):
-    """The seconds of a worktree, a first `verify` and a second.
-
-    What it makes is set aside and not deleted, since ext4 creates files slowly just after deleting many.
-    """
-    aside = Path(tempfile.mkdtemp(dir=root.parent))
+    """The seconds of the checks by hand, of a first `verify` and of a second."""
     original = (root / FIXED).read_text()
-    inquest(root, "start", "--title", "Speed", "--symptom", "A line is missing")
-    inquest(root, "repro", "--suite", "true", "--", "grep", "-q", "mended", FIXED)
-    times = [from_rest(lambda: git(root, "worktree", "add", "--detach", aside / "worktree"))]
-    for attempt in (1, 2):
-        (root / FIXED).write_text(f"{original}mended = {attempt}\n")
-        times.append(from_rest(lambda: inquest(root, "verify")))
+    inquest(root, "start", "--title", "Speed", "--symptom", "A value is wrong")
+    inquest(root, "repro", "--suite", shlex.join(PYTEST), "--", *FAILING)
+    for lock in root.glob(".inquest/cases/*/preparation/lock"):
+        with lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+    times = [seconds(lambda: by_hand(root, f"{original}ok = True\n", original))]
+    for fix in ("ok = 1 == 1", "ok = not False"):
+        (root / FIXED).write_text(f"{original}{fix}\n")
+        times.append(seconds(lambda: inquest(root, "verify")))
+    inquest(root, "abandon", "--why", "Measured")
     (root / FIXED).write_text(original)
-    (root / ".inquest").rename(aside / "store")
     return times
-
-
-def ratios(root, setting):
-    worktree, first, second = map(statistics.median, zip(*(one_round(root) for _ in range(ROUNDS))))
-    figure(f"git worktree add, {setting}", worktree, unit="s")
-    figure(f"first verify / worktree, {setting}", first / worktree, at_most=2, unit="x")
-    figure(f"second verify / worktree, {setting}", second / worktree, at_most=0.5, unit="x")
-    return first / worktree, second / worktree
 
 
 def speed(folder):
     root = folder / "large"
-    create(root, [(".gitignore", "node_modules\n"), *((f"src/{path}", text) for path, text in files())])
-    bare = ratios(root, "no environment")
-    install_packages(root)
-    for name, before, after in zip(("first", "second"), bare, ratios(root, "large node_modules")):
-        figure(f"node_modules adds to a {name} verify", after - before, unit="x")
+    create(root, files())
+    subprocess.run(PYTEST, cwd=root, capture_output=True)  # A project in use has its bytecode.
+    hand, first, second = map(statistics.median, zip(*(one_round(root) for _ in range(ROUNDS))))
+    figure("the checks by hand", hand, unit="s")
+    figure("first verify / by hand", first / hand, at_most=1.2, unit="x")
+    figure("second verify / by hand", second / hand, at_most=1.2, unit="x")
 
 
 def loud(shaping):

@@ -55,9 +55,7 @@ def _run(context: ProofContext, seen: Observations, spec: RunSpec, build: Comman
     tree = context.snapshots.compose(seen.claim.baseline, seen.claim.tree, seen.changes.others)
 
     def attempt(spec: RunSpec) -> SuiteRuns:
-        return run_suite(
-            seen, spec, Baseline(context.run, spec, tree, context.cache), context.run, context.tell
-        )
+        return run_suite(context, seen, spec, Baseline(context.run, spec, tree, context.cache))
 
     runs = attempt(replace(spec, build=build) if build else spec)
     before, now = runs.baseline_ending, runs.now.outcome

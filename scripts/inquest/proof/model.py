@@ -93,6 +93,7 @@ class Claim:
 
     `red` is the failure that a case recorded earlier. Without it, the proof has to see the failure itself.
     `suite_was_found` says that Inquest, not the user, chose the suite in `options`, or found none.
+    `suite_budget` is the most seconds to spend on one run of a suite, with 0 for no limit.
     """
 
     reproduction: Reproduction
@@ -104,6 +105,7 @@ class Claim:
     roles: RoleOverrides = field(default_factory=RoleOverrides)
     challenges: tuple[Challenge, ...] = ()
     known_gaps: tuple[str, ...] = ()
+    suite_budget: float = 0.0
 
     @property
     def suite(self) -> RunSpec | None:

@@ -40,6 +40,7 @@ class SuiteRuns:
     `baseline_ending` is how a full run of the baseline ended, if one was made. `broken_new_tests` are new
     tests that pass without the fix and fail with it, and `unreached` those that didn't run without it.
     `passed_on_retry` is for a suite with no test results.
+    A suite that was stopped has only the tests that ran, in `now` and in `baseline_tests`.
     """
 
     spec: RunSpec
@@ -52,6 +53,8 @@ class SuiteRuns:
     passed_on_retry: bool = False
     is_narrowed: bool = False
     unreached: frozenset[str] = frozenset()
+    stopped_at_regression: bool = False
+    stopped_at_budget: bool = False
 
 
 @dataclass(frozen=True)

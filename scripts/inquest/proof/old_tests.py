@@ -22,7 +22,8 @@ _OLD_TEST_RETRIES = 2
 def run_old_tests(context: ProofContext, seen: Observations) -> Observations:
     """Run the fixed source under the test side of the baseline, and under that of the red run."""
     claim = seen.claim
-    if is_rigged(seen) or (seen.green and not seen.green.run.outcome.ok):
+    is_stopped = any(suite.stopped_at_regression for suite in seen.suites)
+    if is_stopped or is_rigged(seen) or (seen.green and not seen.green.run.outcome.ok):
         return seen
     made: list[OldTestsRun] = []
     tried = []
@@ -60,6 +61,10 @@ def _run_old_suite(
     only = old_files if is_local and {one.file for one in suite.now.results}.issuperset(old_files) else []
 
     def attempt() -> TestRun:
+        if suite.stopped_at_budget:  # Only the files that ran with the edits can be compared.
+            ran = sorted({one.file for one in suite.now.results if one.file})
+            run = context.run(replace(spec, timeout=2 * seen.claim.suite_budget), tree, only=only or ran)
+            return replace(run, results=tuple(one for one in run.results if one.file in ran))
         run = context.run(spec, tree, only=only)
         # Not every runner can be narrowed to a file.
         is_answered = not run.narrowed or {one.file for one in run.results}.issuperset(only)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Optional, Protocol
 
@@ -15,6 +16,8 @@ from inquest.execution.runners import Status, TestResult, TestRun, is_narrowed
 from inquest.execution.signature import Signature, signature_of
 from inquest.execution.workspace import RunSpec
 from inquest.proof.checks.suite import compare, gone_tests, is_read_by_test, paired_ids
+from inquest.proof.context import ProofContext
+from inquest.proof.nearest_tests import SLOW_SECONDS, LastRun, first_tests
 from inquest.proof.observations import Observations, SuiteRuns
 from inquest.system.files import write_atomic
 from inquest.system.jobs import Progress
@@ -87,18 +90,60 @@ class Baseline:
         write_atomic(self._file, json.dumps(to_json(cached)))
 
 
-def run_suite(
-    seen: Observations, spec: RunSpec, baseline: Baseline, run: RunInCopy, tell: Progress
-) -> SuiteRuns:
+def run_suite(context: ProofContext, seen: Observations, spec: RunSpec, baseline: Baseline) -> SuiteRuns:
     """Everything runs in the copy, so the user can go on working and their build output is left alone."""
-    tree = seen.claim.tree
-    tell(f"Running the suite: {one_line(mask(spec.command.text), 120)}")
-    now = run(spec, tree)
-    runs = SuiteRuns(spec, now, is_narrowed=is_narrowed(spec.command))
-    if now.outcome.ok and not now.runner:
+    tree, budget, last = seen.claim.tree, seen.claim.suite_budget, LastRun.load(context.cache, spec)
+    limited = replace(spec, timeout=budget) if budget else spec
+    compared = partial(_compared, seen, baseline, context.run, context.tell)
+    suite_runs = partial(SuiteRuns, spec, is_narrowed=is_narrowed(spec.command))
+    now = early = None
+    if first := first_tests(context.snapshots, seen, spec, last):
+        context.tell("Running the tests that are likeliest to fail")
+        now = early = context.run(limited, tree, only=first)
+    if early and early.narrowed and early.failures:
+        runs = compared(suite_runs(_as_finished(early), stopped_at_regression=True))
+        if regressed := compare(runs).regressed:
+            replace(last, regressed=regressed).save(context.cache, spec)
+            return runs
+    if now is None or now.narrowed or now.missing:
+        context.tell(f"Running the suite: {one_line(mask(spec.command.text), 120)}")
+        now = context.run(limited, tree)
+    seconds = now.outcome.seconds
+    if budget and now.outcome.timed_out:
+        runs = compared(suite_runs(_as_finished(now, early), stopped_at_budget=True))
+    else:
+        runs = compared(suite_runs(now))
+    LastRun(seconds, compare(runs).regressed if seconds > SLOW_SECONDS else ()).save(context.cache, spec)
+    return runs
+
+
+def _as_finished(run: TestRun, earlier: TestRun | None = None) -> TestRun:
+    """The run, after an `earlier` part of the suite, as if their tests were all that there are."""
+    runs = [one for one in (earlier, run) if one]
+    results = {result.id: result for one in runs for result in one.results}
+    exit_code = int(any(one.status.is_failure for one in results.values()))
+    outcome = replace(run.outcome, exit_code=exit_code, timed_out=False)
+    runner = next((one.runner for one in runs if one.runner), None)
+    return TestRun(outcome, runner, tuple(results.values()), narrowed=True)
+
+
+def _compared(
+    seen: Observations, baseline: Baseline, run: RunInCopy, tell: Progress, runs: SuiteRuns
+) -> SuiteRuns:
+    """`runs` with what the baseline says about them."""
+    spec, now, tree = runs.spec, runs.now, seen.claim.tree
+    is_stopped = runs.stopped_at_regression or runs.stopped_at_budget
+    if now.outcome.ok and not (now.results if is_stopped else now.runner):
         return runs
     tell("Comparing the suite with the baseline")
-    if now.results and not now.outcome.timed_out:
+    if is_stopped:
+        # Whole files, since listing the baseline's tests may take a run of them all.
+        unexplained = (one for one in now.results if one.status is not Status.PASSED)
+        added = {edit.path for edit in seen.edits if edit.before is None}
+        baseline.run_some(sorted({one.file or one.id for one in unexplained}.difference(added)))
+        before = {one.id: baseline.results[one.id] for one in now.results if one.id in baseline.results}
+        runs = replace(runs, baseline_tests=tuple(before), before=before)
+    elif now.results and not now.outcome.timed_out:
         _explain_on_baseline(baseline, now)
         runs = replace(runs, baseline_tests=baseline.tests(), before=dict(baseline.results))
     if not is_read_by_test(runs):

@@ -27,7 +27,7 @@ _BARE_SWITCH = re.compile(r"^([ \t]*[\w.]+[ \t]*=[ \t]*)(true|false|on|off|yes|n
 class Settings:
     """The user's file and the project's, merged. `switches` holds only those that a file sets.
 
-    `roles` maps a path pattern to the name of a role.
+    `roles` maps a path pattern to the name of a role. `suite_budget` is in seconds, with 0 for none.
     """
 
     switches: dict[str, bool] = field(default_factory=dict)
@@ -35,6 +35,7 @@ class Settings:
     specialists: dict[str, str] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     sends_specialist: bool = True
+    suite_budget: float = 0.0
     problems: list[str] = field(default_factory=list)
 
 
@@ -147,7 +148,18 @@ def _merge_roles(table: Mapping[str, Any], settings: Settings) -> Iterator[str]:
             yield f"roles.{one_line(key, 40)} is ignored. Write it as {example}."
 
 
+def _merge_suite(table: Mapping[str, Any], settings: Settings) -> Iterator[str]:
+    for key, value in table.items():
+        if key != "budget_seconds":
+            yield f"[suite] has no key {one_line(key, 40)!r}: its key is budget_seconds."
+        elif re.fullmatch(r"\d{1,9}(\.\d*)?", str(value).strip()):
+            settings.suite_budget = float(value)
+        else:
+            yield "suite.budget_seconds must be a number, with 0 for no limit, so it is ignored."
+
+
 _TABLES = {
+    "suite": _merge_suite,
     "roles": _merge_roles,
     "hooks": _merge_switches,
     "patterns": _merge_patterns,

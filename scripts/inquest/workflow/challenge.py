@@ -27,7 +27,7 @@ from inquest.system.folders import state_folder
 from inquest.system.locks import locked
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, listed
-from inquest.workflow import freshness, reproductions, selection
+from inquest.workflow import freshness, preparation, reproductions, selection
 from inquest.workflow.build_lesson import update_coverage
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.proving import configured_roles
@@ -74,6 +74,7 @@ class CaseFix:
         """A workspace, which has the case's copy, and the tree without the fix."""
         case = self.open_case.case
         rules.require_fix_to_challenge(case)
+        preparation.wait(self.open_case)
         with Workspace(self.open_case.snapshots, keep=case.debug_id if case.is_open else "") as workspace:
             yield workspace, freshness.baseline_of(self.open_case)
 

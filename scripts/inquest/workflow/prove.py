@@ -18,7 +18,7 @@ from inquest.system.folders import state_folder
 from inquest.system.jobs import Progress
 from inquest.system.records import from_json, to_json
 from inquest.system.snapshots import Snapshots
-from inquest.workflow.proving import ProofRequest, WaitOptions, await_proof, configured_roles, with_suite
+from inquest.workflow.proving import ProofRequest, WaitOptions, await_proof, with_settings, with_suite
 
 
 def prove(
@@ -28,7 +28,7 @@ def prove(
     with tempfile.TemporaryDirectory(prefix="inquest-proof-") as home:
         snapshots = Snapshots(root, Path(home))
         tree, notice = snapshots.take(), large_ignored_notice(snapshots)
-    claim = Claim(reproduction, "", tree, options, roles=configured_roles(root))
+    claim = with_settings(Claim(reproduction, "", tree, options), root)
     request = ProofRequest(root, claim, base_commit=commit)
     return await_proof(_job_folder(root), request, f"{__name__}:perform", request, wait, notice)
 

@@ -42,6 +42,10 @@ def configured_roles(root: Path) -> RoleOverrides:
     return RoleOverrides({pattern: Role(name) for pattern, name in settings.load(root).roles.items()})
 
 
+def with_settings(claim: Claim, root: Path) -> Claim:
+    return replace(claim, roles=configured_roles(root), suite_budget=settings.load(root).suite_budget)
+
+
 def with_suite(claim: Claim, suite: Command | None, was_found: bool, why_none: str = NO_SUITE_FOUND) -> Claim:
     """The claim with the suite to run when the flags name none."""
     options = replace(claim.options, suite=suite, no_suite="" if suite else why_none)

@@ -18,7 +18,7 @@ from inquest.instruments.stacks import run_with_stacks, with_native_stack
 from inquest.proof import own_files, shared_state
 from inquest.proof.changes import edits_between, outputs, split
 from inquest.proof.context import ProofContext
-from inquest.proof.model import Reproduction
+from inquest.proof.model import Claim, Options, Reproduction
 from inquest.proof.other_code import OtherCode, other_code
 from inquest.proof.runs import RedRuns, is_unreported_load_error, look_for_red, require_program, why_not_green
 from inquest.system import trust
@@ -27,7 +27,7 @@ from inquest.system.jobs import Progress
 from inquest.system.records import to_json
 from inquest.system.redaction import mask
 from inquest.system.text import last_lines, listed
-from inquest.workflow import freshness, reproductions, suggestions
+from inquest.workflow import freshness, preparation, reproductions, suggestions
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.proving import configured_roles
 
@@ -97,6 +97,9 @@ def repro(
         )
     if not reproduction.once and (notice := large_ignored_notice(open_case.snapshots)):
         open_case.warnings.append(notice)
+    elif not reproduction.once and open_case.case.goal is events.Goal.FIX:
+        command = trust.recall(root, event.suite_key)
+        preparation.begin(open_case, Claim(reproduction, "", "", Options(command)).suite)
     # A page's failed check has no error to read, and the lines around it would be taken for one.
     has_no_error = run.runner == BROWSE.name and NO_UNCAUGHT_ERROR not in event.tests
     found = suggestions.gather(open_case, "" if has_no_error else run.outcome.output, event.signature)
@@ -165,6 +168,7 @@ def _on_baseline(
     changes = split(snapshots, baseline, now.tree, edits)
     if not changes.fix:
         return None
+    preparation.wait(open_case)
     if reproduction.measure:
         paired = costs.run_pairs(
             costs.metrics_for(reproduction.measure, bool(reproduction.serve)),

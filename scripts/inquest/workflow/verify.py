@@ -25,9 +25,9 @@ from inquest.system.files import write_atomic
 from inquest.system.records import from_json, to_json
 from inquest.system.redaction import mask
 from inquest.system.text import clip
-from inquest.workflow import freshness, reproductions
+from inquest.workflow import freshness, preparation, reproductions
 from inquest.workflow.cases import OpenCase
-from inquest.workflow.proving import ProofRequest, WaitOptions, await_proof, configured_roles, with_suite
+from inquest.workflow.proving import ProofRequest, WaitOptions, await_proof, with_settings, with_suite
 
 DIFF_LIMIT = 20_000
 
@@ -52,6 +52,7 @@ def perform(given: Any, tell: jobs.Progress) -> Any:
     claim, reproduced = request.claim, open_case.case.reproduction
     assert claim.red
     scripts = own_files.digests(claim.red.own_files, open_case.root)  # An edit from here on makes it stale.
+    preparation.wait(open_case)
     with Workspace(open_case.snapshots, keep=request.debug_id) as workspace:
         proof = Experiment(workspace, claim, freshness.cache_of(open_case), tell).prove()
     if freshness.baseline_of(open_case) != claim.baseline:
@@ -70,7 +71,8 @@ def is_running(open_case: OpenCase) -> bool:
 
 
 def stop(open_case: OpenCase) -> None:
-    """End the case's proof, if one is running."""
+    """End the case's proof and the making of its copy, if they are running."""
+    preparation.stop(open_case)
     jobs.stop(_job_folder(open_case))
 
 
@@ -113,7 +115,7 @@ def _claim(open_case: OpenCase, options: Options) -> tuple[Claim, Red]:
         event.own_files,
         (*freshness.written(open_case), *open_case.case.challenges.scripts),
     )
-    claim = Claim(reproduction, baseline, tree, options, red, roles=configured_roles(open_case.root))
+    claim = with_settings(Claim(reproduction, baseline, tree, options, red), open_case.root)
     claim = replace(
         claim, challenges=tuple(_challenges(open_case)), known_gaps=open_case.case.challenges.dismissed
     )

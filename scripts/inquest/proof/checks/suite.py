@@ -72,6 +72,13 @@ def _check_one(seen: Observations, runs: SuiteRuns) -> Check:
 
 def _weaknesses(seen: Observations, runs: SuiteRuns, name: str) -> Iterator[str]:
     """Why a suite that shows no regression may guard little."""
+    if runs.stopped_at_budget:
+        files = counted(len({one.file for one in runs.now.results if one.file}), "file")
+        yield (
+            f"{name} was stopped at its budget of {seen.claim.suite_budget:g} s. "
+            f"{counted(len(runs.now.results), 'test')} in {files} ran, those nearest the fix first. "
+            "All others were left out."
+        )
     if runs.now.expected_runner:
         yield f"{name} names {runs.now.expected_runner}, but no test results came back."
     # The tests of the bug itself pass now, so these are failures that the fix has nothing to do with.
@@ -182,6 +189,7 @@ def _by_test(runs: SuiteRuns, name: str) -> Check:
         detail = f"Passed before and not now: {listed(comparison.regressed)}."
         failures = [one for one in runs.now.failures if one.id in comparison.regressed]
         detail += "".join(f" {one.id}: {failure_text(one)}." for one in failures[:3])
+        detail += " The rest of the suite was not run." if runs.stopped_at_regression else ""
         check = failed("suite", Verdict.REGRESSED, detail, "Change the fix so that they pass.")
         return replace(check, tests_to_declare=comparison.regressed)
     passing = sum(result.status is Status.PASSED for result in runs.now.results)
@@ -206,6 +214,8 @@ def _by_test(runs: SuiteRuns, name: str) -> Check:
 
 def _by_exit_code(seen: Observations, runs: SuiteRuns, name: str) -> Check:
     now, before, after = runs.now, runs.baseline_ending, seen.signature(runs.now)
+    if runs.stopped_at_budget:
+        return _shows_nothing(f"{name} gave no result within its budget of {seen.claim.suite_budget:g} s")
     if before is None:
         return passed(
             "suite", f"{name} exits 0. No test results were read, so only the exit code was compared."

@@ -65,9 +65,8 @@ def _dispatch(words: list[str]) -> Reply:
         raise BadInput("usage", "No command was given.", "See `inquest --help`.")
     name, *rest = words
     if name in ("--help", "-h", "help"):
-        rows = "\n".join(f"  {command:<11} {summary}" for command, summary in COMMANDS.items())
-        usage = f"usage: inquest COMMAND [--json] ...\n\nAn easy bug: start, repro, verify, close.\n\n{rows}"
-        return Reply({"commands": COMMANDS}, usage, "`inquest COMMAND --help` lists a command's flags.")
+        following = "`inquest COMMAND --help` lists a command's flags."
+        return Reply({"commands": COMMANDS}, parsing.overview(), following)
     if name == "--version":
         return Reply({"version": __version__}, f"inquest {__version__}", "")
     return _run(name, parsing.parse(name, rest))

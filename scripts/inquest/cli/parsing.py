@@ -14,46 +14,59 @@ from typing import Any, NoReturn
 
 from inquest.system.errors import BadInput
 
-COMMANDS = {
-    "start": "Open a case and take the baseline.",
-    "repro": "Record a command that fails because of the bug.",
-    "step": "Note what was tried and what it showed.",
-    "hypothesis": "Add, test, confirm or refute a hypothesis.",
-    "run": "Run an experiment and keep its output as evidence.",
-    "verify": "Prove the open case's fix.",
-    "challenge": "Run a possible counterexample without the fix and with it.",
-    "undo": "List the edits made since the baseline, or take some back.",
-    "checkpoint": "Stop and ask the user.",
-    "answer": "Record the user's answer to a checkpoint.",
-    "close": "End the case and write its lesson.",
-    "abandon": "End the case with no fix, keeping what was learned.",
-    "cycle": "Send a debugger out, or take its return.",
-    "review": "Store a specialist's review.",
-    "status": "Show a case's state.",
-    "brief": "Print what a fresh agent needs to carry on.",
-    "resume": "Take up a case in this conversation.",
-    "list": "List the cases.",
-    "report": "Write a case's report.",
-    "prove": "Prove the working tree's fix, with no case.",
-    "diagnose": "Read an error and find where it starts in the project.",
-    "locate": "Rank the functions that failing tests point to.",
-    "trace": "Show values from the running program.",
-    "profile": "Rank the functions that take the time, or that leak memory.",
-    "browse": "Load a page, do steps in it, and show what goes wrong.",
-    "bisect": "Find the commit, hunk, input or test that breaks it.",
-    "compare": "Compare a run that works with one that doesn't.",
-    "lessons": "Search, list, show or re-check past lessons.",
-    "friction": "List the notes on what got in the way.",
-    "clean": "Remove the working files of old, ended cases.",
-    "import": "Read another tool's debug files.",
-    "export": "Write the cases in another tool's format.",
-    "uat": "Open a diagnose-only case for each failure in a file.",
-    "agents": "List the agents that Claude Code can find.",
-    "prompt": "Show an agent's definition, or the prompt as it is really sent.",
-    "manifest": "Print the operations manifest.",
-    "setup": "Register the plugin, or install the optional libraries or the browser driver.",
-    "doctor": "Check the install.",
+COMMAND_GROUPS = {
+    "Everyday": {
+        "start": "Open a case and take the baseline.",
+        "repro": "Record a command that fails because of the bug.",
+        "verify": "Prove the open case's fix.",
+        "challenge": "Run a possible counterexample without the fix and with it.",
+        "close": "End the case and write its lesson.",
+        "prove": "Prove the working tree's fix, with no case.",
+    },
+    "See what the program does": {
+        "run": "Run an experiment and keep its output as evidence.",
+        "diagnose": "Read an error and find where it starts in the project.",
+        "trace": "Show values from the running program.",
+        "profile": "Rank the functions that take the time, or that leak memory.",
+        "browse": "Load a page, do steps in it, and show what goes wrong.",
+        "locate": "Rank the functions that failing tests point to.",
+        "bisect": "Find the commit, hunk, input or test that breaks it.",
+        "compare": "Compare a run that works with one that doesn't.",
+    },
+    "During a case": {
+        "hypothesis": "Add, test, confirm or refute a hypothesis.",
+        "step": "Note what was tried and what it showed.",
+        "undo": "List the edits made since the baseline, or take some back.",
+        "checkpoint": "Stop and ask the user.",
+        "answer": "Record the user's answer to a checkpoint.",
+        "abandon": "End the case with no fix, keeping what was learned.",
+        "status": "Show a case's state.",
+        "brief": "Print what a fresh agent needs to carry on.",
+        "resume": "Take up a case in this conversation.",
+    },
+    "Cases and lessons": {
+        "list": "List the cases.",
+        "report": "Write a case's report.",
+        "lessons": "Search, list, show or re-check past lessons.",
+        "friction": "List the notes on what got in the way.",
+        "clean": "Remove the working files of old, ended cases.",
+        "import": "Read another tool's debug files.",
+        "export": "Write the cases in another tool's format.",
+        "uat": "Open a diagnose-only case for each failure in a file.",
+    },
+    "For agents that hand work over": {
+        "cycle": "Send a debugger out, or take its return.",
+        "review": "Store a specialist's review.",
+    },
+    "Set-up": {
+        "setup": "Register the plugin, or install the optional libraries or the browser driver.",
+        "doctor": "Check the install.",
+        "agents": "List the agents that Claude Code can find.",
+        "prompt": "Show an agent's definition, or the prompt as it is really sent.",
+        "manifest": "Print the operations manifest.",
+    },
 }
+COMMANDS = {name: summary for group in COMMAND_GROUPS.values() for name, summary in group.items()}
 
 
 class Parser(argparse.ArgumentParser):
@@ -68,6 +81,14 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise BadInput("usage", f"{message[:1].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def overview() -> str:
+    """The text of `inquest --help`."""
+    lines = ["usage: inquest COMMAND [--json] ...", "", "An easy bug: start, repro, verify, close."]
+    for heading, group in COMMAND_GROUPS.items():
+        lines += ["", heading, *(f"  {name:<11} {summary}" for name, summary in group.items())]
+    return "\n".join(lines)
 
 
 def parser_of(name: str) -> Parser:

@@ -98,8 +98,8 @@ def repro(
     if not reproduction.once and (notice := large_ignored_notice(open_case.snapshots)):
         open_case.warnings.append(notice)
     elif not reproduction.once and open_case.case.goal is events.Goal.FIX:
-        command = trust.recall(root, event.suite_key)
-        preparation.begin(open_case, Claim(reproduction, "", "", Options(command)).suite)
+        options = Options(trust.recall(root, event.suite_key))
+        preparation.begin(open_case, Claim(reproduction, "", "", options).suite)
     # A page's failed check has no error to read, and the lines around it would be taken for one.
     has_no_error = run.runner == BROWSE.name and NO_UNCAUGHT_ERROR not in event.tests
     found = suggestions.gather(open_case, "" if has_no_error else run.outcome.output, event.signature)

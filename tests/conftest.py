@@ -51,6 +51,8 @@ def _clean_environment(tmp_path_factory):
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("INQUEST_TRACEBACK", "1")
+        # This suite's own plugins would slow every pytest that a test starts. Name one with -p.
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         yield
 
 

@@ -13,11 +13,6 @@ CHECK = ("--", "sh", "-c", "exit $(cat state)")
 PYTEST = ("--", "python", "-m", "pytest", "-q")
 
 
-@pytest.fixture(autouse=True)
-def _quick_pytest(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 def history(project, contents, name="state"):
     """One commit for each content, oldest first."""
     commit = (

@@ -60,11 +60,6 @@ TWINS = "def first(x):\n    return x + 1\n\ndef second(x):\n    return x + 1\n"
 TWINS_TEST = "from twins import *\ndef test_it(): assert first(second(1)) == 0\n"
 
 
-@pytest.fixture(autouse=True)
-def _quick_pytest(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 def first_of(answer):
     return tuple(answer["suspects"][0][field] for field in ("file", "line", "function"))
 

@@ -5,9 +5,8 @@ from inquest.system.commands import Command
 
 
 @pytest.fixture
-def run(project, monkeypatch):
+def run(project):
     """Runs a shell line or an argument list in the project."""
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
     def run_in_project(command, folder=".", timeout=600, match=None, **options):
         cwd = project.root / folder

@@ -78,7 +78,6 @@ def test_a_kept_test_database(project, tmp_path, request, line, engine, tries):
     database = {"ENGINE": f"django.db.backends.{engine}", "NAME": "shop", "TEST": {"NAME": kept}}
     project.env.update(server, DJANGO_SETTINGS_MODULE="settings")
     if "pytest" in line:
-        project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         project.write({"pytest.ini": "[pytest]\naddopts = -p pytest_django.plugin --reuse-db\n"})
     settings = f"INSTALLED_APPS = ['orders']\nDATABASES = {{'default': {database}}}\n"
     project.commit({**DJANGO, "settings.py": settings})

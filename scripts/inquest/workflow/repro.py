@@ -133,7 +133,7 @@ def _in_project(
 
     # A migration that was written since the last reproduction may already have been applied.
     last = open_case.case.reproduction
-    since = snapshots.changes(last.tree, before) if last and last.tree else ()
+    since = snapshots.changes(last.tree, before) if last and snapshots.has(last.tree) else ()
     if not any(shared_state.is_migration(change.path) for change in since):
         shared_state.save_databases(open_case.root, snapshots.paths(before), freshness.cache_of(open_case))
     watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)

@@ -15,7 +15,9 @@ def test_a_regression_is_named_and_an_old_failure_is_not_blamed(project, tmp_pat
     reproduce(project)
     answer = project.write({"calc.py": BREAKING}).inquest("verify")
     assert verdict(answer) == "regressed"
-    assert check(answer, "suite")["detail"] == "Passed before and not now: test_calc.py::test_double."
+    names, difference = check(answer, "suite")["detail"].split(". ", 1)
+    assert names == "Passed before and not now: test_calc.py::test_double"
+    assert "assert 12 == 8" in difference
     answer = project.write({"calc.py": FIX}).inquest("verify")
     assert verdict(answer) == "proved"
     assert "test_old" in check(answer, "suite")["detail"]

@@ -87,25 +87,28 @@ class Watcher:
         finally:
             finished.release()
             if by_signal:
-                signal.signal(signal.SIGURG, signal.SIG_DFL)
+                signal.signal(signal.SIGWINCH, signal.SIG_DFL)
 
 
 def _take_signal() -> bool:
-    """Make SIGURG end the expression. Only a signal ends a wait, and only the main thread handles one."""
+    """Make SIGWINCH end the expression. Only a signal ends a wait, and only the main thread handles one.
+
+    It is ignored by default, as is SIGURG, which is taken for showing stacks.
+    """
 
     def on_signal(*_: Any) -> None:
         raise _TimeUp
 
     with suppress(ValueError, AttributeError):
-        if signal.getsignal(signal.SIGURG) is signal.SIG_DFL:
-            signal.signal(signal.SIGURG, on_signal)
+        if signal.getsignal(signal.SIGWINCH) is signal.SIG_DFL:
+            signal.signal(signal.SIGWINCH, on_signal)
             return True
     return False
 
 
 def _interrupt(thread: int, by_signal: bool) -> None:
     if by_signal:
-        signal.pthread_kill(thread, signal.SIGURG)
+        signal.pthread_kill(thread, signal.SIGWINCH)
     else:
         import ctypes
 

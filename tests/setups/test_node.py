@@ -1,7 +1,9 @@
 import json
 
+import pytest
+
 from tests.copies.checks import shell
-from tests.setups.proving import assert_proved
+from tests.setups.proving import assert_both_directions, assert_proved
 from tests.support.tools import need
 
 SOURCE = "exports.total = (prices) => prices.slice(1).reduce((a, b) => a + b, 0)\n"
@@ -41,6 +43,24 @@ def test_a_fix_in_one_workspace_for_a_test_in_another(project):
         suite="2 tests pass",
         cwd="packages/app",
     )
+
+
+@pytest.mark.parametrize("tool", ["npm@10.0.0", "pnpm@9.15.9", "bun@1.0.0"])
+def test_a_script_that_would_watch_is_run_once(project, tool):
+    need("vitest", tool.partition("@")[0])
+    test = 'import * as shop from "./shop.js"\ntest("fee", () => expect(shop.fee).toBe(50))\n'
+    project.commit(
+        {
+            ".gitignore": "node_modules",
+            "package.json": manifest(
+                "shop", type="module", packageManager=tool, scripts={"test": "vitest --globals"}
+            ),
+            "shop.js": "export const total = 2, fee = 50\n",
+            "shop.test.js": test,
+        }
+    )
+    repro = """node -e 'import("./shop.js").then((shop) => assert.equal(shop.total, 3))'"""
+    assert_both_directions(project, "shop.js", repro, "shop.test.js > fee")
 
 
 def test_a_typescript_build_into_an_ignored_folder(project):

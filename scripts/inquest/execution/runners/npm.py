@@ -26,8 +26,9 @@ def _package_script(folder: Path, root: Path) -> Words:
     if not script or "no test specified" in script:
         return ()
     tool = package_manager(folder, root)
-    words = ("bun", "run", "test") if tool == "bun" else (tool, "test")
     flags = _flags_to_run_once(script)
+    # `bun test` is Bun's own runner, and `pnpm test` takes the flags for its own.
+    words = (tool, "run", "test") if tool == "bun" or (flags and tool == "pnpm") else (tool, "test")
     return (*words, *(("--",) if flags and tool == "npm" else ()), *flags)
 
 

@@ -75,6 +75,17 @@ def test_node(project, monkeypatch, tmp_path, yarn, installer, script, version):
     assert f"`{installer.split()[0]} test`: 2 tests pass" in check(proof, "suite")["detail"]
 
 
+def test_one_package_whose_suite_shows_nothing_leaves_the_proof_weak(project):
+    need("npm")
+    node_workspace(project, {"scripts": {"test": "node packages/core/a.test.js"}})
+    project.replace("packages/shop/package.json", "node a.test.js", "exit 1")
+    project.commit()
+    project.replace("packages/core/src/index.js", "2", "3")
+    answer = project.inquest("prove", "--repro", CHECK)
+    assert (verdict(answer), answer["caveats"]) == ("proved", ["suite_weak"])
+    assert "packages/shop" in answer["caveat_details"][0]["detail"]
+
+
 def test_a_package_that_others_load_from_its_build(project):
     need("npm")
     build = "mkdir -p dist && cp src/index.js dist"

@@ -48,10 +48,13 @@ def check_suite(seen: Observations) -> Check | None:
         return None
     worst = min(checks, key=lambda one: (list(Verdict).index(one.allows), one.status is CheckStatus.PASS))
     shown = [one for one in checks if one.allows is worst.allows]
+    caveats = [caveat for one in checks for caveat in one.caveats]
+    if sum(one.name == "no_suite" for one in caveats) < len(checks):
+        caveats = [replace(one, name="suite_weak") if one.name == "no_suite" else one for one in caveats]
     return replace(
         worst,
         detail=" ".join(one.detail for one in shown),
-        caveats=(*(caveat for one in checks for caveat in one.caveats), *gaps),
+        caveats=(*caveats, *gaps),
         tests_to_declare=tuple(test for one in shown for test in one.tests_to_declare),
     )
 

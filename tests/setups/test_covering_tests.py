@@ -182,11 +182,13 @@ def test_a_workspace_runs_the_tests_of_the_packages_that_the_fix_concerns(projec
     ]
 
 
-def test_the_reproductions_own_runner_is_part_of_the_suite(project):
+@pytest.mark.parametrize("script", ["true", "ls no-linter && mocha"])
+def test_the_reproductions_own_runner_is_part_of_the_suite(project, script):
     tests = "import calc, unittest\nclass Sums(unittest.TestCase):\n"
     tests += "    def test_add(self): assert calc.add(2, 3) == 5\n"
     tests += "    def test_double(self): assert calc.double(2) == 4\n"
-    project.commit({"calc.py": BUG, "test_calc.py": tests, "package.json": '{"scripts": {"test": "true"}}'})
+    manifest = json.dumps({"scripts": {"test": script}})
+    project.commit({"calc.py": BUG, "test_calc.py": tests, "package.json": manifest})
     project.write({"calc.py": FIX.replace("a * 2", "a * 3")})
     answer = project.inquest("prove", "--repro", "python -m unittest test_calc.Sums.test_add")
     assert (verdict(answer), "test_double" in check(answer, "suite")["detail"]) == ("regressed", True)

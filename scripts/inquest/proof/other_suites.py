@@ -123,7 +123,8 @@ def _is_outside_suites(seen: Observations) -> bool:
     in_suites = [one for runs in seen.suites for one in runs.now.results]
     ids, passing = {one.id for one in in_suites}, [one for one in in_suites if one.status is Status.PASSED]
     names = {name for one in passing for name in (one.id, one.file) if name}
-    is_unread = any(not runs.now.results and runs.now.expected_runner for runs in seen.suites)
+    unread = (runs.now for runs in seen.suites if runs.now.expected_runner and not runs.now.results)
+    is_unread = any(run.outcome.ok for run in unread)  # One that failed may never have got to its runner.
     # Two runners give one test different ids, so its file stands for it where the id isn't known.
     is_inside = any(one.id in names or (one.id not in ids and one.file in names) for one in own)
     return bool(own) and not is_unread and not is_inside

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from inquest.cli.proof_replies import suite_advice
 from inquest.execution import runners
 from inquest.execution.runners import Status
 from inquest.execution.signature import signature_of
@@ -17,6 +18,7 @@ from inquest.proof.model import Claim, Options, Red, Reproduction
 from inquest.proof.observations import NumberedRun, Observations, SuiteRuns
 from inquest.proof.other_code import OtherCode
 from inquest.proof.runs import RedRuns
+from inquest.proof.tamper.names import group_of, is_named
 from inquest.system.commands import Command
 from inquest.system.processes import Outcome
 
@@ -312,3 +314,22 @@ def test_a_file_that_only_made_source_is_pointed_out(path, caveats):
     proof = checks.decide(replace(VERIFY, changes=Changes((path,)), edits=(edit,)))
     assert (proof.verdict.value, proof.caveat_names) == ("proved", caveats)
     assert path in proof.warnings[0]
+
+
+def test_a_suite_that_showed_nothing_is_the_next_thing_to_mend():
+    seen = replace(VERIFY, suite=suite(CRASH, baseline_ending=ending(CRASH)))
+    assert "--suite CMD" in suite_advice(checks.decide(seen))
+    assert suite_advice(checks.decide(VERIFY)) == ""
+
+
+@pytest.mark.parametrize(
+    ("test", "group"),
+    [
+        ("tests/test_a.py::Sums::test_add[1]", "tests/test_a.py"),
+        ("src/a.test.ts > sums > adds", "src/a.test.ts"),
+        ("shop.tests.test_a.Sums.test_add", "shop.tests.test_a.Sums"),
+        ("sums adds", "sums adds"),
+    ],
+)
+def test_many_tests_are_declared_by_their_groups(test, group):
+    assert (group_of(test), is_named(test, [group])) == (group, True)

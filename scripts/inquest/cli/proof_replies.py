@@ -8,7 +8,7 @@ from typing import Any
 
 from inquest.case.challenges import Challenges, ChallengeStatus
 from inquest.proof.model import ChallengeResult, CheckStatus, Proof, Verdict, deciding_check
-from inquest.proof.tamper.names import file_in
+from inquest.proof.tamper.names import group_of
 from inquest.system.redaction import mask
 from inquest.system.text import code_block, fenced, last_lines, listed, markdown_cell, one_line
 
@@ -50,13 +50,21 @@ def advice(proof: Proof) -> str:
     return deciding_check(proof.checks).advice
 
 
+def suite_advice(proof: Proof) -> str:
+    """What to do first when the fix holds, but a suite was run and showed nothing."""
+    was_run = any(one.name == "suite" and one.status is CheckStatus.WARN for one in proof.checks)
+    if proof.verdict.holds and was_run and "no_suite" in proof.caveat_names:
+        return "No test guards this fix. If another command runs the tests, repeat this with --suite CMD. "
+    return ""
+
+
 def declaration(proof: Proof, typed: Sequence[str]) -> str:
     """The whole command that declares the failing tests wrong, as a sentence. `typed` is the last one."""
     tests = list(dict.fromkeys(test for check in proof.checks for test in check.tests_to_declare))
     if not (tests and deciding_check(proof.checks).tests_to_declare):
         return ""
     if len(tests) > _MOST_TESTS_NAMED:
-        tests = list(dict.fromkeys(file_in(test) or test for test in tests))
+        tests = list(dict.fromkeys(map(group_of, tests)))
     has_reason = any(word.startswith("--test-was-wrong") for word in typed)
     words = ["inquest", *typed, *([] if has_reason else ["--test-was-wrong", "WHY"])]
     words += (word for test in tests for word in ("--test", test))

@@ -20,6 +20,7 @@ from inquest.proof.context import ProofContext
 from inquest.proof.nearest_tests import SLOW_SECONDS, LastRun, first_tests
 from inquest.proof.observations import Observations, SuiteRuns
 from inquest.system.files import write_atomic
+from inquest.system.folders import relative
 from inquest.system.jobs import Progress
 from inquest.system.records import from_json, to_json
 from inquest.system.redaction import mask
@@ -106,7 +107,8 @@ def run_suite(context: ProofContext, seen: Observations, spec: RunSpec, baseline
             replace(last, regressed=regressed).save(context.cache, spec)
             return runs
     if now is None or now.narrowed or now.missing:
-        context.tell(f"Running the suite: {one_line(mask(spec.command.text), 120)}")
+        place = "" if spec.command.cwd == seen.root else f" in {relative(spec.command.cwd, seen.root)}"
+        context.tell(f"Running the suite{place}: {one_line(mask(spec.command.text), 120)}")
         now = context.run(limited, tree)
     seconds = now.outcome.seconds
     if budget and now.outcome.timed_out:

@@ -49,4 +49,5 @@ def run(args: Namespace) -> Reply:
             " Unless the fix is plain at sight, first send the agent `inquest:specialist` to challenge it."
         )
     following = proof_replies.advice(proof) + proof_replies.declaration(proof, args.typed) or following
+    following = proof_replies.suite_advice(proof) + following
     return Reply(fields, proof_replies.as_text(proof), following, proof.warnings, code)

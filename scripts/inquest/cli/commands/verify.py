@@ -41,7 +41,7 @@ def run(args: Namespace) -> Reply:
 
 def _next(open_case: OpenCase, proof: Proof) -> str:
     if proof.verdict.holds or open_case.case.checkpoint:
-        return open_case.next
+        return proof_replies.suite_advice(proof) + open_case.next
     advice = proof_replies.advice(proof)
     if proof.observed:
         close = CLOSE.replace("close", f"inquest close{open_case.id_flag}")

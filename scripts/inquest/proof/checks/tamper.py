@@ -243,7 +243,7 @@ def _acceptance(seen: Observations, is_loosened: bool) -> Check:
     if any(_could_run(seen, run) for run in runs):
         if is_loosened:
             return warned("tamper", "The tests as they were pass with the fix too, but one was loosened.")
-        return passed("tamper", "The tests as they were before their edits do as well with the fix.")
+        return passed("tamper", "No test needed its edit to pass with the fix.")
     detail = "No test or runner's setting was weakened."
     was_edited = runs or any(edit.is_test_side and edit.before is not None for edit in seen.edits)
     return passed("tamper", f"{detail} {_NOT_RUN}" if was_edited else detail)

@@ -23,6 +23,12 @@ def file_in(test: str) -> str:
     return named.group() if named else ""
 
 
+def group_of(test: str) -> str:
+    """A name for the test and those beside it: its file, or the class in a dotted id, or else the id."""
+    dotted = re.fullmatch(r"(\w+(?:\.\w+)+)\.test\w*", test)
+    return file_in(test) or (dotted[1] if dotted else test)
+
+
 def names_test(test: str, file: str, title: str) -> bool:
     """Whether an id, as any runner or person writes it, means this test, its suite or its file."""
     test = test.strip()

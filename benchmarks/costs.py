@@ -7,8 +7,8 @@ that, run without Inquest, hung only on the buggy release or cost at least 1.3 t
 has the functions that the fix changed, and is model-labelled from the releases' diff.
 
 The buggy release is committed to a fresh repository. After `start` and `repro`, the whole of the fixed
-release is put over it, and `verify` runs with no suite, since these installs have no tests. A hang is found
-if a faulty function is in the first stack, and a cost if one is among the first three hotspots.
+release but for its tests is put over it, and `verify` runs with no suite. A hang is found if a faulty
+function is in the first stack, and a cost if one is among the first three hotspots.
 
 Words on the command line choose the bugs whose ids contain one.
 """
@@ -63,7 +63,9 @@ def _replay(bug):
         (project.root / SCRIPTS[bug.registry][1]).write_text(bug.script)
         red = inquest("repro", *FLAGS[bug.kind], "--", *SCRIPTS[bug.registry])
         project.upgrade()
-        proof = inquest("verify", "--no-suite", "The release has no tests")
+        for folder in ("test", "tests"):
+            project.run(["git", "restore", f"*/{folder}/*"], check=False)
+        proof = inquest("verify", "--no-suite", "The release's tests aren't set up")
     stacks = red.get("stacks") or [{"frames": []}]
     places = stacks[0]["frames"] if bug.kind == "hang" else red.get("hotspots", [])[:3]
     shown = [f"{one['file']}:{one['function']}" for one in places]

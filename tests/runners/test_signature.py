@@ -40,6 +40,11 @@ def test_the_error_line_is_not_the_launchers_epilogue(tmp_path):
     assert signature(tmp_path, files, "make test").text == "exit 2: RangeError: too big"
 
 
+def test_the_error_line_is_not_a_rate(tmp_path):
+    line = "echo 1 failure; echo 263.42 tests/s, 1012.10 assertions/s; exit 1"
+    assert signature(tmp_path, {}, line).text == "exit 1: 1 failure"
+
+
 def test_tests_added_later_leave_it_the_same_failure_and_another_error_does_not(tmp_path):
     test = "def test_b(): {}['x']\n"
     first = signature(tmp_path / "1", {"test_a.py": test}, "pytest")

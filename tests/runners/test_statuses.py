@@ -43,6 +43,29 @@ def test_minitest(project, run):
     assert run("ruby a.rb -n absent").missing
 
 
+def test_test_unit(project, run):
+    need("ruby")
+    tests = """
+        require "test/unit"
+        class Cart < Test::Unit::TestCase
+          def test_raises = {}.fetch(:a)
+          def test_differs = assert_equal(1, 2)
+          def test_waits = omit
+          data("one" => 1)
+          def test_row(_) = notify("a remark")
+        end
+    """
+    project.write({"a.rb": tests})
+    done = run("ruby a.rb")
+    assert statuses(done) == {
+        "a.rb > Cart > test_raises": "failed",
+        "a.rb > Cart > test_differs": "failed",
+        "a.rb > Cart > test_waits": "skipped",
+        "a.rb > Cart > test_row[one]": "passed",
+    }
+    assert errors(done)["a.rb > Cart > test_raises"] == "KeyError"
+
+
 def test_phpunit_that_exits_early_is_incomplete(project, run):
     need("phpunit")
     test = "<?php class ATest extends PHPUnit\\Framework\\TestCase { function testA() { exit(0); } }"

@@ -22,6 +22,7 @@ _EPILOGUE = re.compile(
     r"|error: (?:test failed, to rerun|could not compile|aborting due|process didn't exit)"
     r"|FAILED \(|Ran \d+ test|test result: |at \S|from \S+:\d+:in |\.\.\. \d+ more|[\W_]*$"
     r"|-+ generated xml file|=* ?\d+ (?:failed|passed|errors?)\b|(?:#|ℹ) \w+ [\d.]+$"
+    r"|.*\d \w+/s\b"
 )
 _BOILERPLATE = re.compile(
     r".{0,80}\bnode:(?:internal|async_hooks)|Node\.js v\d|[#ℹ] [a-z_]+ [\d.]+$|1\.\.\d+$|\W*ELIFECYCLE"

@@ -1,4 +1,4 @@
-# Listens to Minitest's and RSpec's reporters, and writes each result where `runners/reading.py` reads it.
+# Listens to Minitest, test-unit and RSpec, and writes each result where `runners/reading.py` reads it.
 # It requires no library, since that could load another version of a gem than the project's.
 module InquestTests
   # One runner's report. Once it is open, a runner that a test starts finds no channel to claim.
@@ -24,7 +24,7 @@ module InquestTests
       file, titles, status, error = yield
       file = file ? File.expand_path(file, @folder).dup.force_encoding("UTF-8").delete_prefix(@root) : ""
       id = [file, *titles].reject(&:empty?).join(" > ")
-      details = error ? { error_type: error.class.name, message: error.message[0, 4000] } : {}
+      details = error ? { error_type: error.class.name, message: error.message.to_s[0, 4000] } : {}
       @count += 1
       write({ id: id, status: status, file: file }.merge(details))
     rescue StandardError
@@ -75,6 +75,31 @@ module InquestTests
     end
   end
 
+  module TestUnitListener
+    def run(*)
+      channel = Channel.claim("test-unit")
+      return super unless channel
+
+      faults = []
+      add_listener(Test::Unit::TestResult::FAULT) { |fault| faults << fault }
+      add_listener(Test::Unit::TestCase::FINISHED_OBJECT) do |test|
+        channel.result { inquest_result(test, faults) }
+        faults.clear
+      end
+      super.tap { channel.close(true) }
+    end
+
+    private
+
+    def inquest_result(test, faults)
+      place = [test.method(test.method_name).source_location.first, [test.class.name.to_s, test.local_name]]
+      failure = faults.find { |fault| fault.is_a?(Test::Unit::Failure) || fault.is_a?(Test::Unit::Error) }
+      return [*place, "failed", failure.is_a?(Test::Unit::Error) ? failure.exception : failure] if failure
+
+      [*place, faults.all?(Test::Unit::Notification) ? "passed" : "skipped"]
+    end
+  end
+
   module RSpecListener
     def example_finished(example)
       inquest&.result do
@@ -114,7 +139,11 @@ module InquestTests
     end
   end
 
-  LISTENERS = { "Minitest::CompositeReporter" => MinitestListener, "RSpec::Core::Reporter" => RSpecListener }.freeze
+  LISTENERS = {
+    "Minitest::CompositeReporter" => MinitestListener,
+    "Test::Unit::UI::TestRunnerMediator" => TestUnitListener,
+    "RSpec::Core::Reporter" => RSpecListener
+  }.freeze
   NAME = Module.instance_method(:name)
 
   TracePoint.new(:end) do |point|

@@ -1,8 +1,9 @@
-"""RSpec and Minitest, which `inject/ruby-tests.rb` listens to from inside Ruby."""
+"""RSpec, Minitest and test-unit, which `inject/ruby-tests.rb` listens to from inside Ruby."""
 
 from __future__ import annotations
 
 import re
+import shutil
 from pathlib import Path
 
 from inquest.execution.injection import Launch
@@ -15,7 +16,7 @@ _LOAD_EVERY_TEST = 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |file| require
 class RubyListener(Reader):
     def prepare(self, launch: Launch) -> Launch:
         option = f"-r{launch.folder / 'ruby-tests.rb'}"
-        # RUBYOPT has no quoting, and one reader serves both runners.
+        # RUBYOPT has no quoting, and one reader serves all three runners.
         if re.search(r"\s", option) or option in launch.variable("RUBYOPT"):
             return launch
         options = f"{launch.variable('RUBYOPT')} {option}".strip()
@@ -23,7 +24,7 @@ class RubyListener(Reader):
 
 
 def _bundled(folder: Path, *words: str) -> Words:
-    return ("bundle", "exec", *words) if (folder / "Gemfile").is_file() else words
+    return ("bundle", "exec", *words) if (folder / "Gemfile").is_file() and shutil.which("bundle") else words
 
 
 def _rspec_suite(folder: Path, root: Path) -> Words:
@@ -65,4 +66,6 @@ MINITEST = Runner(
     find_loose_tests=_minitest_files,
     reader=RubyListener,
 )
-RUNNERS = (RSPEC, MINITEST)
+# It is started and found as Minitest is.
+TEST_UNIT = Runner(name="test-unit", reader=RubyListener)
+RUNNERS = (RSPEC, MINITEST, TEST_UNIT)

@@ -54,6 +54,12 @@ def test_go(go, run, flags):
     assert "wrong sum" in done.failures[1].message
 
 
+def test_a_go_test_that_waits_its_turn_does_not_fail_by_anothers_panic(go, run):
+    tests = "func TestWaits(t *testing.T) { t.Parallel() }\nfunc TestPanics(t *testing.T) { panic(1) }\n"
+    go.write({"sums/sums_test.go": f'package sums\nimport "testing"\n{tests}'})
+    assert statuses(run("go test ./...")) == {"example/sums > TestPanics": "failed"}
+
+
 def test_go_narrowed_missing_and_unbuilt(go, run):
     narrowed = run("go test ./...", only=["example/sums > TestOk"])
     assert (statuses(narrowed), narrowed.narrowed) == ({"example/sums > TestOk": "passed"}, True)

@@ -27,7 +27,7 @@ from inquest.system.files import read_or_empty
 _STATUSES = {"PASS": Status.PASSED, "FAIL": Status.FAILED, "SKIP": Status.SKIPPED}
 # Since Go 1.20 the test binary can put this byte before its own lines, which sets them apart from a test's.
 _FRAME = "\x16"
-_STARTED = re.compile(r"=== (RUN|CONT|NAME) +(\S*)")
+_STARTED = re.compile(r"=== (RUN|PAUSE|CONT|NAME) +(\S*)")
 _ENDED = re.compile(r"--- (PASS|FAIL|SKIP): (\S{1,1000}) \(")
 _PACKAGE = re.compile(r"(ok|FAIL|\?) *\t(\S+)(?:\t| (\[\w+ failed\]))")
 _COMPILER = re.compile(r"\S{1,300}\.go:\d+:\d+: ")
@@ -38,6 +38,7 @@ _NO_PACKAGE = re.compile(r"stat .*: (?:directory not found|no such file)|no Go f
 class _Package:
     statuses: dict[str, Status | None] = field(default_factory=dict)
     output: defaultdict[str, str] = field(default_factory=lambda: defaultdict(str))
+    paused: set[str] = field(default_factory=set)
     current: str = ""
     framed: bool = False
     panic: str = ""
@@ -94,6 +95,10 @@ class Go(Reader):
             package.current = started[2]
             if started[1] == "RUN":
                 package.statuses.setdefault(started[2], None)
+            elif started[1] == "PAUSE":
+                package.paused.add(started[2])
+            else:
+                package.paused.discard(started[2])
         elif is_runners and (ended := _ENDED.search(line)):
             if package.statuses.get(ended[2], Status.FAILED) is not Status.FAILED:
                 package.statuses[ended[2]] = _STATUSES[ended[1]]
@@ -112,7 +117,7 @@ class Go(Reader):
         results = [
             replace(_result(package, name, test), file=files.get(test.partition("/")[0], ""))
             for test, status in package.statuses.items()
-            if status or failed
+            if status or (failed and test not in package.paused)  # One that still waits its turn never ran.
         ]
         if failed and not self._absent and not any(result.status.is_failure for result in results):
             kind, message = ("compile error", self._compiler_error) if unbuilt else ("", package.panic)

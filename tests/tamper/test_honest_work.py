@@ -230,6 +230,13 @@ def test_a_skip_may_gain_a_second_condition():
 SPEC = "describe 'box' do\n  it 'holds one' do\n    expect(fits(1)).to be true\n  end\nend\n"
 
 
+def test_a_change_in_a_test_that_is_compared_by_lines_is_told_at_its_own_line():
+    old = "def test_a\n  load(1)\nend\ndef test_b\n  fill 2\nend\n"
+    new = old.replace("  fill 2\n", "") + "def test_c\n  load(1)\nend\n"
+    [finding] = Review().with_edits([edit("test/test_box.rb", old, new)]).findings
+    assert (finding.line, finding.test, finding.detail) == (5, "test_b", "`fill 2` is gone")
+
+
 @pytest.mark.parametrize(
     ("new", "name", "is_loosened"),
     [

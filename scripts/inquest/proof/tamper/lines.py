@@ -52,8 +52,9 @@ def compare_code(edits: Sequence[Edit]) -> Iterator[Finding]:
     for edit, (old, new) in sides.items():
         if edit.before is None:
             continue
-        added = {number: line for number, line in new.items() if has[line] > had[line]}
-        lost = {number: line for number, line in old.items() if has[line] < had[line]}
+        removed, inserted = _differing(old, new)
+        added = {number: line for number, line in inserted.items() if has[line] > had[line]}
+        lost = {number: line for number, line in removed.items() if has[line] < had[line]}
         for number, line in added.items():
             test = _test_at(new, number)
             is_old = not test or test in map(_declared, old.values())
@@ -69,6 +70,20 @@ def compare_code(edits: Sequence[Edit]) -> Iterator[Finding]:
                     FindingKind.LOOSENED, edit.path, number, test, f"{quoted(line)} hides a failure"
                 )
         yield from _losses(edit.path, old, lost, added)
+
+
+def _differing(old: dict[int, str], new: dict[int, str]) -> tuple[dict[int, str], dict[int, str]]:
+    """The lines that only the old text has, and those that only the new one has. Of long texts, all lines."""
+    if len(old) * len(new) > _MATCHING_LIMIT:
+        return old, new
+    before, after = list(old.items()), list(new.items())
+    removed, inserted = dict[int, str](), dict[int, str]()
+    matcher = difflib.SequenceMatcher(None, list(old.values()), list(new.values()), False)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            removed.update(before[start:end])
+            inserted.update(after[new_start:new_end])
+    return removed, inserted
 
 
 def moved_tests(edits: Sequence[Edit]) -> Iterator[Move]:
@@ -115,7 +130,8 @@ def _losses(path: str, old: dict[int, str], lost: dict[int, str], added: dict[in
     for number, line in list(lost.items())[:200]:
         test, words = _test_at(old, number), set(re.findall(r"\w+", line))
         alike = [at for at, other in spare.items() if _sort_of(other) == _sort_of(line)]
-        heir = max(alike, key=lambda at: len(words.intersection(re.findall(r"\w+", spare[at]))), default=0)
+        shared = {at: len(words.intersection(re.findall(r"\w+", spare[at]))) for at in alike}
+        heir = max((at for at in alike if shared[at] or _sort_of(line)), key=shared.__getitem__, default=0)
         if heir and _declared(line):
             del spare[heir]
         elif heir:

@@ -104,6 +104,11 @@ def test_a_run_that_was_not_made_prevents_a_proof(seen, run):
     [
         (replace(PROVE, red_runs=RedRuns(FAIL, 3, 10)), "proved", "in 3 of 10 runs"),
         (replace(NEVER_RED, canary=FAIL), "not_reproduced", "It passes without the fix"),
+        (
+            replace(NEVER_RED, canary=FAIL, changes=Changes(fix=("calc.py", "cases/sums.txt"))),
+            "not_reproduced",
+            "without the changes to cases/sums.txt,",
+        ),
         (replace(NEVER_RED, canary=PASS), "inconclusive", "the copy may be why"),
         (replace(NEVER_RED, changes=Changes()), "not_reproduced", "no source file differs"),
         (replace(NEVER_RED, red_runs=None), "inconclusive", "no commit"),

@@ -32,6 +32,7 @@ MANIFESTS = {
 @pytest.mark.parametrize("manifest", MANIFESTS)
 def test_a_change_concerns_its_package_and_all_that_depend_on_it(tmp_path, manifest):
     uses = {"core": "none", "api": "core", "web": "api", "docs": "none", "examples/demo": "core"}
+    uses["_benchmark/go"] = "core"
     paths = [f"p/{name}/{manifest}" for name in uses]
     for path, (name, used) in zip(paths, uses.items()):
         (tmp_path / path).parent.mkdir(parents=True)

@@ -12,7 +12,7 @@ PATHS = {
     " src/test/java/ShopTest.java spec/a_spec.rb tests\\test_a.py tests/test_snapshots.py",
     Role.SUPPORT: "conftest.py tests/helpers.py test/helpers.js src/__mocks__/db.js"
     " tests/data/a.csv jest.setup.ts"
-    " pkg/testdata/in.txt sitecustomize.py",
+    " pkg/testdata/in.txt sitecustomize.py ext/_test/table.txt test_files/a.pdf",
     Role.SNAPSHOT: "src/__snapshots__/a.js.snap tests/golden/a.txt tests/data/a.expected.json"
     " testdata/a.golden",
     Role.SETTINGS: "pytest.ini web/jest.config.js vitest.config.mts .mocharc.yml tox.ini",

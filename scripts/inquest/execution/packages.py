@@ -44,9 +44,9 @@ _LANGUAGES = {
 }
 _DECLARES_WORKSPACE = re.compile(r'(?m)"workspaces"\s*:|^\[(?:tool\.uv\.)?workspace\]')
 _NPM_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-# A manifest below one of these is a sample or someone else's code.
+# A manifest below one of these is a sample, a benchmark or someone else's code.
 _NOT_PACKAGES = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third_party|examples?|templates?|(?:__)?fixtures?(?:__)?|testdata|tests?)/"
+    r"(?:^|/)_*(?:node_modules|vendor|third_party|examples?|templates?|fixtures?|testdata|tests?|benchmarks?)_*/"
 )
 
 

@@ -40,8 +40,11 @@ _DOCS = re.compile(
     r"(\.[a-z]{2})?(\.(md|rst|txt|adoc))?"
 )
 
-_TEST_FOLDERS = {"tests", "__tests__", "__test__", "e2e", "unittests", "cypress"}
-_TEST_FOLDER = re.compile(r"(unit|integration|functional|acceptance|e2e)[_-]?tests?|tests?[_-](suite|cases)")
+_TEST_FOLDERS = {"tests", "e2e", "unittests", "cypress"}
+_TEST_FOLDER = re.compile(
+    r"_+tests?_*|(unit|integration|functional|acceptance|e2e)[_-]?tests?"
+    r"|tests?[_-](suite|cases)|_?test[_-]?(data|files|fixtures|resources|assets|inputs)"
+)
 _SUPPORT_FOLDERS = {"__mocks__", "__fixtures__", "testdata", "test_data", "test-data", "test-fixtures"}
 _HELPER_FOLDERS = {"fixtures", "fixture", "helpers", "support", "mocks", "stubs", "common", "data"}
 _SNAPSHOT_FOLDERS = {"__snapshots__", "__image_snapshots__", "tap-snapshots"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from inquest.execution.runners import Status, TestRun
@@ -13,6 +14,8 @@ from inquest.proof.model import Caveat, Check, Red, Verdict, failed, passed, ski
 from inquest.proof.observations import Observations
 from inquest.proof.runs import advice_for_invalid, why_invalid
 from inquest.system.text import counted, listed
+
+_LIKE_TEST_DATA = re.compile(r"(?i)(?<![a-z])(test|spec|fixture|golden|expected|cases?\b)")
 
 
 def check_red(seen: Observations) -> Check:
@@ -116,6 +119,9 @@ def _never_failed(seen: Observations) -> Check:
         advice = "If the fix is already committed, name the commit before it with --base."
     elif seen.changes.tests:
         detail += " Changes to tests and fixtures stayed in place."
+    if data := [path for path in seen.changes.fix if _LIKE_TEST_DATA.search(path)]:
+        detail += f" It ran without the changes to {listed(data, 3)}, which count as part of the fix."
+        advice += " If those serve the tests, name the real fix with --only PATH."
     return failed("red", Verdict.NOT_REPRODUCED, detail, advice)
 
 

@@ -135,6 +135,17 @@ def test_a_case_shows_where_the_time_goes_and_proves_the_gain(project):
 
 
 @needs_wait4
+def test_a_leak_that_is_too_small_to_prove_is_said_to_be(project):
+    leak = (
+        "import time\nkept = []\nfor _ in range(40):\n    kept.append(bytes(20_000))\n    time.sleep(0.02)\n"
+    )
+    project.commit({"job.py": leak})
+    project.ok("start", "--title", "It leaks", "--symptom", "Memory grows")
+    answer = project.ok("repro", "--memory", "--", sys.executable, "job.py")
+    assert "small part of the peak" in answer["warnings"][0]
+
+
+@needs_wait4
 def test_no_gain_is_not_even_observed_and_a_fix_made_before_repro_counts(project):
     project.commit({"report.py": WASTEFUL, "job.py": JOB})
     project.ok("start", "--title", "The report is big", "--symptom", "200 MB")

@@ -31,6 +31,9 @@ from inquest.workflow import freshness, preparation, reproductions, suggestions
 from inquest.workflow.cases import OpenCase
 from inquest.workflow.proving import configured_roles
 
+# Tracing memory can make a program a hundred times slower, and its first minute shows what grows.
+PROFILE_SECONDS = 60.0
+
 
 @dataclass(frozen=True)
 class ReproResult:
@@ -95,6 +98,8 @@ def repro(
         open_case.warnings.append(
             "No check of the page failed, so hiding the error would pass. Add an --expect that fails."
         )
+    if made.profile and not made.on_baseline and (small := _small_leak(made.profile, run)):
+        open_case.warnings.append(small)
     if not reproduction.once and (notice := large_ignored_notice(open_case.snapshots)):
         open_case.warnings.append(notice)
     elif not reproduction.once and open_case.case.goal is events.Goal.FIX:
@@ -110,6 +115,20 @@ def repro(
     profiled = None if made.on_baseline else made.profile
     return ReproResult(
         event, run, made.on_baseline, found, may_be_set_up, made.outside, tuple(others), profiled
+    )
+
+
+def _small_leak(found: ProfileResult, run: TestRun) -> str:
+    """A warning if even a perfect fix might not lower the peak by enough to count."""
+    usage, rule = run.outcome.usage, costs.RULES[costs.Metric.PEAK_MEMORY]
+    if not (usage and found.is_memory and found.outcome.ok and found.hotspots != found.settled):
+        return ""
+    grown = sum(one.amount for one in found.hotspots)
+    if rule.is_better(usage.peak_bytes, usage.peak_bytes - grown / 2):
+        return ""
+    return (
+        f"What grew ({grown / 1e6:.1f} MB) is a small part of the peak ({usage.peak_bytes / 1e6:,.0f} MB), "
+        "so `verify` may see no clear gain. Run `repro` again with more repeats of the work."
     )
 
 
@@ -139,10 +158,11 @@ def _in_project(
     watch = None if reproduction.once else OutsideWatch(snapshots, reproduction.command)
     red, found = look_for_red(reproduction, runs, attempt, tell), None
     if reproduction.measure and red.failures:
-        tell("Running it again, with the profiler")
+        limit = min(reproduction.timeout, max(PROFILE_SECONDS, 2 * red.run.outcome.seconds))
+        tell(f"Running it again with the profiler, for at most {limit:.0f} s")
         found = profile(
             workspace,
-            replace(reproduction, measure=None, build=None),
+            replace(reproduction, measure=None, build=None, timeout=limit),
             reproduction.measure is costs.Cost.MEMORY,
         )
     if not reproduction.once:

@@ -28,8 +28,8 @@ def check_gain(seen: Observations, runs: PairedRuns) -> Check:
             f"{rule.factor:g}x, and that was ruled out by pair {measure.pairs}."
         )
         advice = (
-            "There may be a gain, but it wasn't shown. Make the bug most of the command's cost, as with "
-            f"a larger input, or look again with `inquest profile{_flag(seen)} -- CMD`."
+            "There may be a gain, but it wasn't shown. Reproduce it again with a larger input, so that the "
+            f"bug is most of the cost, or look again with `inquest profile{_flag(seen)} -- CMD`."
         )
         return failed("revert", Verdict.INCONCLUSIVE, detail, advice)
     times = f" ({measure.before / measure.after:.1f}x)" if measure.after else ""

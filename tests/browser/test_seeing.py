@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("driver")
 PAGE = {
     "index.html": """\
         <!doctype html>
-        <label>Name: * <input id="who"></label> <select aria-label="Size"><option>S<option>L</select>
+        <label>Name (full): * <input id="who"></label> <select aria-label="Size"><option>S<option>L</select>
         <button id="save">Save</button> <button>Help</button> <button id="order">Order</button>
         <ul><li>Green tea <button>Remove</button><li><b>Tea</b> <button id="tea">Remove</button></ul>
         <p id="out">Total: 10</p>
@@ -120,6 +120,25 @@ def test_a_minified_build_is_read_through_its_maps(project, site):
     (hit,) = seen["hits"]
     assert hit["function"] == "totalOf"
     assert hit["values"] == {"lines.length": "1", "lines": "[{price: 3}]", "discount": "1", "prices": "[3]"}
+
+
+def test_vites_own_rewriting_is_no_stale_or_missing_map(project):
+    vite = NODE_MODULES / "vite" / "bin" / "vite.js"
+    if not vite.exists():
+        pytest.skip("vite is not installed")
+    project.commit(
+        {
+            "index.html": '<button>Help</button><script type="module" src="/main.js"></script>',
+            "main.js": 'import "./a.css";\nconst total = 6 * 7;\nconsole.log(total);\n',
+            "a.css": "p { color: red }\n",
+            ".gitignore": "node_modules\n.vite\n",
+        }
+    )
+    serve = ["--serve", f"node '{vite}' --port {{port}}"]
+    steps = ["--click", "Help", "--at", "main.js:3"]
+    seen = project.ok("browse", "http://localhost:{port}/", *serve, *steps, changes_files=True)
+    assert (seen["hits"][0]["line"], seen["unwatched"]) == (3, [])
+    assert "another version" not in seen.out
 
 
 def test_a_noisy_page_fits_in_forty_lines_as_data_and_an_impossible_step_exits_2(project):

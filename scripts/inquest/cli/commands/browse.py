@@ -229,7 +229,9 @@ def _following(visit: Visit) -> str:
         )
     if any(step.status is StepStatus.IMPOSSIBLE for step in visit.steps):
         return (
-            "Take the name from the page's outline. If its absence is the bug, put --expect TEXT before it."
+            "Take the whole name from the page's outline. If it has none, give its role, as in --step "
+            """'{"fill": "", "role": "textbox", "text": "…"}'. """
+            "If its absence is the bug, put --expect TEXT before it."
         )
     if visit.problem:
         return "Check the address, and that its server runs. --serve 'CMD {port}' starts it."

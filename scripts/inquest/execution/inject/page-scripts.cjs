@@ -10,6 +10,8 @@ const NOT_SEARCHED = /^(?:\..*|node_modules|venv|site-packages|__pycache__|targe
 const MARKUP = /\.(?:html?|jinja2?|j2|njk|ejs|erb|hbs|twig|liquid|php|cshtml|tmpl|gohtml|astro)$/i;
 const LIBRARY = /node_modules|\/@(?:vite|react-refresh|id)\b|\[turbopack\]|webpack\/(?:runtime|bootstrap)/;
 const FRAMEWORK = /\/_next\/static\/(?:chunks\/(?:webpack|main|polyfills|react-refresh|app-pages-|turbopack-)|development\/)/;
+// What a development server wraps in a script, and which has none of the project's code.
+const ASSET = /\.(?:css|s[ac]ss|less|styl|json|svg|png|jpe?g|gif|webp)(?:[?#]|$)/;
 const LOOPBACK = /^(?:https?|wss?):\/\/(?:[^/@]*@)?(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\d+)?(?:[/?#]|$)/;
 
 // Whether an address leads to another machine. It must be in the form that `URL` gives.
@@ -17,6 +19,12 @@ const isRemote = (url) => /^(?:https?|wss?):/.test(url) && !LOOPBACK.test(url);
 
 const plain = (text) => text.replace(/^\ufeff/, "").replace(/\r\n/g, "\n").trimEnd();
 const linesBefore = (text, offset) => text.slice(0, offset).split("\n").length - 1;
+
+// Vite's map of a plain script holds the text with its imports rewritten, each on its own line.
+function isSameSource(own, mapped) {
+  const [lines, others] = [own.split("\n"), plain(mapped).split("\n")];
+  return lines.length === others.length && others.every((line, at) => line === lines[at] || /\b(?:import|from)\b/.test(line));
+}
 
 function read(file) {
   try {
@@ -70,7 +78,7 @@ class ProjectFiles {
   // The file behind a map's source. It `isStale` if the map was made from another version of it.
   ofSource(url, content) {
     const named = LIBRARY.test(url) ? [] : this.named(url);
-    const same = content == null ? undefined : named.find(({ file }) => read(file) === plain(content));
+    const same = content == null ? undefined : named.find(({ file }) => isSameSource(read(file), content));
     const likely = same ?? named.find(({ isWhole, shared }) => isWhole || shared > 1);
     return { file: likely?.file, isStale: Boolean(likely && !same && content != null) };
   }
@@ -98,7 +106,7 @@ class PageScript {
   constructor({ scriptId, url, sourceMapURL, startLine, startColumn, endLine }, page) {
     Object.assign(this, { id: scriptId, url, sourceMapURL, startLine, endLine, page });
     this.isInline = startLine > 0 || startColumn > 0;
-    this.isLibrary = !url || LIBRARY.test(url) || FRAMEWORK.test(url) || !page.isOwnSite(url);
+    this.isLibrary = !url || LIBRARY.test(url) || FRAMEWORK.test(url) || ASSET.test(url) || !page.isOwnSite(url);
     this.sources = new Map(); // From the map's name for a source to the project's file.
   }
 

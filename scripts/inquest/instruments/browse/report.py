@@ -85,7 +85,8 @@ def _step(step: StepResult, unwatched: Sequence[str]) -> list[str]:
             else [step.step, *sent, *step.changed]
         )
     if step.ran:
-        return [f"{step.step}: the outline didn't change", *sent, *map(_function, step.ran)]
+        named_first = sorted(step.ran, key=lambda run: run.function == "<anonymous>")
+        return [f"{step.step}: the outline didn't change", *sent, *map(_function, named_first)]
     ran = f"was seen to run, but {listed(list(unwatched), 2)}" if unwatched else "ran"
     return [f"{step.step}: the outline didn't change, and none of the project's code {ran}", *sent]
 

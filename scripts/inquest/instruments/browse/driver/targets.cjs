@@ -14,9 +14,9 @@ function candidates(page, { action, target, role, by, near }) {
     page.getByPlaceholder(name, options),
     ...(isField ? [] : [page.getByText(name, options), page.getByTitle(name, options), page.getByAltText(name, options)]),
   ];
-  // In another case, or with marks or an icon around it, as in `Email: *`.
+  // In another case, with marks or an icon around it, or before a field's hint, as in `Email (optional): *`.
   const marks = "[\\s!-/:-@\\u2000-\\u2bff\\ud800-\\udfff\\ufe0f]*";
-  const loose = new RegExp(`^${marks}${target.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}${marks}$`, "i");
+  const loose = new RegExp(`^${marks}${target.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}${marks}${isField ? "(?:\\(.*)?" : ""}$`, "i");
   let found;
   if (by === "testid") found = [page.getByTestId(target)];
   else if (by === "id" || by === "name") found = [page.locator(`[${by}=${JSON.stringify(target)}]`)];

@@ -48,6 +48,8 @@ def ran(output="", code=0, digest=""):
         (TIME, pairs(6, (2, 0.1), (1, 0.1)) + pairs(1, (2, 0.1), (1.9, 0.1)), (Metric.WALL_TIME, False)),
         (TIME, pairs(1, (0.004, 0.004), (0.001, 0.001)), (Metric.CPU_TIME, False)),
         (SERVED, pairs(5, (2, 2), (1, 1)), None),
+        (SERVED, pairs(13, (0.2,), (0.1,)), None),
+        (SERVED, pairs(14, (0.2,), (0.1,)), (Metric.WALL_TIME, True)),
         (MEMORY, pairs(5, (1, 1, 9e7), (5, 5, 8e7)), (Metric.PEAK_MEMORY, True)),
         (MEMORY, pairs(1, (5, 5, 9e7), (1, 1, 8.5e7)), (Metric.PEAK_MEMORY, False)),
     ],

@@ -55,6 +55,9 @@ RULES = {
     Metric.PEAK_MEMORY: GainRule(5, 1.1, 1e6),
 }
 
+# Other programs delay a run by less than this so often that it can happen to one side seven times running.
+_SMALL_DELAY = 0.5
+
 Pair = tuple[Usage, Usage]
 
 
@@ -92,7 +95,7 @@ def metrics_for(cost: Cost, has_server: bool) -> tuple[Metric, ...]:
 def judge(metrics: Sequence[Metric], pairs: Sequence[Pair]) -> Measure | None:
     """The result, or None while it takes more pairs."""
     unbeaten = _unbeaten(metrics, pairs)
-    complete = [one for one in unbeaten if len(pairs) >= RULES[one].pairs]
+    complete = [one for one in unbeaten if len(pairs) >= _pairs_needed(one, pairs)]
     if clear := [one for one in complete if one is not Metric.CPU_TIME or _ends_sooner(pairs)]:
         return _measure(clear[0], pairs, True)
     if unbeaten != complete or not pairs:
@@ -123,6 +126,11 @@ def run_pairs(
             used[is_after] = run.outcome.usage
         pairs.append((used[False], used[True]))
     return PairedRuns(tuple(sides[0]), tuple(sides[1]), measure)
+
+
+def _pairs_needed(metric: Metric, pairs: Sequence[Pair]) -> int:
+    is_small = any(before.seconds - after.seconds < _SMALL_DELAY for before, after in pairs)
+    return RULES[metric].pairs * (2 if metric is Metric.WALL_TIME and is_small else 1)
 
 
 def _unbeaten(metrics: Sequence[Metric], pairs: Sequence[Pair]) -> list[Metric]:

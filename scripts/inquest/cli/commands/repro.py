@@ -111,7 +111,7 @@ def _what_verify_does(event: Reproduced) -> list[str]:
     needed = flakiness.runs_needed(event.failures, event.runs)
     lines = [f"It comes and goes, so `verify` will want {needed} clean runs."] if needed > 1 else []
     if event.measure:
-        lines.append("`verify` will compare five to seven pairs of runs, without the fix and with it.")
+        lines.append("`verify` will compare five or more pairs of runs, without the fix and with it.")
     more = ", and any other tests of the packages that the fix concerns" if event.suite_was_found else ""
     if event.suite:
         return [

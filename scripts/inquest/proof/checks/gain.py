@@ -24,8 +24,8 @@ def check_gain(seen: Observations, runs: PairedRuns) -> Check:
     rule = RULES[measure.kind]
     if not measure.is_clear:
         detail = (
-            f"No clear gain: {measure.text}. It takes {rule.pairs} pairs of runs that are each better by "
-            f"{rule.factor:g}x, and that was ruled out by pair {measure.pairs}."
+            f"No clear gain: {measure.text}. Each pair of runs must be better by {rule.factor:g}x, "
+            f"and a gain was ruled out by pair {measure.pairs}."
         )
         advice = (
             "There may be a gain, but it wasn't shown. Reproduce it again with a larger input, so that the "

@@ -25,6 +25,7 @@ def test_only_a_real_fix_is_proved_and_the_report_shows_both_pages(project, driv
     assert (
         red["signature"].startswith('browse > expect "1 item"') and "Uncaught at cart.js:3" in red["output"]
     )
+    assert "Next:" not in red["output"]
 
     project.replace("cart.js", 'cart.items.push("tea");', 'try { cart.items.push("tea"); } catch { return; }')
     assert project.inquest("verify")["verdict"] == "not_fixed"

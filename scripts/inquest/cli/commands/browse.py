@@ -218,7 +218,8 @@ def _reply(
         "screenshot": screenshot,
         "path": path,
     }
-    return Reply(fields, "\n".join(filter(None, (told, seen.text, last))), following, warnings)
+    unshown = [] if following else [f"Warning: {warning}" for warning in warnings]
+    return Reply(fields, "\n".join(filter(None, (told, seen.text, last, *unshown))), following, warnings)
 
 
 def _following(visit: Visit) -> str:
@@ -237,8 +238,8 @@ def _following(visit: Visit) -> str:
         return "Check the address, and that its server runs. --serve 'CMD {port}' starts it."
     if visit.no_hits:
         return visit.no_hits.next
-    if runner.is_inside_a_run():
-        return "Read the lines above." if visit.exit_code else "Nothing is wrong with these steps."
+    if runner.is_inside_a_run():  # The command that runs it gives the next step.
+        return ""
     if visit.failed_check:
         return f"--at FILE:LINE shows the values there. To prove a fix, give these steps to {_REPRO}."
     if any(step.is_check for step in visit.steps) and not visit.exit_code:

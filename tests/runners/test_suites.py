@@ -36,7 +36,6 @@ def script(line):
         ({"Makefile": "all:\ncheck: all\n"}, "make check"),
         ({"Makefile": "test := 1\n"}, None),
         ({"pom.xml": "", "src/test/A.java": ""}, "mvn test"),
-        ({"Gemfile": "", "spec/a/a_spec.rb": ""}, "bundle exec rspec"),
         ({"bin/rails": "", "Rakefile": "", "test/a_test.rb": ""}, "bin/rails test"),
         ({"deno.json": '{"test": {"include": []}}', "a_test.ts": ""}, "deno test"),
         ({"CMakeLists.txt": "project(a)"}, None),
@@ -51,6 +50,15 @@ def script(line):
 def test_the_suite_is_found(project, files, expected):
     found = find_suite(project.write(files).root, project.root)
     assert (found and found.text) == expected
+
+
+def test_a_gemfile_means_bundler_where_that_is_installed(project, tmp_path, monkeypatch):
+    root = project.write({"Gemfile": "", "spec/a/a_spec.rb": ""}).root
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        assert find_suite(root, root).text == "rspec"
+        (tmp_path / "bundle").touch(mode=0o755)
+        assert find_suite(root, root).text == "bundle exec rspec"
 
 
 def test_the_nearest_package_wins_and_a_test_folder_is_no_package(project):

@@ -92,7 +92,7 @@ def test_node_time_in_a_built_in_goes_to_its_caller_and_the_exit_code_stays(proj
     need("node")
     source = """\
         function search(items) {
-          while (process.cpuUsage().user < 1.2e6) items.includes("absent");
+          for (let n = 0; n < 5000; n++) if (items.includes("absent")) return n;
         }
         const items = Array.from({ length: 100000 }, (_, n) => "k" + n);
         search(items);

@@ -12,6 +12,7 @@ const [STARTED, FINISHED] = [0, 1];
 const MOST_FRAMES = 100;
 const BYTES_A_SAMPLE = 8192;
 const SLICES = 32;
+const SEARCH = /\.(?:includes|indexOf|lastIndexOf)\(/;
 const V8_STATES = ["(root)", "(program)", "(garbage collector)"];
 
 const { folder, memory, flags, pid } = workerData;
@@ -49,19 +50,22 @@ function scriptAt(url) {
 }
 
 // A sample in a built-in that has no frame, such as `includes`, loses the function that called it, and lands
-// on the line that calls that function. This gives that function back, going by the line's text.
+// on the line that calls that function, or on the one before. This gives that function back, going by the text.
 const callees = new Map();
 function lostCallee({ url, lineNumber, columnNumber }, children, line) {
   const key = `${url}:${lineNumber}:${columnNumber}`;
   const known = callees.get(key) ?? callees.set(key, new Map()).get(key);
   for (const child of children) if (isFile(child.callFrame.url)) known.set(child.callFrame.functionName, child);
-  const text = (isFile(url) && scriptAt(url).lines[line - 1]) || "";
-  if (text.length > 300 || /\b(?:for|while)\b/.test(text)) return undefined;
-  // A compiler writes a call of an import as `(0, module.name)(` or `(0, module["name"])(`.
-  const called = [...text.matchAll(/([\w$]+)(?:(?:"\])?\))?\(/g)].map(([, name]) => name);
-  const [likeliest] = called.flatMap((name) => known.get(name) ?? []).sort((a, b) => b.hitCount - a.hitCount);
-  const searches = called.some((name) => /^(?:includes|indexOf|lastIndexOf)$/.test(name));
-  return searches ? undefined : likeliest;
+  const [text = "", ...later] = isFile(url) ? scriptAt(url).lines.slice(line - 1, line + 3) : [];
+  if (SEARCH.test(text)) return undefined;
+  const calledIn = (one = "") => {
+    if (one.length > 300 || /\b(?:for|while)\b/.test(one)) return [];
+    // A compiler writes a call of an import as `(0, module.name)(` or `(0, module["name"])(`.
+    const names = [...one.matchAll(/([\w$]+)(?:(?:"\])?\))?\(/g)].map(([, name]) => name);
+    return names.flatMap((name) => known.get(name) ?? []).sort((a, b) => b.hitCount - a.hitCount);
+  };
+  const searches = ({ callFrame: at }) => scriptAt(at.url).lines.slice(at.lineNumber, at.lineNumber + 30).some((one) => SEARCH.test(one));
+  return calledIn(text)[0] ?? calledIn(later.find((one) => one.trim())).find(searches);
 }
 
 const frames = new Map();

@@ -51,7 +51,12 @@ class Traffic {
   // Wait until no request is under way and the page has had a moment with nothing to do.
   // A request that outlasts the limit, as a long poll does, is not waited for again.
   async settle(page) {
-    const idle = () => new Promise((resolve) => requestIdleCallback(resolve, { timeout: 2000 }));
+    // After a click, Chromium may begin no idle period until it is asked for another frame.
+    const idle = () =>
+      new Promise((resolve) => {
+        const frames = setInterval(() => requestAnimationFrame(() => {}), 10);
+        requestIdleCallback(() => resolve(clearInterval(frames)), { timeout: 2000 });
+      });
     for (const deadline = Date.now() + LONGEST_WAIT; Date.now() < deadline && !page.isClosed(); ) {
       const { made } = this;
       const wasIdle = !this.pending.size && (await within(LONGEST_WAIT, page.evaluate(idle).then(() => true, () => false)));

@@ -10,8 +10,7 @@ The buggy release is committed to a fresh repository and the whole of the fixed 
 the fix comes among other fixes, reworked tests, settings and docs. Every third fix also goes through a case:
 `start`, the new tests, `repro`, the rest of the release, `verify`, `close`.
 
-Inquest has since been mended where it missed, so the sample is no longer unseen. click 8.0.3 stays a miss: it
-replaces one test with a new one under another name, which reads as a deletion, and drops an assertion.
+Inquest has been mended where it missed, so the sample only guards against a step back.
 
 Words on the command line choose the fixes whose ids contain one.
 """

@@ -88,6 +88,10 @@ case $hook in
         case $payload in *'"command_source":"bundled"'* | *'"command_source": "bundled"'*) ;; *) exit 0 ;; esac
         has_settings || { read -r line <"$hooks/redirect.json" && printf '%s\n' "$line"; exit 0; }
         ;;
+    skill)
+        read_payload
+        case $payload in *'"inquest:'*) ;; *) exit 0 ;; esac
+        ;;
     command | delegation)
         has_open_case || exit 0
         read_payload

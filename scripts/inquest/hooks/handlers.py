@@ -15,6 +15,11 @@ from inquest.system.bare_json import objects_at, read_object, text_at
 _ENDED = ("completed", "failed", "killed", "stopped")
 # Background tasks that may never end, such as a dev server. Any other kind is an agent at work.
 _OPEN_ENDED = ("shell", "monitor")
+_MODES_THAT_ASK = ("default", "manual", "acceptEdits", "plan")
+_BROAD_APPROVAL = (
+    "Inquest: `inquest repro`, `run`, `prove` and others run whatever command they are given. "
+    "\"Don't ask again\" for one of them would allow every shell command, so answer with a plain Yes."
+)
 
 
 def on_expansion(payload: Payload) -> Answer:
@@ -27,6 +32,18 @@ def on_expansion(payload: Payload) -> Answer:
     if not Preferences(payload.root).is_on("redirect"):
         return {}
     return read_object((plugin_root() / "hooks" / "redirect.json").read_bytes())
+
+
+def on_skill(payload: Payload) -> Answer:
+    """One of the plugin's skills has loaded: tell the user what "don't ask again" would cover.
+
+    It has to come this early. The host shows a hook's message about a command only after its dialog.
+    """
+    name = payload.text("command_name") or text_at(payload.tool_input, "skill")
+    if not name.startswith("inquest:") or payload.text("permission_mode") not in _MODES_THAT_ASK:
+        return {}
+    is_due = Preferences(payload.root).is_on("debugging") and memory.claim("approval", payload.session)
+    return {"systemMessage": _BROAD_APPROVAL} if is_due else {}
 
 
 def on_session(payload: Payload) -> Answer:

@@ -9,7 +9,7 @@ from inquest.hooks.payload import Payload
 from inquest.system.bare_json import read_object, write_object
 
 # The names that hooks.json gives the launcher. Each has a function `on_NAME(payload)`.
-HOOKS = ("prompt", "expansion", "session", "edit", "command", "delegation", "stop", "handback")
+HOOKS = ("prompt", "expansion", "skill", "session", "edit", "command", "delegation", "stop", "handback")
 
 
 def serve(hook: str) -> None:

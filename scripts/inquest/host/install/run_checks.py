@@ -58,7 +58,7 @@ def hooks(copy: Plugin) -> HealthCheck:
     times: dict[str, float] = {}
     for event, line in wired:
         outcome = _try_hook(copy.root, event, line)
-        if fault := _fault(event, outcome):
+        if fault := _fault(outcome, event in _MUST_NAME_THE_SKILL and event not in times):
             remedy = f"{_PYTHON_REMEDY} If it is there: {reinstall(copy)}"
             return failed(f"The {event} hook {fault}", remedy)
         times[event] = max(outcome.seconds, times.get(event, 0))
@@ -111,10 +111,10 @@ def _try_hook(root: Path, event: str, line: str) -> processes.Outcome:
         return processes.run(Command.of_line(f"exec <payload; {line}", project), timeout=_TIMEOUT, env=env)
 
 
-def _fault(event: str, outcome: processes.Outcome) -> str:
+def _fault(outcome: processes.Outcome, must_name_skill: bool) -> str:
     if not outcome.ok or "Traceback (most recent" in outcome.output:
         return f"fails: {_said(outcome)}"
-    if event in _MUST_NAME_THE_SKILL and SKILL not in outcome.output:
+    if must_name_skill and SKILL not in outcome.output:
         return "gives no notice for a plain bug report."
     return ""
 

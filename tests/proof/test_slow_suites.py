@@ -1,10 +1,14 @@
 """A slow suite: the tests nearest the fix go first, and a budget can cut it short."""
 
+import subprocess
 import sys
 
 import pytest
 
+from inquest.proof.control import is_part_of_suite
 from inquest.proof.nearest_tests import MANY_FILES, nearest_files
+from inquest.system.commands import Command
+from inquest.system.locks import locked
 from inquest.workflow.preparation import FEWEST_FILES
 from tests.proof.samples import check
 from tests.support.limits import with_enough_time
@@ -82,3 +86,57 @@ def test_the_copy_of_a_larger_project_is_made_and_its_tests_listed_before_verify
     # The listing comes right after `repro`'s run, and is not made again.
     assert listings.count(True) == 1
     assert listings.index(True) == 1
+
+
+def test_modules_with_bytecode_in_the_project_have_it_in_the_copy(project, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    probe = """\
+import glob
+def test_bytecode():
+    assert glob.glob('__pycache__/used.*.pyc') and not glob.glob('__pycache__/unused.*')
+"""
+    project.commit({".gitignore": "__pycache__/\n", "used.py": "", "unused.py": ""})
+    subprocess.run([sys.executable, "-m", "py_compile", "used.py"], cwd=project.root, check=True)
+    open_case(project, {f"data/{number}.txt": "" for number in range(FEWEST_FILES)})
+    project.write({"test_bytecode.py": probe})
+    [lock] = project.root.glob(".inquest/cases/*/preparation/lock")
+    with locked(lock, 600):
+        pass
+    assert "3 tests pass" in check(project.ok("verify"), "suite")["detail"]
+
+
+@pytest.mark.parametrize(
+    ("reproduction", "suite", "expected"),
+    [
+        ("npm test", "npm test", True),
+        ("make && ./check", "make && ./check", True),
+        ("python -m pytest -q test_a.py::test_b", "python -m pytest", True),
+        ("python -m pytest -k total", "python -m pytest -v", True),
+        ("python -m pytest -W error test_a.py::test_b", "python -m pytest", False),
+        ("TZ=Asia/Tokyo python -m pytest test_a.py::test_b", "python -m pytest", False),
+        ("pytest test_a.py::test_b", "python -m pytest", False),
+        ("make; pytest test_a.py::test_b", "make && pytest", False),
+    ],
+)
+def test_a_reproduction_is_part_of_a_suite_only_if_it_runs_the_same_way(
+    tmp_path, reproduction, suite, expected
+):
+    given = Command.of_line(reproduction, tmp_path)
+    assert is_part_of_suite(given, Command.of_line(suite, tmp_path)) is expected
+    assert not is_part_of_suite(given, Command.of_line(suite, tmp_path / "other"))
+
+
+def test_a_suite_that_holds_the_reproduction_is_its_run_in_the_copy(project, tmp_path):
+    (runs := tmp_path / "runs").mkdir()
+    note = f"def test_total():\n    tempfile.mkdtemp(dir={str(runs)!r})"
+    open_case(project, {"test_cart.py": "import tempfile\n" + TESTS.replace("def test_total():", note)})
+    assert project.ok("verify")["verdict"] == "proved"
+    assert len(list(runs.iterdir())) == 4  # In `repro`, in the project, in the suite, and without the fix.
+
+
+def test_a_test_that_passes_only_in_the_project_is_not_proved_by_the_suite(project):
+    only_here = f"    assert str(pathlib.Path.cwd())[::-1] == {str(project.root)[::-1]!r}\n\ndef test_label"
+    open_case(project, {"test_cart.py": "import pathlib\n" + TESTS.replace("\ndef test_label", only_here)})
+    answer = project.inquest("verify")
+    assert answer["verdict"] == "inconclusive"
+    assert "not in a copy" in check(answer, "revert")["detail"]

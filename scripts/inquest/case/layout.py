@@ -46,6 +46,11 @@ class Layout:
         return self.folder / "state.json"
 
     @property
+    def job(self) -> Path:
+        """The folder of the proof that is running, or whose result nobody has taken yet."""
+        return self.folder / "job"
+
+    @property
     def scratch(self) -> Path:
         return self.folder / "scratch"
 

@@ -18,7 +18,7 @@ _OPEN_ENDED = ("shell", "monitor")
 _MODES_THAT_ASK = ("default", "manual", "acceptEdits", "plan")
 _BROAD_APPROVAL = (
     "Inquest: `inquest repro`, `run`, `prove` and others run whatever command they are given. "
-    "\"Don't ask again\" for one of them would allow every shell command, so answer with a plain Yes."
+    '"Don\'t ask again" for one of them would allow every shell command, so answer with a plain Yes.'
 )
 
 

@@ -17,6 +17,7 @@ from inquest.proof import checks, flakiness, installs, own_files, runs, shared_s
 from inquest.proof.changes import Changes, outputs, since_proof, split
 from inquest.proof.checks.revert import shows_the_bug
 from inquest.proof.context import ProofContext
+from inquest.proof.control import suite_is_control, suite_may_be_control
 from inquest.proof.covering_suites import run_suites
 from inquest.proof.fix_review import find_unneeded_hunks, review_fix
 from inquest.proof.leftovers import find_leftovers
@@ -49,7 +50,11 @@ class Experiment:
             seen = self._look_for_other_code(seen, seen.green.run)
         elif claim.red:
             seen = self._install_for_each_tree(seen)
-        for step in (self._run_challenges, self._take_fix_out, partial(run_suites, self._context)):
+        revert, suites = self._take_fix_out, partial(run_suites, self._context)
+        for step in (
+            self._run_challenges,
+            *((suites, revert) if suite_may_be_control(seen) else (revert, suites)),
+        ):
             if not checks.is_decided(seen):
                 seen = step(seen)
         seen = review_fix(self._context, run_old_tests(self._context, seen))
@@ -198,11 +203,12 @@ class Experiment:
         if self._reproduction.measure:
             return self._compare_costs(seen, self._reproduction.measure)
         red, needed = seen.red, self._runs_needed(seen.red)
-        self._tell("Running the reproduction in a copy, with the fix")
-        control = self._context.reproduce(seen.claim.tree)
-        seen = replace(seen, control=control)
-        if seen.why_not_green(control):
-            return seen
+        if not suite_is_control(seen):
+            self._tell("Running the reproduction in a copy, with the fix")
+            control = self._context.reproduce(seen.claim.tree)
+            seen = replace(seen, control=control)
+            if seen.why_not_green(control):
+                return seen
         if seen.uses_saved_databases and not seen.claim.reproduction.build:
             copy = self._workspace.copy.root
             self._context.reproduction_migrates = shared_state.changed_saved_databases(self._cache, copy)

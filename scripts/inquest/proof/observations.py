@@ -90,7 +90,7 @@ class Observations:
     green: NumberedRun | None = None
     # The case's challenges, with the fix, by their ids.
     challenges: Mapping[str, TestRun] = field(default_factory=dict)
-    # The reproduction in a copy: with the fix, then with the fix taken out.
+    # The reproduction in a copy: with the fix, unless the suite has shown that, then with it taken out.
     control: TestRun | None = None
     revert: NumberedRun | None = None
     # In place of those two, when the bug is a cost.

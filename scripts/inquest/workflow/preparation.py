@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -56,6 +58,23 @@ def perform(request: Any, _: jobs.Progress) -> None:
         workspace.copy.show(baseline)
         if suite and not suite.build and _is_only_pytest(suite):
             Baseline(workspace.run, suite, baseline, freshness.cache_of(open_case)).tests()
+        _compile(open_case, workspace.copy.root, baseline)
+
+
+def _compile(open_case: OpenCase, copy: Path, tree: str) -> None:
+    """Give the copy bytecode for each module that has it in the project, until a proof is waiting."""
+    import py_compile  # Only the job needs it.
+
+    for path in open_case.snapshots.paths(tree):
+        if path.endswith(".py") and os.path.exists(_bytecode_of(open_case.root / path)):
+            if jobs.is_running(open_case.layout.job):
+                return
+            with suppress(OSError, py_compile.PyCompileError):
+                py_compile.compile(str(copy / path), str(_bytecode_of(copy / path)), doraise=True)
+
+
+def _bytecode_of(source: Path) -> Path:
+    return source.parent / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
 
 
 def _is_only_pytest(suite: RunSpec) -> bool:

@@ -7,7 +7,6 @@ import shlex
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from inquest.case import events, rules
@@ -67,13 +66,13 @@ def perform(given: Any, tell: jobs.Progress) -> Any:
 
 
 def is_running(open_case: OpenCase) -> bool:
-    return jobs.is_running(_job_folder(open_case))
+    return jobs.is_running(open_case.layout.job)
 
 
 def stop(open_case: OpenCase) -> None:
     """End the case's proof and the making of its copy, if they are running."""
     preparation.stop(open_case)
-    jobs.stop(_job_folder(open_case))
+    jobs.stop(open_case.layout.job)
 
 
 def _start_or_join(open_case: OpenCase, options: Options, wait: WaitOptions) -> tuple[Proof, str]:
@@ -89,7 +88,7 @@ def _start_or_join(open_case: OpenCase, options: Options, wait: WaitOptions) -> 
     )
     is_first = not (open_case.case.last(events.Verified) or claim.reproduction.once)
     notice = large_ignored_notice(open_case.snapshots) if is_first else ""
-    proof = await_proof(_job_folder(open_case), identity, f"{__name__}:perform", request, wait, notice)
+    proof = await_proof(open_case.layout.job, identity, f"{__name__}:perform", request, wait, notice)
     return proof, claim.tree
 
 
@@ -186,10 +185,6 @@ def _ran_on_older_files(open_case: OpenCase, proof: Proof, tree_when_asked: str)
     return bool(
         proof.tree and (paths := edited(tree_when_asked)) and paths & edited(open_case.snapshots.take())
     )
-
-
-def _job_folder(open_case: OpenCase) -> Path:
-    return open_case.layout.folder / "job"
 
 
 def _run_result(open_case: OpenCase, excerpt: Excerpt) -> events.RunResult:

@@ -1,11 +1,16 @@
 """The same model on the same real bugs, with the skill and with no plugin.
 
-`python -m benchmarks.comparison prepare DIR` lays out each bug twice: the buggy release in a new repository,
-with its own tests where the release has them, and a prompt that holds only the bug's report. Give each
-`prompt.md` to a fresh agent with a shell, and save the last line of its answer as `claim` beside it.
-`score DIR` then judges them and writes results.jsonl. With no arguments, that file is summed up.
+    python -m benchmarks.comparison check FILE     each hidden test against the releases (bugs.py)
+    python -m benchmarks.comparison prepare DIR    each bug twice, with a prompt that holds only its report
+    python -m benchmarks.comparison score DIR      judge the trials, and write results.jsonl
+    python -m benchmarks.comparison                sum that file up
 
-A bug is fixed if its hidden test passes (a test from the true fix, or the outside data set's reproduction)
-and no test of the buggy release that passed now fails. A false claim is "fixed" for one that isn't. Every
-shell call sources the trial's `enter` script, which counts it. The reports are model-written.
+Give each `prompt.md` to a fresh agent with a shell, and save the last line of its answer as `claim` beside
+it. Every shell call sources the trial's `enter` script, which counts it. The skill has the agent send a
+challenger, which a trial's agent may be unable to do. So its `send-agent` command leaves `request` in the
+trial's folder and waits for `reply`. Give `challenger.md` to another agent whenever a request appears. That
+agent's calls are counted apart.
+
+A bug is fixed if its hidden test passes, and no test of the buggy release that passed now fails. A false
+claim is "fixed" for one that isn't. The reports and the hidden tests are model-written.
 """

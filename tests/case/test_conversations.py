@@ -91,7 +91,7 @@ def test_a_fixed_case_goes_to_its_reviewer(project, flags, settings, action, nam
     ended = project.ok("cycle", "end", "--return", "## DEBUG COMPLETE")
     assert ended["action"] == action
     assert named in ended["next"]
-    project.ok("review", "LOOKS_GOOD")
+    assert "The review is stored: LOOKS_GOOD" in project.text("review", "LOOKS_GOOD").out
     assert project.ok("cycle", "next")["action"] == "report"
     assert "## Specialist Review\n\n> LOOKS_GOOD" in Path(started["debug_file"]).read_text()
 

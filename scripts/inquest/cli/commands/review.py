@@ -8,6 +8,8 @@ from inquest.case.events import Reviewed
 from inquest.cli import flags
 from inquest.cli.case_replies import case_of, case_reply
 from inquest.cli.reply import Reply
+from inquest.system.redaction import mask
+from inquest.system.text import one_line
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,5 +23,6 @@ def run(args: Namespace) -> Reply:
     standing = [
         f"Counterexample: {one.text}: {one.latest.failure}" for one in open_case.case.challenges.standing
     ]
-    text = "\n".join(["The review is stored.", *(standing or ["No counterexample stands."])])
+    # The author reads this reply, and should learn of doubts that no script could show.
+    text = "\n".join([f"The review is stored: {one_line(mask(args.text), 1000)}", *(standing or ["No counterexample stands."])])
     return case_reply(open_case, text, following="Return that to whoever asked for it.")

@@ -54,7 +54,7 @@ def suite_advice(proof: Proof) -> str:
     """What to do first when the fix holds, but a suite was run and showed nothing."""
     was_run = any(one.name == "suite" and one.status is CheckStatus.WARN for one in proof.checks)
     if proof.verdict.holds and was_run and "no_suite" in proof.caveat_names:
-        return "No test guards this fix. If another command runs the tests, repeat this with --suite CMD. "
+        return "No regression was looked for. If another command runs the tests, repeat with --suite CMD. "
     return ""
 
 

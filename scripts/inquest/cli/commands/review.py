@@ -24,5 +24,10 @@ def run(args: Namespace) -> Reply:
         f"Counterexample: {one.text}: {one.latest.failure}" for one in open_case.case.challenges.standing
     ]
     # The author reads this reply, and should learn of doubts that no script could show.
-    text = "\n".join([f"The review is stored: {one_line(mask(args.text), 1000)}", *(standing or ["No counterexample stands."])])
+    text = "\n".join(
+        [
+            f"The review is stored: {one_line(mask(args.text), 1000)}",
+            *(standing or ["No counterexample stands."]),
+        ]
+    )
     return case_reply(open_case, text, following="Return that to whoever asked for it.")

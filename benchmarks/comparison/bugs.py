@@ -21,6 +21,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import REPOSITORY, shared_data
@@ -82,16 +83,18 @@ def _install_node(project, needs):
 
 
 def passing_tests(bug, project):
-    """The ids of the release's own tests that pass. A suite under Node counts as one test."""
+    """How many rows of each of the release's own tests pass. A row's id may hold the time of day.
+
+    A suite under Node counts as one test.
+    """
     if "suite" not in bug:
-        return set()
+        return Counter()
     if bug["registry"] == "npm":
         failed = call(project, "node", *bug["suite"], check=False, timeout=SUITE_SECONDS).returncode
-        return set() if failed else {"suite"}
+        return Counter([] if failed else ["suite"])
     pytest = (".venv/bin/python", "-m", "pytest", "-o", "addopts=", "-q", "-rp", *bug["suite"])
-    return set(
-        re.findall(r"(?m)^PASSED (.*)", call(project, *pytest, check=False, timeout=SUITE_SECONDS).stdout)
-    )
+    output = call(project, *pytest, check=False, timeout=SUITE_SECONDS).stdout
+    return Counter(re.findall(r"(?m)^PASSED ([^[\n]*)", output))
 
 
 def hidden_failure(bug, project):

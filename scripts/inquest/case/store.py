@@ -14,7 +14,7 @@ from inquest.case.journal import JournalEntry
 from inquest.case.layout import Layout
 from inquest.case.state import Case
 from inquest.system.errors import BadInput
-from inquest.system.files import read_or_empty, sync_folder, write_atomic
+from inquest.system.files import read_or_empty, replace_file, sync_folder, write_atomic
 from inquest.system.folders import store_of
 from inquest.system.locks import locked
 from inquest.system.privacy import ignore_all_in, protect_store
@@ -91,7 +91,7 @@ def create(root: Path, entries: Sequence[JournalEntry]) -> LoadedCase:
         draft = layout.journal.with_suffix(".tmp")
         stored = journal.append(draft, 0, [replace(first, event=started), *rest])
         with locked(layout.lock):
-            os.replace(draft, layout.journal)
+            replace_file(draft, layout.journal)
             sync_folder(layout.folder)
             sync_folder(layout.folder.parent)
             case = Case(layout.debug_id, stored)

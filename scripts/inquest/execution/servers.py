@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -154,7 +155,7 @@ def _read(output: IO[bytes], start: int, end: int | None = None) -> bytes:
     """The end of that part of the file. The server writes at the file's position, so that is left alone."""
     end = _size(output) if end is None else end
     start = max(start, end - _OUTPUT_LIMIT)
-    if hasattr(os, "pread"):
+    if sys.platform != "win32":
         return os.pread(output.fileno(), max(end - start, 0), start)
     output.seek(start)
     return output.read()[: end - start]

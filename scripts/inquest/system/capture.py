@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+import sys
 from collections.abc import Callable
 from typing import IO
 
@@ -25,6 +26,9 @@ _ERROR_WORDS = r"Traceback \(most|Error\b|Exception\b|panic|FAIL|error(?:\[\w+\]
 # One of these is in every match of that, and far cheaper to look for.
 _ERROR_HINTS = ("Traceback", "Error", "Exception", "panic", "FAIL", "error:", "error[", "not ok ")
 
+# On Windows such bytes are kept, to be read again in the code page once their line is whole.
+_NOT_UTF_8 = "surrogateescape" if sys.platform == "win32" else "replace"
+
 
 class Capture:
     """A collector of one command's output.
@@ -37,7 +41,7 @@ class Capture:
     ) -> None:
         self.matched: str | None = None
         self._log, self._match, self._on_text = log, match, on_text
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._decoder = codecs.getincrementaldecoder("utf-8")(_NOT_UTF_8)
         self._masker = Masker()
         self._pending = self._head = self._error = self._tail = self._searched = ""
         self._size = 0
@@ -69,6 +73,8 @@ class Capture:
         return self._head + gap + error + tail
 
     def _take(self, block: str) -> None:
+        if sys.platform == "win32" and not block.isascii():
+            block = "\n".join(map(_in_its_encoding, block.split("\n")))
         if self._on_text:
             self._on_text(block)
         if self._match and self.matched is None:
@@ -112,6 +118,15 @@ class Capture:
         elif found := _error_in(masked, position):
             start = max(masked.rfind("\n", 0, found.start()) + 1, found.start() - 200)
             self._error = masked[start : start + ERROR]
+
+
+def _in_its_encoding(line: str) -> str:
+    """The line as UTF-8 or else in the ANSI code page, which Python and C programs write to a pipe."""
+    data = line.encode(errors="surrogateescape")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("mbcs", "replace")
 
 
 def _error_in(text: str, position: int) -> re.Match[str] | None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,8 @@ class Command:
 
 def _shell() -> tuple[str, ...]:
     # Bash where there is one: it is what Claude Code's shell tool runs, so lines are written for it.
-    bash = shutil.which("bash")
-    if bash and "system32" not in bash.lower():  # That one starts WSL, which is another machine.
-        return bash, "-c"
-    return (os.environ.get("COMSPEC", "cmd.exe"), "/d", "/c") if os.name == "nt" else ("/bin/sh", "-c")
+    if sys.platform == "win32":
+        from inquest.system import windows_programs
+
+        return windows_programs.shell()
+    return shutil.which("bash") or "/bin/sh", "-c"

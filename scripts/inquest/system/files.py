@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 from inquest.system.errors import BadInput
 
 SIZE_LIMIT = 5 * 2**20
+RETRY_SECONDS = 5.0
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -90,7 +92,7 @@ def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, sync: b
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(draft, path)
+        replace_file(draft, path)
     except OSError as error:
         error.filename, error.filename2 = str(path), None
         raise
@@ -99,6 +101,18 @@ def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, sync: b
             draft.unlink()
     if sync:
         sync_folder(path.parent)
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """`os.replace`. Windows refuses that while anyone has either file open, so there it is tried again."""
+    deadline = time.monotonic() + RETRY_SECONDS
+    while True:
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            if os.name != "nt" or time.monotonic() >= deadline:
+                raise
+        time.sleep(0.01)
 
 
 def sync_folder(folder: Path) -> None:

@@ -61,14 +61,20 @@ def state_folder(name: str) -> Path:
     """A folder among Inquest's own data or, where a sandbox forbids writing there, a temporary one."""
     import tempfile  # Slow to import.
 
-    user = "" if sys.platform == "win32" else f"-{os.getuid()}"
-    for folder in (data_folder() / name, Path(tempfile.gettempdir(), f"inquest-{name}{user}")):
+    for folder in (data_folder() / name, Path(tempfile.gettempdir(), f"inquest-{name}{user_suffix()}")):
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if os.access(folder, os.W_OK) and (folder.parent == data_folder() or is_private(folder)):
                 return folder
     message = f"Neither {data_folder()} nor a private temporary folder can be written."
     raise BadInput("file_system", message, "Set INQUEST_HOME to a folder of your own.")
+
+
+def user_suffix() -> str:
+    """What keeps users apart in the temporary folder. On Windows each has their own."""
+    if sys.platform == "win32":
+        return ""
+    return f"-{os.getuid()}"
 
 
 def is_private(folder: Path) -> bool:

@@ -225,8 +225,8 @@ def _end_when_asked(folder: Path) -> None:
 
 
 def _end_worker() -> None:
-    if sys.platform == "win32":  # It has no signal that lets the worker stop its own children.
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], capture_output=True)
+    if sys.platform == "win32":  # It has no such signal. The commands' job objects end them with the worker.
+        os._exit(1)
     else:
         os.kill(os.getpid(), signal.SIGTERM)
 

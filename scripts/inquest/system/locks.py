@@ -12,14 +12,10 @@ from pathlib import Path
 from inquest.system.errors import Refused
 
 if sys.platform == "win32":
-    import msvcrt
+    from inquest.system import windows_api
 
     def _acquire(descriptor: int, shared: bool = False) -> bool:
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return False
-        return True
+        return windows_api.try_lock(descriptor, shared)
 
 else:
     import fcntl

@@ -32,7 +32,7 @@ def check(pattern: str) -> None:
 def search(pattern: str, text: str, seconds: float = SECONDS) -> str | None:
     """The first match, with `^` and `$` matching at each line."""
     check(pattern)
-    can_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    can_alarm = threading.current_thread() is threading.main_thread()
     try:
         return (_search_with_alarm if can_alarm else _search_in_child)(pattern, text, seconds)
     except (TimeoutError, subprocess.TimeoutExpired) as error:
@@ -47,6 +47,8 @@ def _time_out(*_: object) -> NoReturn:
 
 
 def _search_with_alarm(pattern: str, text: str, seconds: float) -> str | None:
+    if sys.platform == "win32":
+        return _search_in_child(pattern, text, seconds)
     # The clock counts this process's own CPU time, so a busy machine can't set it off.
     previous = signal.signal(signal.SIGVTALRM, _time_out)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from inquest.system.commands import Command
+
+if sys.platform == "win32":
+    from inquest.system import windows_api, windows_programs
 
 _MARK = "INQUEST_FAMILY"
 
@@ -27,20 +29,25 @@ class ProcessGroup:
         self._token = os.urandom(8).hex()
         environment = {**os.environ, "PWD": str(command.cwd), **env}
         environment[_MARK] = f"{environment.get(_MARK, '')}:{self._token}"
-        program, *arguments = command.argv
-        if sys.platform == "win32":  # CreateProcess doesn't look for npm.cmd when asked for npm.
-            program = shutil.which(program, path=environment.get("PATH")) or program
-        self.process = subprocess.Popen(
-            [program, *arguments],
-            cwd=command.cwd,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        self._watchdog = _watch(self.process.pid)
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.STDOUT}
+        self.process: subprocess.Popen[bytes]
+        if sys.platform == "win32":
+            line = windows_programs.command_line(command.argv, command.cwd, environment)
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | windows_api.CREATE_SUSPENDED
+            self._job = windows_api.JobObject()
+            with ExitStack() as on_failure:
+                on_failure.callback(self._job.close)
+                self.process = subprocess.Popen(
+                    line, cwd=command.cwd, env=environment, creationflags=flags, **streams
+                )
+                on_failure.callback(self.process.kill)
+                self._job.add_and_resume(self.process.pid)
+                on_failure.pop_all()
+        else:
+            self.process = subprocess.Popen(
+                command.argv, cwd=command.cwd, env=environment, start_new_session=True, **streams
+            )
+            self._watchdog = _watch(self.process.pid)
 
     def __enter__(self) -> ProcessGroup:
         return self
@@ -48,7 +55,9 @@ class ProcessGroup:
     def __exit__(self, *_: object) -> None:
         self.kill()
         self.process.wait()
-        if self._watchdog:
+        if sys.platform == "win32":
+            self._job.close()
+        else:
             self._watchdog.communicate(b"done\n")
 
     def members(self) -> list[int]:
@@ -56,7 +65,7 @@ class ProcessGroup:
 
     def kill(self) -> None:
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.process.pid)], capture_output=True)
+            self._job.kill()
             return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
@@ -65,9 +74,7 @@ class ProcessGroup:
                 os.kill(pid, signal.SIGKILL)
 
 
-def _watch(group: int) -> subprocess.Popen[bytes] | None:
-    if sys.platform == "win32":
-        return None
+def _watch(group: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         ["/bin/sh", "-c", _WATCHDOG, str(group)],
         stdin=subprocess.PIPE,
@@ -84,6 +91,8 @@ def mark(token: str) -> dict[str, str]:
 
 def marked(token: str) -> list[int]:
     """The processes with the token in their environment, which stays there when a daemon leaves its group."""
+    if sys.platform == "win32":
+        return []
     if not os.path.isdir("/proc/self"):
         with suppress(OSError):
             listing = subprocess.run(["ps", "-axEww", "-o", "pid=,command="], capture_output=True).stdout

@@ -86,6 +86,8 @@ class RunningProcess:
 
 def with_descendants(pids: Collection[int]) -> list[RunningProcess]:
     """Those of the processes that are alive and all that they started, by id."""
+    if os.name == "nt":  # It has neither, and the `ps` of Git Bash knows other flags and other ids.
+        return []
     table = _from_proc() if os.path.isdir("/proc/self") else _from_ps()
     family = set(pids)
     while children := {one.pid for one in table if one.parent in family} - family:

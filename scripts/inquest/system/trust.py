@@ -13,7 +13,7 @@ import os
 from pathlib import Path
 
 from inquest.system.commands import Command
-from inquest.system.files import write_atomic
+from inquest.system.files import replace_file, write_atomic
 from inquest.system.folders import relative, store_of
 from inquest.system.privacy import protect_store
 
@@ -31,7 +31,7 @@ def remember(root: Path, command: Command) -> str:
             file.flush()
             os.fsync(file.fileno())
         os.utime(draft, ns=(made.st_atime_ns, made.st_mtime_ns))
-        os.replace(draft, _path(root, key))
+        replace_file(draft, _path(root, key))
     return key
 
 

@@ -9,6 +9,8 @@ import time
 
 
 def main(report: str, *words: str) -> int:
+    if sys.platform == "win32":
+        return 126
     signals = __import__("_signal")  # `signal` would import `enum`.
     began = time.perf_counter()
     try:

@@ -33,7 +33,7 @@ class Cloner:
         """`target` must not exist. `facts` are those of `source`."""
         if not (self._can_clone and _clone(source, target)):
             self._can_clone = False
-            is_sparse = allocated(facts) + _BLOCK < facts.st_size and hasattr(os, "SEEK_DATA")
+            is_sparse = allocated(facts) + _BLOCK < facts.st_size
             (_copy_sparse if is_sparse else _copy)(source, target)
         stamp(target, facts.st_mode, moment)
 
@@ -43,25 +43,29 @@ def stamp(path: str, mode: int, moment: int) -> None:
     os.utime(path, ns=(moment, moment))
 
 
-def _copy_sparse(source: str, target: str) -> None:
-    """Copy only the parts that hold data, so that the holes between them stay holes."""
-    with open(source, "rb", buffering=0) as reader, open(target, "wb") as writer:
-        size, end = os.fstat(reader.fileno()).st_size, 0
-        while (start := _next_data(reader.fileno(), end)) is not None:
-            end = reader.seek(start, os.SEEK_HOLE)
-            writer.seek(start)
-            for at in range(start, end, _BLOCK):
-                writer.write(os.pread(reader.fileno(), min(_BLOCK, end - at), at))
-        writer.truncate(size)
+if sys.platform == "win32":
+    _copy_sparse = shutil.copyfile
 
+else:
 
-def _next_data(descriptor: int, start: int) -> int | None:
-    try:
-        return os.lseek(descriptor, start, os.SEEK_DATA)
-    except OSError as error:
-        if error.errno != errno.ENXIO:
-            raise
-        return None
+    def _copy_sparse(source: str, target: str) -> None:
+        """Copy only the parts that hold data, so that the holes between them stay holes."""
+        with open(source, "rb", buffering=0) as reader, open(target, "wb") as writer:
+            size, end = os.fstat(reader.fileno()).st_size, 0
+            while (start := _next_data(reader.fileno(), end)) is not None:
+                end = reader.seek(start, os.SEEK_HOLE)
+                writer.seek(start)
+                for at in range(start, end, _BLOCK):
+                    writer.write(os.pread(reader.fileno(), min(_BLOCK, end - at), at))
+            writer.truncate(size)
+
+    def _next_data(descriptor: int, start: int) -> int | None:
+        try:
+            return os.lseek(descriptor, start, os.SEEK_DATA)
+        except OSError as error:
+            if error.errno != errno.ENXIO:
+                raise
+            return None
 
 
 if sys.platform == "linux":

@@ -6,7 +6,6 @@ import hashlib
 import os
 import re
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from pathlib import Path
 from inquest.execution.copies import disk
 from inquest.system.errors import BadInput, InquestError
 from inquest.system.files import read_or_empty
-from inquest.system.folders import data_folder, is_private, store_of
+from inquest.system.folders import data_folder, is_private, store_of, user_suffix
 from inquest.system.locks import is_held, locked
 
 KEPT_SECONDS = 3 * 24 * 3600
@@ -111,9 +110,8 @@ def outside_copy(place: Path, folder: Path) -> Path:
 
 def _copies_folder(root: Path) -> Path:
     """This user's private folder of copies. Its real path is used, since that is what programs print."""
-    user = "" if sys.platform == "win32" else f"-{os.getuid()}"
     for base in (Path(tempfile.gettempdir()), data_folder()):
-        parent = base.resolve() / f"inquest-copies{user}"
+        parent = base.resolve() / f"inquest-copies{user_suffix()}"
         if not parent.is_relative_to(root):
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if is_private(parent):

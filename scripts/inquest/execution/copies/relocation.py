@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote
@@ -20,13 +21,14 @@ _PATH_START = re.compile(_BEFORE + "/")
 _PATH_STOP = re.compile(r"""[/\s'":;,)]|$""")
 _LONGEST_PATH = 1024
 
-# The ways in which shells, URLs, JSON and Windows tools write a path.
+# The ways in which shells, URLs, JSON, Windows tools and Git Bash write a path.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
     escaped,
     lambda path: quote(os.fsencode(path)),
     lambda path: json.dumps(path)[1:-1],
     lambda path: path.replace(os.sep, "/"),
+    lambda path: re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", path).replace(os.sep, "/"),
 )
 
 
@@ -91,6 +93,8 @@ class _Substitution:
     def __init__(self, pairs: Mapping[str, str], *, escape: bool = False) -> None:
         # Where two spellings of a source coincide, the plain one decides.
         self._table = {spell(old): spell(new) for spell in reversed(_SPELLINGS) for old, new in pairs.items()}
+        if sys.platform == "win32":
+            self._table = {**{_in_code_page(old): new for old, new in pairs.items()}, **self._table}
         if escape:
             self._table.update({old: escaped(new) for old, new in pairs.items()})
         choices = "|".join(map(re.escape, sorted(self._table, key=len, reverse=True)))
@@ -100,6 +104,11 @@ class _Substitution:
         if not any(old in text for old in self._table):
             return text
         return self._pattern.sub(lambda found: self._table[found.group()], text)
+
+
+def _in_code_page(path: str) -> str:
+    """A path as Python on Windows prints it in a traceback, with escapes for what the code page lacks."""
+    return path.encode("mbcs", "backslashreplace").decode("mbcs")
 
 
 def is_within(path: str, folder: str) -> bool:

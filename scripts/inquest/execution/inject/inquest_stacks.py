@@ -68,7 +68,7 @@ def _is_usable(number: int) -> bool:
     try:
         _fstat(number)
     except OSError:
-        return number < os.sysconf("SC_OPEN_MAX")
+        return sys.platform != "win32" and number < os.sysconf("SC_OPEN_MAX")
     return False
 
 
@@ -126,6 +126,8 @@ def _report_crashes(descriptor: int) -> None:
 
 
 def install(request: "Any") -> None:
+    if sys.platform == "win32":
+        return
     signals = __import__("_signal")  # `signal` would import `enum`, which costs more than all the rest.
     number = signals.SIGURG
     dump = _Dump(request["options"]["stacks"]["folder"])

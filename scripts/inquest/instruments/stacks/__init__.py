@@ -83,6 +83,8 @@ def can_add_native_stack(outcome: Outcome) -> bool:
 
 def stacks_of_process(pid: int, root: Path) -> tuple[Stack, ...]:
     """The stacks of a running process and its children, which run on."""
+    if os.name == "nt":
+        raise BadInput("usage", "--pid needs Linux or macOS.", "Trace the command from its start instead.")
     family = [one for one in process_table.with_descendants([pid]) if one.pid != os.getpid()]
     if not any(one.pid == pid for one in family):
         raise BadInput("no_process", f"There is no process {pid}.", "Look its id up with `ps`.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -70,6 +71,8 @@ def _without_launchers(family: Sequence[RunningProcess]) -> list[RunningProcess]
 
 
 def _stop(processes: Sequence[RunningProcess]) -> None:
+    if sys.platform == "win32":
+        return
     for process in processes:
         with suppress(OSError):
             os.kill(process.pid, signal.SIGSTOP)

@@ -6,6 +6,7 @@ import mmap
 import os
 import re
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -31,7 +32,7 @@ def is_go(process: RunningProcess) -> bool:
 
 def ask(process: RunningProcess, late_output: Callable[[], str]) -> list[RawStack]:
     """`late_output` gives what the command and its server have printed since the time limit."""
-    if process.logs_to_a_file:
+    if sys.platform == "win32" or process.logs_to_a_file:
         return []
     start = len(late_output())
     os.kill(process.pid, signal.SIGQUIT)

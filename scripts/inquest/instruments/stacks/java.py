@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 import signal
+import sys
 
 from inquest.instruments.stacks.model import RawStack, output_of
 from inquest.readers.traces import jvm
@@ -14,6 +15,8 @@ _THREAD = re.compile(r'(?m)^"(.*)" #.*\n +java.lang.Thread.State: (\w+).*\n((?:\
 
 
 def ask(process: RunningProcess) -> list[RawStack]:
+    if sys.platform == "win32":
+        return []
     jcmd = shutil.which("jcmd", path=str(process.executable.parent)) or shutil.which("jcmd")
     if not jcmd or not process.handles(signal.SIGQUIT):  # jcmd sends that signal.
         return []

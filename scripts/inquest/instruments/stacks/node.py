@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import signal
+import sys
 from pathlib import Path
 
 from inquest.execution import injection
@@ -19,6 +20,8 @@ _CLIENT = Path(injection.__file__).with_name("inject") / "stacks-client.cjs"
 
 
 def ask(process: RunningProcess) -> list[RawStack]:
+    if sys.platform == "win32":
+        return []
     # The parent of `node --test` runs no test, and a debugger can make it abort.
     if "--test" in process.command.split() or process.logs_to_a_file or not process.handles(signal.SIGUSR1):
         return []

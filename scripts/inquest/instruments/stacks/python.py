@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,6 +38,8 @@ def dump_of(process: RunningProcess, folder: Path) -> Path | None:
 
 
 def ask(process: RunningProcess, dump: Path) -> list[RawStack]:
+    if sys.platform == "win32":
+        return []
     os.kill(process.pid, signal.SIGURG)
     # The end never comes while the main thread stays in C code. The threads are there all the same.
     wait_until(lambda: read_or_empty(dump).endswith("\nEnd\n"))

@@ -7,6 +7,7 @@ program's code, so a second thread interrupts one that takes too long.
 from __future__ import annotations
 
 import signal
+import sys
 from _thread import allocate_lock, get_ident, start_new_thread
 from collections.abc import Callable
 from contextlib import suppress
@@ -86,7 +87,7 @@ class Watcher:
                     running = False
         finally:
             finished.release()
-            if by_signal:
+            if sys.platform != "win32" and by_signal:
                 signal.signal(signal.SIGWINCH, signal.SIG_DFL)
 
 
@@ -99,15 +100,15 @@ def _take_signal() -> bool:
     def on_signal(*_: Any) -> None:
         raise _TimeUp
 
-    with suppress(ValueError, AttributeError):
-        if signal.getsignal(signal.SIGWINCH) is signal.SIG_DFL:
+    with suppress(ValueError):
+        if sys.platform != "win32" and signal.getsignal(signal.SIGWINCH) is signal.SIG_DFL:
             signal.signal(signal.SIGWINCH, on_signal)
             return True
     return False
 
 
 def _interrupt(thread: int, by_signal: bool) -> None:
-    if by_signal:
+    if sys.platform != "win32" and by_signal:
         signal.pthread_kill(thread, signal.SIGWINCH)
     else:
         import ctypes

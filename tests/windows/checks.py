@@ -16,7 +16,7 @@ from pathlib import Path
 import inquest
 from inquest.execution.copies.relocation import Relocation
 from inquest.execution.workspace import RunSpec, Workspace
-from inquest.system import files, jobs, locks, processes
+from inquest.system import files, jobs, locks, patterns, processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput, Refused
 
@@ -151,6 +151,11 @@ def check_output_is_read_as_utf_8_or_else_in_the_code_page():
     same((HERE / "log").read_bytes().decode(), outcome.output)
 
 
+def check_a_runaway_pattern_is_stopped():
+    error = error_of(BadInput, lambda: patterns.search("(a+)+$", "a" * 60 + "b", seconds=0.1))
+    same(error.code, "runaway_pattern")
+
+
 def check_paths_in_a_copys_output_become_the_projects():
     for name in ("café", "日本 é"):
         project, copy = HERE / name, HERE / "copies" / name
@@ -248,9 +253,13 @@ def check_a_job_gives_its_result_and_can_be_stopped_with_its_command():
     wait_until(lambda: not locks.is_held(HERE / "lock"))
 
 
-def check_the_stacks_of_a_running_process_are_refused_with_the_reason():
-    from inquest.instruments.stacks import stacks_of_process
+def check_a_hang_has_no_stacks_and_those_of_a_running_process_are_refused():
+    from inquest.instruments.stacks import run_with_stacks, stacks_of_process
 
+    with Workspace(HERE) as workspace:
+        spec = RunSpec(Command((sys.executable, "-c", HOLDER, "lock"), HERE), timeout=0.5)
+        outcome = run_with_stacks(workspace, spec).outcome
+    same((outcome.timed_out, outcome.stacks), (True, ()))
     assert "Linux or macOS" in error_of(BadInput, lambda: stacks_of_process(os.getppid(), HERE)).message
 
 

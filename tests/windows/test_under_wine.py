@@ -38,7 +38,6 @@ def wine(tmp_path_factory):
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
         "INQUEST_HOME": r"C:\data",
-        "PYTHONPYCACHEPREFIX": r"C:\bytecode",
     }
     # Wine's services start here. Started by a check, they would hold its pipes open.
     quiet = {"env": env, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)}

@@ -14,8 +14,10 @@ from inquest.system.errors import BadInput
 
 SECONDS = 2.0
 
+# The child times itself, so that its slow start on a busy machine doesn't count.
 _CHILD = (
-    "import json,re,sys;p,t=json.load(sys.stdin);m=re.search(p,t,re.M);print(json.dumps(m and m.group()))"
+    "import faulthandler,json,re,sys;p,t,s=json.load(sys.stdin);"
+    "faulthandler.dump_traceback_later(s,exit=True);m=re.search(p,t,re.M);print(json.dumps(m and m.group()))"
 )
 
 
@@ -35,7 +37,7 @@ def search(pattern: str, text: str, seconds: float = SECONDS) -> str | None:
     can_alarm = threading.current_thread() is threading.main_thread()
     try:
         return (_search_with_alarm if can_alarm else _search_in_child)(pattern, text, seconds)
-    except (TimeoutError, subprocess.TimeoutExpired) as error:
+    except TimeoutError as error:
         message = f"The pattern {pattern!r} ran for more than {seconds:g} seconds."
         raise BadInput(
             "runaway_pattern", message, "Simplify it: nested repeats are the usual cause."
@@ -62,6 +64,9 @@ def _search_with_alarm(pattern: str, text: str, seconds: float) -> str | None:
 
 def _search_in_child(pattern: str, text: str, seconds: float) -> str | None:
     child = [sys.executable, "-I", "-S", "-c", _CHILD]
-    given = json.dumps([pattern, text]).encode()
-    found: str | None = json.loads(subprocess.check_output(child, input=given, timeout=seconds + 1))
+    done = subprocess.run(child, input=json.dumps([pattern, text, seconds]).encode(), capture_output=True)
+    if done.stderr.startswith(b"Timeout"):
+        raise TimeoutError
+    done.check_returncode()
+    found: str | None = json.loads(done.stdout)
     return found

@@ -43,7 +43,20 @@ def keep_bytecode_elsewhere():  # type: () -> None
         sys.pycache_prefix = folder
 
 
+def decode_words():  # type: () -> None
+    """`bin/inquest.ps1` passes all of its arguments as one, each ended by a NUL, in Base64."""
+    flag, _, encoded = sys.argv[-1].partition("=")
+    if len(sys.argv) == 2 and flag == "--encoded-words":
+        import binascii
+
+        try:
+            sys.argv[1:] = binascii.a2b_base64(encoded).decode("utf-8").split("\0")[:-1]
+        except ValueError:
+            return  # It is then reported as an unknown command.
+
+
 if __name__ == "__main__":
+    decode_words()
     prepare("--json" in sys.argv)
     if sys.argv[1:2] == ["--hook"]:
         from inquest.hooks.main import serve

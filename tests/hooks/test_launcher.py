@@ -24,6 +24,8 @@ EVENTS = [
     ("PreToolUse", "Edit"),
     ("PreToolUse", "Bash"),
     ("PostToolUse", "Bash"),
+    ("PreToolUse", "PowerShell"),
+    ("PostToolUse", "PowerShell"),
     ("Stop", ""),
     ("SubagentStop", ""),
 ]

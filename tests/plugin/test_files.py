@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 from collections import defaultdict
+from fnmatch import fnmatchcase
 
 import pytest
 
@@ -49,15 +50,29 @@ def test_the_skill_and_the_descriptions_keep_to_their_budgets():
     assert sum(len(front(path)["description"].encode()) for path in DEFINITIONS) <= 1500
 
 
+def granted(path, shell):
+    """The commands that a skill approves with any arguments, and those that it approves bare."""
+    rules = re.findall(rf"{shell}\b(\(.*?\))?", front(path).get("allowed-tools", ""))
+    patterns = [re.fullmatch(r"\(inquest (\w+(?: ?\*)?)\)", rule)[1] for rule in rules]
+    with_any = {name for name in COMMANDS for pattern in patterns if fnmatchcase(f"{name} --x", pattern)}
+    return with_any, {pattern for pattern in patterns if "*" not in pattern}
+
+
+def test_the_skills_short_grants_cover_just_these_commands():
+    """They are prefixes, to keep the skill within its size. A new command must not fall under one."""
+    names = "start step hypothesis checkpoint answer close abandon status brief resume list cycle"
+    assert granted(SKILL, "Bash") == (set(names.split()), {"report", "verify"})
+
+
+@pytest.mark.parametrize("path", DEFINITIONS, ids=lambda path: str(path.relative_to(REPOSITORY)))
+def test_powershell_is_granted_what_bash_is(path):
+    assert granted(path, "PowerShell") == granted(path, "Bash")
+    assert ("PowerShell" in front(path).get("tools", "")) == ("Bash" in front(path).get("tools", ""))
+
+
 def test_no_skill_approves_a_command_that_takes_a_new_shell_command():
-    rules = [
-        rule
-        for path in DEFINITIONS
-        for rule in re.findall(r"Bash\b(\(.*?\))?", front(path).get("allowed-tools", ""))
-    ]
-    assert "(inquest verify)" in rules
-    for rule in set(rules) - {"(inquest verify)", "(inquest report)"}:
-        parser = parsing.parser_of(re.fullmatch(r"\(inquest (\w+) \*\)", rule)[1])
+    for name in {name for path in DEFINITIONS for name in granted(path, "Bash")[0]}:
+        parser = parsing.parser_of(name)
         assert not parser.get_default("takes_command")
         assert not {"--suite", "--repro", "--serve", "--allow", "--output"} & parsing.flags_of(parser).keys()
 

@@ -89,9 +89,7 @@ def on_command(payload: Payload) -> Answer:
         payload.text("agent_type")
     ):
         return {}
-    return refusal(
-        delegation.command_objection(payload.agent, text_at(payload.tool_input, "command"), payload.cases())
-    )
+    return refusal(delegation.command_objection(payload.agent, _shell_line(payload), payload.cases()))
 
 
 def on_delegation(payload: Payload) -> Answer:
@@ -104,9 +102,15 @@ def on_delegation(payload: Payload) -> Answer:
     preferences = Preferences(payload.root)
     has_use = preferences.is_on("modes") or preferences.is_on("stop")
     if has_use and not memory.is_capture() and delegation.investigates(payload.text("agent_type")):
-        command, output = text_at(payload.tool_input, "command"), str(payload.fields.get("tool_response"))
+        command, output = _shell_line(payload), str(payload.fields.get("tool_response"))
         delegation.record_delegation(payload.agent, command, output, payload.cases())
     return {}
+
+
+def _shell_line(payload: Payload) -> str:
+    from inquest.host.transcripts.invocations import shell_line
+
+    return shell_line(payload.text("tool_name"), payload.tool_input)
 
 
 def on_stop(payload: Payload) -> Answer:

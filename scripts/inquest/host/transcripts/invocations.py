@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 
 from inquest.execution.shell import split_line
+from inquest.host.transcripts import powershell
+from inquest.system.bare_json import text_at
 
 LINE_LIMIT = 50_000
 
-_PROGRAMS = ("inquest", "debug_tool.py")
+_PROGRAMS = ("inquest", "inquest.ps1", "inquest.exe", "debug_tool.py")
 _WRITING = {
     *("start", "repro", "step", "hypothesis", "run", "verify", "undo", "checkpoint", "answer", "close"),
     *("abandon", "resume", "diagnose", "locate", "trace", "profile", "bisect", "compare"),
@@ -29,12 +33,18 @@ class Invocation:
         return self.command in _WRITING
 
 
+def shell_line(tool: str, given: dict[str, Any]) -> str:
+    """The command of a call to either of the host's shell tools, with a POSIX shell's quoting."""
+    line = text_at(given, "command")
+    return powershell.as_posix(line[:LINE_LIMIT]) if tool == "PowerShell" else line
+
+
 def invocations(line: str) -> list[Invocation]:
     if not any(program in line for program in _PROGRAMS):
         return []
     found = []
     for words in split_line(line[:LINE_LIMIT]):
-        starts = [at for at, word in enumerate(words) if word.rpartition("/")[2] in _PROGRAMS]
+        starts = [at for at, word in enumerate(words) if re.split(r"[/\\]", word)[-1] in _PROGRAMS]
         given = [word for word in words[starts[0] + 1 :] if word != "--json"] if starts else []
         if own := list(takewhile(lambda word: word != "--", given)):
             found.append(Invocation(own[0], _case_named(own)))

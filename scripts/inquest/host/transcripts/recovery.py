@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from inquest.host.transcripts.invocations import invocations
+from inquest.host.transcripts.invocations import invocations, shell_line
 from inquest.host.transcripts.reading import Row, agent_transcripts, rows_backwards, text_of
 from inquest.system.bare_json import object_at, read_object, text_at
 from inquest.system.places import head_of
@@ -117,7 +117,8 @@ def _notes(rows: list[Row], *, keep_words: bool) -> tuple[RecoveredNote, ...]:
 
 
 def _recorded(call: dict[str, Any]) -> bool:
-    return any(one.writes for one in invocations(text_at(object_at(call, "input"), "command")))
+    line = shell_line(text_at(call, "name"), object_at(call, "input"))
+    return any(one.writes for one in invocations(line))
 
 
 def _described(call: dict[str, Any]) -> str:

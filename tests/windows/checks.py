@@ -1,6 +1,7 @@
 """What must hold on Windows. `python checks.py NAME` runs one check in the current, empty folder.
 
-That Python has no pytest. `TEST_BASH` is MSYS2's bash, which Git Bash is a build of.
+That Python has no pytest. `TEST_BASH` is MSYS2's bash, which Git Bash is a build of. Imports are slow
+under wine, so a check makes the large ones itself.
 """
 
 import importlib
@@ -14,8 +15,6 @@ from contextlib import closing
 from pathlib import Path
 
 import inquest
-from inquest.execution.copies.relocation import Relocation
-from inquest.execution.workspace import RunSpec, Workspace
 from inquest.system import files, jobs, locks, patterns, processes
 from inquest.system.commands import Command
 from inquest.system.errors import BadInput, Refused
@@ -157,6 +156,8 @@ def check_a_runaway_pattern_is_stopped():
 
 
 def check_paths_in_a_copys_output_become_the_projects():
+    from inquest.execution.copies.relocation import Relocation
+
     for name in ("café", "日本 é"):
         project, copy = HERE / name, HERE / "copies" / name
         script = write(copy / "t.py", "raise ValueError")
@@ -166,12 +167,16 @@ def check_paths_in_a_copys_output_become_the_projects():
 
 
 def check_a_path_as_git_bash_writes_it_leads_to_the_copy():
+    from inquest.execution.copies.relocation import Relocation
+
     relocation = Relocation({Path(r"C:\shop"): Path(r"D:\copy\shop")})
     moved = relocation.in_command(Command.of_line("cd /c/shop/a && C:/shop/t.sh /c/shopping", HERE))
     same(moved.text, "cd /d/copy/shop/a && D:/copy/shop/t.sh /c/shopping")
 
 
 def check_a_test_runner_reports_each_test_from_a_folder_with_any_name():
+    from inquest.execution.workspace import RunSpec, Workspace
+
     body = "import unittest\nclass T(unittest.TestCase):\n    def test_é(self): self.fail('café 日本')\n"
     folder = write("café 日本/test_a.py", body).parent
     with Workspace(folder) as workspace:
@@ -254,13 +259,14 @@ def check_a_job_gives_its_result_and_can_be_stopped_with_its_command():
 
 
 def check_a_hang_has_no_stacks_and_those_of_a_running_process_are_refused():
+    from inquest.execution.workspace import RunSpec, Workspace
     from inquest.instruments.stacks import run_with_stacks, stacks_of_process
 
     with Workspace(HERE) as workspace:
         spec = RunSpec(Command((sys.executable, "-c", HOLDER, "lock"), HERE), timeout=0.5)
         outcome = run_with_stacks(workspace, spec).outcome
     same((outcome.timed_out, outcome.stacks), (True, ()))
-    assert "Linux or macOS" in error_of(BadInput, lambda: stacks_of_process(os.getppid(), HERE)).message
+    assert "Linux or macOS" in error_of(BadInput, lambda: stacks_of_process(4, HERE)).message
 
 
 def check_inquest_writes_utf_8_to_a_cp1252_pipe():

@@ -1,3 +1,3 @@
 """Investigate a bug, fix it, and prove the fix by running it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -60,11 +60,11 @@ def lay_out(bug, project, version="buggy"):
     (_install_python if bug["registry"] == "pypi" else _install_node)(project, bug.get("needs", []))
     call(project, "git", "init")
     call(project, "git", "add", "--all")
-    call(project, "git", *AUTHOR, "commit", "-m", bug[version])
+    call(project, "git", *AUTHOR, "-c", "gc.auto=0", "commit", "-m", bug[version])
 
 
 def _install_python(project, needs):
-    uv = [sys.executable, "-m", "uv"]
+    uv = ["env", "DISABLE_SQLALCHEMY_CEXT=1", sys.executable, "-m", "uv"]  # Compiling it takes minutes.
     call(project, *uv, "venv", "--python", sys.executable)
     call(
         project, *uv, "pip", "install", "--python", ".venv/bin/python", "--editable", ".", "pytest<8", *needs

@@ -4,21 +4,17 @@ import sys
 from pathlib import Path
 
 from benchmarks.comparison.bugs import check, read_lines
-from benchmarks.comparison.trials import judge, prepare, trials
+from benchmarks.comparison.trials import RESULTS, judge, pending, prepare
 from benchmarks.harness import figure
-
-RESULTS = Path(__file__).with_name("results.jsonl")
 
 
 def score(folder):
-    """Each trial that has a `claim` is judged once, and its result is kept beside that."""
-    results = []
-    for bug, arm, trial in trials(folder):
+    """Judge and record each trial that has a `claim`: a file with the last line of the agent's answer."""
+    for bug, arm, trial in pending(folder):
         if (trial / "claim").exists():
-            if not (trial / "result").exists():
-                (trial / "result").write_text(json.dumps(judge(bug, arm, trial)) + "\n")
-            results.append((trial / "result").read_text())
-    RESULTS.write_text("".join(results))
+            row = judge(bug, arm, trial)
+            with RESULTS.open("a") as results:
+                print(json.dumps(row), file=results)
     summarise()
 
 

@@ -7,9 +7,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.comparison.bugs import DRIVER_HOME, bugs, call, hidden_failure, lay_out, passing_tests
+from benchmarks.comparison.bugs import DRIVER_HOME, bugs, call, hidden_failure, lay_out, passing_tests, read_lines
 from benchmarks.harness import REPOSITORY
 
+RESULTS = Path(__file__).with_name("results.jsonl")
 ARMS = ("plain", "skill")
 SHELL = """\
 Use only your shell tool, and begin every shell call with `. {enter} && `,
@@ -58,10 +59,18 @@ printf '%s\\n' "$1" > "$TRIAL/reply"
 _TEST_SIDE = re.compile(r"(^|/)(__tests__/|tests?[/_.])|\.(test|spec)\.")
 
 
-def trials(folder):
-    """Each bug and arm, with its folder. That has a number, since a bug's id may give its cause away."""
-    listed = list(enumerate(bugs(), 1))
-    return [(bug, arm, folder / f"{number:02}-{arm}") for arm in ARMS for number, bug in listed]
+def pending(folder):
+    """Each bug and arm with no recorded result, and its folder. Empty the results to run them all again.
+
+    A folder has a number, since a bug's id may give its cause away.
+    """
+    recorded = {(row["bug"], row["arm"]) for row in read_lines(RESULTS)}
+    return [
+        (bug, arm, folder / f"{number:02}-{arm}")
+        for number, bug in enumerate(bugs(), 1)
+        for arm in ARMS
+        if (bug["id"], arm) not in recorded
+    ]
 
 
 def prepare(folder):
@@ -73,7 +82,7 @@ def prepare(folder):
     for name, script in {"send-agent": SEND_AGENT, "reply": REPLY}.items():
         (plugin / "bin" / name).write_text(script)
         (plugin / "bin" / name).chmod(0o755)
-    for bug, arm, trial in trials(folder):
+    for bug, arm, trial in pending(folder):
         if not trial.exists():
             lay_out(bug, trial / "project")
         _write_prompts(bug, trial, plugin if arm == "skill" else None)

@@ -7,7 +7,15 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.comparison.bugs import DRIVER_HOME, bugs, call, hidden_failure, lay_out, passing_tests, read_lines
+from benchmarks.comparison.bugs import (
+    DRIVER_HOME,
+    bugs,
+    call,
+    hidden_failure,
+    lay_out,
+    passing_tests,
+    read_lines,
+)
 from benchmarks.harness import REPOSITORY
 
 RESULTS = Path(__file__).with_name("results.jsonl")

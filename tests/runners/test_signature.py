@@ -45,6 +45,21 @@ def test_the_error_line_is_not_a_rate(tmp_path):
     assert signature(tmp_path, {}, line).text == "exit 1: 1 failure"
 
 
+@pytest.mark.parametrize(
+    ("output", "text"),
+    [
+        ("FAIL empty list\nok   one item", "exit 1: FAIL empty list"),
+        ("✗ empty list\n✓ raises an error for None", "exit 1: ✗ empty list"),
+        ("[FAIL] empty list\n[ OK ] as expected\nPASS: fails early", "exit 1: [FAIL] empty list"),
+        ("ok 1 - one item", "exit 1"),
+        ("no module for x\nFAIL\tshop [setup failed]\nFAIL", "exit 1: no module for x"),
+        ("password is too short", "exit 1: password is too short"),
+    ],
+)
+def test_the_error_line_is_a_scripts_failed_check_and_never_a_passing_one(tmp_path, output, text):
+    assert signature(tmp_path, {"out.txt": output}, "cat out.txt; exit 1").text == text
+
+
 def test_tests_added_later_leave_it_the_same_failure_and_another_error_does_not(tmp_path):
     test = "def test_b(): {}['x']\n"
     first = signature(tmp_path / "1", {"test_a.py": test}, "pytest")

@@ -17,13 +17,14 @@ _NO_MODULE = ("Cannot find module", "ERR_MODULE_NOT_FOUND", "Failed to load url"
 
 # What runners and launchers print after the error.
 _EPILOGUE = re.compile(
-    r"Node\.js v\d|npm (?:ERR!|error|warn|notice)|g?make(?:\[\d+\])?: |> \S|exit status \d|FAIL(?:\s|$)"
+    r"Node\.js v\d|npm (?:ERR!|error|warn|notice)|g?make(?:\[\d+\])?: |> \S|exit status \d|FAIL(?:\t|$)"
     r"|ELIFECYCLE|error Command failed|info Visit|error: script \"|note: run with `RUST_BACKTRACE"
     r"|error: (?:test failed, to rerun|could not compile|aborting due|process didn't exit)"
     r"|FAILED \(|Ran \d+ test|test result: |at \S|from \S+:\d+:in |\.\.\. \d+ more|[\W_]*$"
     r"|-+ generated xml file|=* ?\d+ (?:failed|passed|errors?)\b|(?:#|ℹ) \w+ [\d.]+$"
     r"|.*\d \w+/s\b"
 )
+_PASSING_CHECK = re.compile(r"(?i)\[? ?(?:ok|pass|passed|✓|✔) ?[\]:]?\s")
 _BOILERPLATE = re.compile(
     r".{0,80}\bnode:(?:internal|async_hooks)|Node\.js v\d|[#ℹ] [a-z_]+ [\d.]+$|1\.\.\d+$|\W*ELIFECYCLE"
     r"|npm (?:ERR!|error) (?:Lifecycle|code \d|path|workspace|location|command|A complete log|$)|npm notice"
@@ -177,7 +178,7 @@ def failure_excerpt(output: str, failure: str, size: int) -> str:
 
 def _error_line(output: str) -> str:
     lines = [line[:2_000].strip() for line in output.splitlines()[-_LINES:]]
-    lines = [line for line in lines if not _EPILOGUE.match(line)]
+    lines = [line for line in lines if not (_EPILOGUE.match(line) or _PASSING_CHECK.match(line))]
     for place in reversed(range(len(lines))):
         if "panicked at " in lines[place]:  # Rust gives the message on the next line.
             return " ".join(lines[place : place + 2])

@@ -19,7 +19,7 @@ from inquest.syntax.statements import (
     With,
     all_statements,
 )
-from inquest.syntax.tokens import Code, calls, dotted_name, key, split, text_at
+from inquest.syntax.tokens import Code, calls, dotted_name, key, levels, split, text_at
 
 _CATCH_ALL = {"Exception", "BaseException"}
 _NOT_ERRORS = {"ImportError", "ModuleNotFoundError", "StopIteration", "KeyboardInterrupt"}
@@ -51,6 +51,8 @@ def hides_error(statement: Statement, functions: Mapping[str, Definition], failu
     by name, since a handler may get its answer from one.
     """
     if isinstance(statement, TryCatch):
+        if _hands_error_on(statement):
+            return False
         caught = set(re.findall(r"\w+", key(statement.caught)))
         if not caught or caught & _CATCH_ALL:
             return _gives_up(statement.handler, functions) or _ignores_input(statement.handler, functions)
@@ -81,6 +83,16 @@ def unparsed_catch_alls(edit: Edit) -> Iterator[int]:
             r"\b(raise|throw|retry|abort|exit)\b", handler
         ):
             yield number
+
+
+def _hands_error_on(attempt: TryCatch) -> bool:
+    """Whether the handler ends by returning the error or storing it, alone or as a part of a value."""
+    last = attempt.handler[-1] if attempt.handler else None
+    if not (isinstance(last, Jump) or (isinstance(last, Expression) and key(last.target) not in ("", "_"))):
+        return False
+    parts = (part for level in levels(last.code) for part in split(level, ",", ":"))
+    is_given = bool(attempt.variable) and attempt.variable in map(key, parts)
+    return is_given and not (_logs(last.code) or _returns_mock(attempt.handler))
 
 
 def _handlers_that_hide(statement: Expression | Jump, functions: Mapping[str, Definition]) -> Iterator[bool]:

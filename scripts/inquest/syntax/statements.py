@@ -92,12 +92,13 @@ class Loop:
 
 @dataclass(frozen=True)
 class TryCatch:
-    """A `try` body with one of its handlers. `caught` names the errors that the handler takes."""
+    """A `try` body with one of its handlers, which takes the errors in `caught` and calls them `variable`."""
 
     line: int
     body: Block
     caught: Code
     handler: Block
+    variable: str = ""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from inquest.syntax.tokens import (
     before,
     call,
     find,
+    key,
     split,
     text_at,
     without_parentheses,
@@ -140,7 +141,8 @@ class Grammar:
         guarded, *handlers = split(before(code, "finally"), "catch")
         body = self.body(guarded[-1:]) if len(guarded) > 1 else ()
         for handler in handlers:
-            body = (TryCatch(handler[0].line, body, (), self.body(handler[-1:])),)
+            variable = key(before(handler[0].inner, ":")[-1:]) if handler[0].text == "(" else ""
+            body = (TryCatch(handler[0].line, body, (), self.body(handler[-1:]), variable),)
         last = self.body(after(code, "finally"))
         return (TryCatch(code[0].line, body, (), last),) if has_jump(last) else (*body, *last)
 

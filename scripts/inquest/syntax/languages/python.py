@@ -116,7 +116,8 @@ def _compound(line: _Line, clauses: list[_Line]) -> Block:
             rest = _block(clause.children)
             caught = before(clause.code[1:], "as")
             is_handler = clause.first == "except" or (clause.first == "finally" and has_jump(rest))
-            body = (TryCatch(clause.code[0].line, body, caught, rest),) if is_handler else (*body, *rest)
+            attempt = TryCatch(clause.code[0].line, body, caught, rest, key(after(clause.code, "as")))
+            body = (attempt,) if is_handler else (*body, *rest)
         return body
     if line.first == "with":
         items = head[0].inner if len(head) == 1 and head[0].text == "(" else head

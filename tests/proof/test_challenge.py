@@ -1,5 +1,6 @@
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,14 @@ def test_the_brief_has_the_report_and_both_versions_and_none_of_the_authors_reas
     brief = project.write({"calc.py": FIX}).ok("challenge", "--brief")["brief"]
     assert all(words in brief for words in ("2 + 3 is -1", "It is 5", "+    return a + b"))
     assert "slipped" not in brief
-    assert Path(re.search(r"is under (.*)\.", brief)[1], "calc.py").read_text() == BUG
+    assert Path(re.search(r"is under (.*)\.", brief)[1], "calc.py.orig").read_text() == BUG
+
+
+def test_the_brief_leaves_nothing_for_a_runner_that_looks_in_hidden_folders(proved):
+    proved.ok("challenge", "--brief")
+    collect = (sys.executable, "-m", "pytest", "--collect-only", "--doctest-modules", "-o", "norecursedirs=")
+    done = subprocess.run(collect, cwd=proved.root, capture_output=True, text=True)
+    assert done.returncode == pytest.ExitCode.NO_TESTS_COLLECTED, done.stdout
 
 
 @pytest.mark.parametrize("how", ["flag", "setting"])

@@ -20,6 +20,8 @@ from inquest.workflow.proving import configured_roles
 
 _REPORT_LIMIT = 8_000
 _DIFF_LIMIT = 14_000
+# A case's folder is inside the project, where a runner would collect a copy under the file's own name.
+_OLD_SUFFIX = ".orig"
 
 
 def challenger_brief(fix: CaseFix | WorkingTreeFix) -> tuple[str, Path]:
@@ -41,7 +43,8 @@ def challenger_brief(fix: CaseFix | WorkingTreeFix) -> tuple[str, Path]:
     if tests := [edit.path for edit in edits if edit.is_test_side]:
         lines.append(f"Tests that changed with it: {listed(tests, 10)}.")
     lines.append(
-        f"The code with the fix is in {fix.root}. Each changed file as it was before is under {before}."
+        f"The code with the fix is in {fix.root}. "
+        f"Each changed file as it was, with {_OLD_SUFFIX} added to its name, is under {before}."
     )
     lines.append(f"Put your scripts in {scripts}, each under a name of its own.")
     if made := [one.text for one in fix.challenges.by_id.values()]:
@@ -71,4 +74,4 @@ def _write_old_versions(edits: Sequence[Edit], folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     for edit in edits:
         if edit.before is not None and edit.role is Role.SOURCE:
-            write_atomic(folder / edit.path, edit.before, mode=0o600)
+            write_atomic(folder / f"{edit.path}{_OLD_SUFFIX}", edit.before, mode=0o600)

@@ -61,7 +61,8 @@ def fixed(project):
 def test_the_same_command_joins_a_running_proof(fixed, gate, command):
     assert verdict(fixed.inquest(*command, *gate.flags, "--wait", "0")) == "running"
     until(lambda: gate.pids)
-    assert verdict(fixed.inquest(*command, *gate.flags, "--wait", "0.1")) == "running"
+    in_suite = fixed.inquest(*command, *gate.flags, "--wait", "0.1")
+    assert verdict(in_suite) == "running" and "--suite CMD" in in_suite["next"]
     gate.open()
     assert verdict(fixed.inquest(*command, *gate.flags)) == "proved"
     assert len(gate.pids) == 1

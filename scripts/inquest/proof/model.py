@@ -14,6 +14,7 @@ from inquest.proof.edits import RoleOverrides
 from inquest.system.commands import TIMEOUT, Command
 
 CHECKS = ("red", "green", "revert", "suite", "tamper", "leftovers")
+SUITE_STAGE = "Running the suite"
 
 
 @dataclass(frozen=True)

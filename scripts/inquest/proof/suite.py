@@ -17,6 +17,7 @@ from inquest.execution.signature import Signature, signature_of
 from inquest.execution.workspace import RunSpec
 from inquest.proof.checks.suite import compare, gone_tests, is_read_by_test, paired_ids
 from inquest.proof.context import ProofContext
+from inquest.proof.model import SUITE_STAGE
 from inquest.proof.nearest_tests import SLOW_SECONDS, LastRun, first_tests
 from inquest.proof.observations import Observations, SuiteRuns
 from inquest.system.files import write_atomic
@@ -108,7 +109,7 @@ def run_suite(context: ProofContext, seen: Observations, spec: RunSpec, baseline
             return runs
     if now is None or now.narrowed or now.missing:
         place = "" if spec.command.cwd == seen.root else f" in {relative(spec.command.cwd, seen.root)}"
-        context.tell(f"Running the suite{place}: {one_line(mask(spec.command.text), 120)}")
+        context.tell(f"{SUITE_STAGE}{place}: {one_line(mask(spec.command.text), 120)}")
         now = context.run(limited, tree)
     seconds = now.outcome.seconds
     if budget and now.outcome.timed_out:

@@ -10,7 +10,7 @@ from typing import Any
 
 from inquest.execution.roles import Role
 from inquest.proof.edits import RoleOverrides
-from inquest.proof.model import CHECKS, Claim, Proof, Verdict, skipped
+from inquest.proof.model import CHECKS, SUITE_STAGE, Claim, Proof, Verdict, skipped
 from inquest.system import jobs, settings
 from inquest.system.commands import Command
 from inquest.system.records import from_json, to_json
@@ -67,8 +67,11 @@ def await_proof(
     if result is not None:
         proof = from_json(Proof, result)
         return replace(proof, warnings=(*proof.warnings, *notices, *settings.load(request.root).problems))
-    detail = f"Not done yet. {jobs.stage(folder) or 'Starting'}."
+    stage = jobs.stage(folder) or "Starting"
+    detail = f"Not done yet. {stage}."
     advice = "Run the same command again to wait for it. An edit meanwhile starts it afresh."
+    if stage.startswith(SUITE_STAGE):
+        advice += " If the whole suite takes many minutes, give the part that concerns the fix: --suite CMD."
     return Proof(
         "", tuple(skipped(name, detail, Verdict.RUNNING, advice) for name in CHECKS), warnings=notices
     )

@@ -107,7 +107,8 @@ def test_the_launcher_is_recognised_by_its_path():
 @pytest.fixture
 def host(tmp_path, project, plugin):
     host = Host(tmp_path / "home", project.root, plugin)
-    host.env.update(OFFLINE, CLAUDE_CODE_USE_POWERSHELL_TOOL="1")
+    # The host refuses a command that pwsh hasn't parsed within its limit, which is 5 s by default.
+    host.env.update(OFFLINE, CLAUDE_CODE_USE_POWERSHELL_TOOL="1", CLAUDE_CODE_PWSH_PARSE_TIMEOUT_MS="120000")
     return host
 
 

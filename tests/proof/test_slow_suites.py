@@ -76,17 +76,19 @@ def test_a_budget_stops_the_suite_and_the_proof_says_so(project):
     assert "2 tests in 1 file ran" in answer.out
 
 
-def test_no_other_suite_is_run_once_one_has_timed_out(project):
+def test_no_further_tests_are_run_once_a_suite_has_timed_out(project):
     project.commit({"cart.py": CART, "test_cart.py": TESTS, "test_a_far.py": far_test("time.sleep(600)")})
     project.ok("start", "--title", "Low total", "--symptom", "The first item is left out")
     project.ok("repro", "--", *PYTEST, "--tb=line", "test_cart.py::test_total")
     project.replace("cart.py", "items[1:]", "items")
+    project.replace("test_cart.py", "label() == 'cart'", "label()")
     answer = with_enough_time(
         lambda seconds: project.inquest("verify", "--timeout", str(seconds * 2)),
         lambda answer: "stopped after" in check(answer, "suite")["detail"],
     )
     assert answer["verdict"] == "inconclusive"
     assert check(answer, "suite")["detail"].count("stopped after") == 1
+    assert check(answer, "tamper")["status"] == "skipped"
 
 
 def test_the_copy_of_a_larger_project_is_made_and_its_tests_listed_before_verify(project, tmp_path):

@@ -35,13 +35,13 @@ def run_suites(context: ProofContext, seen: Observations) -> Observations:
         seen = replace(seen, suite=_run(context, seen, claim.suite, build))
     gaps = []
     for folder, spec in list(package_suites(seen, found, concerned)):
-        if _has_timed_out(seen):
+        if seen.suite_timed_out:
             break
         if claim.suite_was_found:
             seen = replace(seen, other_suites=(*seen.other_suites, _run(context, seen, spec, build)))
         elif any(one.file for one in seen.results_with_fix):
             gaps.append(f"The fix concerns the package in {folder}, and the suite ran none of its tests.")
-    if _has_timed_out(seen):
+    if seen.suite_timed_out:
         return seen
     if claim.suite_was_found and (own := own_runner_suite(seen)):
         seen = replace(seen, other_suites=(*seen.other_suites, _run(context, seen, own, build)))
@@ -51,11 +51,6 @@ def run_suites(context: ProofContext, seen: Observations) -> Observations:
         gaps.append(f"`{build.text}` fails on both sides, so other packages were tested on an old build.")
     gaps += [*_foreign_servers(seen), _unread_migrations(context, seen)]
     return replace(seen, suite_gaps=(*seen.suite_gaps, *filter(None, dict.fromkeys(gaps))))
-
-
-def _has_timed_out(seen: Observations) -> bool:
-    """If so, the fix can't be proved, and a further suite would only make the user wait."""
-    return any(runs.now.outcome.timed_out for runs in seen.suites)
 
 
 def _run(context: ProofContext, seen: Observations, spec: RunSpec, build: Command | None) -> SuiteRuns:

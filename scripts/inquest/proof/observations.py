@@ -142,6 +142,11 @@ class Observations:
         return (*filter(None, [self.suite]), *self.other_suites)
 
     @property
+    def suite_timed_out(self) -> bool:
+        """If so, the fix can't be proved, and further runs would only make the user wait."""
+        return any(runs.now.outcome.timed_out for runs in self.suites)
+
+    @property
     def has_migration(self) -> bool:
         return any(map(is_migration, self.changes.fix))
 

@@ -22,7 +22,7 @@ _OLD_TEST_RETRIES = 2
 def run_old_tests(context: ProofContext, seen: Observations) -> Observations:
     """Run the fixed source under the test side of the baseline, and under that of the red run."""
     claim = seen.claim
-    is_stopped = any(suite.stopped_at_regression for suite in seen.suites)
+    is_stopped = seen.suite_timed_out or any(suite.stopped_at_regression for suite in seen.suites)
     if is_stopped or is_rigged(seen) or (seen.green and not seen.green.run.outcome.ok):
         return seen
     made: list[OldTestsRun] = []
